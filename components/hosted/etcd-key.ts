@@ -11,7 +11,7 @@ import { type AzureArgs, azureContext, azureId, placedIn } from "../support/azur
 import { after } from "../support/outputs";
 import { VAULT_API_RETIREMENT } from "../upstream/azure";
 import { encryptionProblems, parseKeyUrl } from "./rules";
-import { encryptionSettings } from "./settings";
+import { encryptionSettings, type ExistingKeySettings } from "./settings";
 
 export type EtcdKeyRef =
   | {
@@ -23,6 +23,8 @@ export type EtcdKeyRef =
       readonly type: "kms";
       /** With the key's version. */
       readonly keyUrl: pulumi.Input<string>;
+      /** The key that was active before this one, with its version. Data may still be encrypted with it. */
+      readonly previousKeyUrl?: pulumi.Input<string>;
       readonly isHsm?: boolean;
     };
 
@@ -55,13 +57,13 @@ export class EtcdKey extends pulumi.ComponentResource {
     super("hypershift-azure:index:EtcdKey", name, {}, opts);
 
     if (settings.type === "existingKey") {
-      const { keyName, isHsm } = parseKeyUrl(settings.keyUrl);
-      this.ref = { type: "kms", keyUrl: settings.keyUrl, isHsm };
+      const { keyUrl, previousKeyUrl } = settings;
+      this.ref = { type: "kms", keyUrl, previousKeyUrl, isHsm: parseKeyUrl(keyUrl).isHsm };
       this.vaultId = settings.vaultId ? pulumi.output(settings.vaultId) : undefined;
-      this.grants = this.vaultId ? [keyGrant(this.vaultId, keyName)] : [];
+      this.grants = existingKeyGrants(settings);
     } else if (settings.type === "kms") {
-      const { vaultId, keyUrl, grants } = this.createVault(name, args, settings.generation);
-      this.ref = { type: "kms", keyUrl };
+      const { vaultId, grants, ...urls } = this.createVault(name, args, settings.generation);
+      this.ref = { type: "kms", ...urls };
       this.vaultId = vaultId;
       this.grants = grants;
     } else {
@@ -79,7 +81,12 @@ export class EtcdKey extends pulumi.ComponentResource {
     name: string,
     { resourceGroup, clusterName, goesWithGroup, deletionProtection, ...args }: EtcdKeyArgs,
     active: number,
-  ): { vaultId: pulumi.Output<string>; keyUrl: pulumi.Output<string>; grants: Grant[] } {
+  ): {
+    vaultId: pulumi.Output<string>;
+    keyUrl: pulumi.Output<string>;
+    previousKeyUrl?: pulumi.Output<string>;
+    grants: Grant[];
+  } {
     const azure = azureContext(args.azure, this);
     void pulumi.log.warn(
       `azure-native 3.28 cannot manage vaults after ${VAULT_API_RETIREMENT}. Before then, upgrade it or move to encryption type existingKey, with the same key.`,
@@ -115,12 +122,33 @@ export class EtcdKey extends pulumi.ComponentResource {
       );
       return { url: key.keyUriWithVersion, grant: keyGrant(after(vaultId, [key]), keyName) };
     });
-    return { vaultId, keyUrl: pulumi.output(keys.at(-1)?.url ?? ""), grants: keys.map((key) => key.grant) };
+    return {
+      vaultId,
+      keyUrl: pulumi.output(keys.at(-1)?.url ?? ""),
+      previousKeyUrl: keys.at(-2)?.url,
+      grants: keys.map((key) => key.grant),
+    };
   }
 }
 
 function generationsUpTo(active: number): number[] {
   return active > 1 ? [active - 1, active] : [active];
+}
+
+function existingKeyGrants({
+  keyUrl,
+  vaultId,
+  previousKeyUrl,
+  previousVaultId,
+}: ExistingKeySettings): Grant[] {
+  const on = (url?: string, vault?: string): Grant[] =>
+    url && vault ? [keyGrant(pulumi.output(vault), parseKeyUrl(url).keyName)] : [];
+  const active = on(keyUrl, vaultId);
+  // The role on a key covers all of its versions.
+  const previous = on(previousKeyUrl, previousVaultId ?? vaultId).filter(
+    ({ scope }) => scope.key !== active[0]?.scope.key,
+  );
+  return [...previous, ...active];
 }
 
 function keyGrant(vaultId: pulumi.Output<string>, keyName: string): Grant {

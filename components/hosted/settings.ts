@@ -225,6 +225,12 @@ export type WithTopology<T> = T &
 
 const generation = integer(1, 1000).default(1).describe("Raise it by one to rotate the key.");
 
+const keyUrl = matching(
+  /^https:\/\/[a-z][a-z0-9-]{2,23}\.(vault|managedhsm)\.[a-z.]+\/keys\/[a-z0-9-]{1,127}\/[0-9a-f]{32}$/i,
+  "the URL of a key's version; write it like https://VAULT.vault.azure.net/keys/NAME/VERSION",
+  (text) => text.replace(/\/$/, ""),
+);
+
 export const encryptionSettings = z.discriminatedUnion("type", [
   z.strictObject({
     type: z.literal("aescbc").optional().describe("A generated key in a Secret."),
@@ -233,14 +239,13 @@ export const encryptionSettings = z.discriminatedUnion("type", [
   z.strictObject({ type: z.literal("kms").describe("A key in a new vault."), generation }),
   z.strictObject({
     type: z.literal("existingKey").describe("Your key in a vault or a Managed HSM."),
-    keyUrl: matching(
-      /^https:\/\/[a-z][a-z0-9-]{2,23}\.(vault|managedhsm)\.[a-z.]+\/keys\/[a-z0-9-]{1,127}\/[0-9a-f]{32}$/i,
-      "the URL of a key's version; write it like https://VAULT.vault.azure.net/keys/NAME/VERSION",
-      (text) => text.replace(/\/$/, ""),
-    ).describe("Name a new version to rotate, and keep the old one enabled until `up` ends."),
+    keyUrl: keyUrl.describe("To rotate, name the new key here and the deployed one as `previousKeyUrl`."),
+    previousKeyUrl: keyUrl.optional().describe("Keep it enabled while it is named here."),
     vaultId: resourceId("vault")
       .optional()
       .describe("For the role on the key. Omit it for a Managed HSM, and assign the role there."),
+    previousVaultId: resourceId("vault").optional().describe("When the previous key is in another vault."),
   }),
 ]);
 export type EncryptionSettings = z.output<typeof encryptionSettings>;
+export type ExistingKeySettings = Extract<EncryptionSettings, { type: "existingKey" }>;
