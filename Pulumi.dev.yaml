@@ -9,6 +9,6 @@ config:
     name: hub
   hypershift-azure:clusters:
     demo:
-      release: 4.22.0
+      release: 4.22.9
       nodePools:
         workers: { replicas: 2 }

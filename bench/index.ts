@@ -40,7 +40,7 @@ function written(name: string, content: string): string {
 }
 
 function stackFile(size: number): string {
-  const cluster = { release: "4.22.0", nodePools: { workers: { replicas: 2 } } };
+  const cluster = { release: "4.22.9", nodePools: { workers: { replicas: 2 } } };
   const config = {
     "azure-native:location": "eastus",
     dns: { baseDomain: "example.com", resourceGroup: "shared" },

@@ -11,6 +11,6 @@ config:
       domain: hcp.example.com
   hypershift-azure:clusters:
     demo:
-      release: 4.22.0
+      release: 4.22.9
       nodePools:
         workers: { replicas: 2 }

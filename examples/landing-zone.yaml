@@ -16,7 +16,7 @@ config:
       image: registry.k8s.io/external-dns/external-dns:v0.15.1 # upstream's pinned one has no workload identity
   hypershift-azure:clusters:
     demo:
-      release: 4.22.0
+      release: 4.22.9
       roles: narrow
       resourceGroup: demo-workloads
       issuer: { type: website, publishing: inPlace }

@@ -17,7 +17,7 @@ config:
         cidr: 10.0.250.0/24
   hypershift-azure:clusters:
     demo:
-      release: 4.22.0
+      release: 4.22.9
       topology: Private
       availability: SingleReplica
       nodePools:

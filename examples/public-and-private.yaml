@@ -15,7 +15,7 @@ config:
         id: /subscriptions/00000000-0000-4000-8000-000000000001/resourceGroups/mgmt/providers/Microsoft.Network/virtualNetworks/mgmt/subnets/pls-nat
   hypershift-azure:clusters:
     demo:
-      release: 4.22.0
+      release: 4.22.9
       topology: PublicAndPrivate
       oauth: LoadBalancer
       availability: SingleReplica

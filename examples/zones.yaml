@@ -8,7 +8,7 @@ config:
     name: hub
   hypershift-azure:clusters:
     demo:
-      release: 4.22.0
+      release: 4.22.9
       availability: SingleReplica
       fips: true
       nodePools:

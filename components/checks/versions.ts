@@ -32,7 +32,7 @@ export function isPinnedByDigest(image: string): boolean {
   return image.includes("@sha256:");
 }
 
-/** Reads a version such as `4.22.0`, or a release image. Undefined when the text is neither. */
+/** Reads a version such as `4.22.9`, or a release image. Undefined when the text is neither. */
 export function parseRelease(text: string): Release | undefined {
   if (isImage(text)) return { image: text, version: versionOfTag(IMAGE.exec(text)?.[1] ?? "") };
   const version = versionOfTag(text);
@@ -53,6 +53,12 @@ export function minorOf(version: string): number {
   return (major - 4) * 23 + minor;
 }
 
+/** Whether `version` precedes `need`, a minor or a patch release. A pre-release counts as the release that it leads to. */
+export function isOlder(version: string, need: string): boolean {
+  const patchOf = (text: string): number => parseInt(text.split(".")[2] ?? "0");
+  return (minorOf(version) - minorOf(need) || patchOf(version) - patchOf(need)) < 0;
+}
+
 /** What is known of the two versions that decide a feature. An unknown one is taken to be new enough. */
 export interface Versions {
   readonly guest?: string;
@@ -64,7 +70,7 @@ export function featureProblems(feature: Feature, path: string, versions: Versio
   const check = (side: keyof Versions, subject: string): Problem[] => {
     const [has, need] = [versions[side], needs[side]];
     const message = `${needs.title} needs ${subject} of ${need} or later, not ${has}; upgrade first, or remove this setting`;
-    return when(has && need && minorOf(has) < minorOf(need), path, message);
+    return when(has && need && isOlder(has, need), path, message);
   };
   return [...check("guest", "a release"), ...check("operator", "a HyperShift operator")];
 }

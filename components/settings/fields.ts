@@ -148,7 +148,7 @@ export const image = checkedText((text) =>
 export const release = checkedText((text) =>
   parseRelease(text)
     ? undefined
-    : "is not a release; give all three numbers, like 4.22.0, or a release image",
+    : "is not a release; give all three numbers, like 4.22.9, or a release image",
 );
 
 export const httpsUrl = matching(

@@ -18,15 +18,21 @@ export interface FeatureFacts {
   readonly operator?: string;
   /** A newer CRD accepts fields that an older guest's control plane operator ignores, so both must have it. */
   readonly guest?: string;
+  /** The patch release that it was backported to, where an earlier one only ignores the setting. */
+  readonly ignoredBefore?: string;
 }
 
+/** A guest runs the control plane operator of its own release, so its patch level counts. Commits are upstream's. */
 export const FEATURES = {
   privateLink: { title: "Private Link", operator: "4.22", guest: "4.22" },
   oauthLoadBalancer: { title: "OAuth on a load balancer", operator: "4.22", guest: "4.22" },
-  nodeIdentity: { title: "A node identity", operator: "4.22", guest: "4.22" },
-  monitoring: { title: "Per-cluster monitoring", operator: "4.22", guest: "4.22" },
+  // 41cbcdfa52
+  nodeIdentity: { title: "A node identity", operator: "4.22", guest: "4.22", ignoredBefore: "4.22.9" },
+  // 1d8c138611
+  monitoring: { title: "Per-cluster monitoring", operator: "4.22", guest: "4.22", ignoredBefore: "4.22.8" },
   signingKeyRotation: { title: "Signing key rotation", operator: "4.22" },
-  etcdKeyRotation: { title: "etcd key rotation", operator: "4.22", guest: "4.22" },
+  // 7a0fdaec12 brought re-encryption to 4.22.4, and 751ce18e63 fixed it.
+  etcdKeyRotation: { title: "etcd key rotation", operator: "4.22", guest: "4.22.7" },
   controlPlaneVersion: { title: "The control plane's version status", operator: "4.22", guest: "4.22" },
   etcdBackup: { title: "etcd backup", operator: "4.22" },
   kms: { title: "KMS with workload identity", operator: "5.0", guest: "5.0" },

@@ -5,6 +5,6 @@ config:
     stack: platform
   hypershift-azure:clusters:
     east:
-      release: 4.22.0
+      release: 4.22.9
       nodePools:
         workers: { replicas: 2 }

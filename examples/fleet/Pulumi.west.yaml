@@ -4,6 +4,6 @@ config:
     stack: platform
   hypershift-azure:clusters:
     west:
-      release: 4.22.0
+      release: 4.22.9
       nodePools:
         workers: { autoscaling: { min: 2, max: 10 } }

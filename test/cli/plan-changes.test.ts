@@ -37,7 +37,7 @@ describe("plan --from", () => {
   });
 
   it("rolls the pools for a new release", async () => {
-    const { changes } = await change(({ clusters }) => (clusters.demo.release = "4.22.1"));
+    const { changes } = await change(({ clusters }) => (clusters.demo.release = "4.22.10"));
     expect(changes.rolls).toEqual([{ pool: "demo-workers", causes: ["spec.release.image"] }]);
   });
 
@@ -84,7 +84,7 @@ describe("plan --from", () => {
 describe("plan --markdown", () => {
   it("writes the changes, the rights, the rolls and the diagram", async () => {
     const file = editedStack(({ clusters }) =>
-      Object.assign(clusters.demo, { roles: "narrow", release: "4.22.1" }),
+      Object.assign(clusters.demo, { roles: "narrow", release: "4.22.10" }),
     );
     const { stdout } = await cli(["plan", "--config", file, ...FROM, "--markdown"]);
     const html = marked.parse(stdout);

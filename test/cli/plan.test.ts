@@ -45,7 +45,7 @@ describe("plan of the development stack", () => {
   it("reports what is built, who may do what, and that secrets are placeholders", async () => {
     const { stdout, stderr } = await cli(["plan"]);
     expect(stderr).toBe("");
-    expect(stdout).toMatch(/demo +4\.22\.0 +eastus +Public +example\.com +demo-workers: 2 × /);
+    expect(stdout).toMatch(/demo +4\.22\.9 +eastus +Public +example\.com +demo-workers: 2 × /);
     expect(stdout).toMatch(/ingress +openshift-ingress-operator +ARO Cluster Ingress Operator/);
     expect(stdout).toMatch(/Placeholders stand in .*pullSecret/);
     expect(stdout).toMatch(/✓ No problems.*\n$/);

@@ -53,7 +53,7 @@ const CASES: [string, Config, Config][] = [
   ],
   [
     "a release as its image",
-    devConfig({ release: "quay.io/openshift-release-dev/ocp-release:4.22.0-multi" }),
+    devConfig({ release: "quay.io/openshift-release-dev/ocp-release:4.22.9-multi" }),
     devConfig(),
   ],
   [
@@ -61,7 +61,7 @@ const CASES: [string, Config, Config][] = [
     devConfig({ trustBundle: CERTIFICATE.replace(/^.*$/gm, "  $& ") }),
     devConfig({ trustBundle: CERTIFICATE }),
   ],
-  ["a release with a v", devConfig({ release: "v4.22.0" }), devConfig()],
+  ["a release with a v", devConfig({ release: "v4.22.9" }), devConfig()],
   [
     "an operator version that YAML read as a number",
     devConfig({}, { operator: { version: 5 } }),

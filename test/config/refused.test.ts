@@ -164,7 +164,7 @@ const CASES: [string, Config, string, RegExp][] = [
     "a release without its patch number",
     devConfig({ release: 4.22 }),
     `${DEMO}.release`,
-    /"4\.22" is not a release.*4\.22\.0/,
+    /"4\.22" is not a release.*4\.22\.9/,
   ],
   [
     "a guest newer than the operator",
@@ -174,9 +174,9 @@ const CASES: [string, Config, string, RegExp][] = [
   ],
   [
     "a pool newer than its control plane",
-    pool({ release: "4.22.1" }),
+    pool({ release: "4.22.10" }),
     `${WORKERS}.release`,
-    /newer than the control plane's 4\.22\.0/,
+    /newer than the control plane's 4\.22\.9/,
   ],
   [
     "a pool four minor versions behind",
@@ -188,7 +188,7 @@ const CASES: [string, Config, string, RegExp][] = [
     "KMS on a 4.22 guest",
     devConfig({ encryption: { type: "kms" } }),
     `${DEMO}.encryption.type`,
-    /KMS with workload identity needs a release of 5\.0 or later, not 4\.22\.0/,
+    /KMS with workload identity needs a release of 5\.0 or later, not 4\.22\.9/,
   ],
   [
     "a vault key without its vault",

@@ -174,7 +174,7 @@ describe("clusters and pools", () => {
 
   test("adding a cluster, and removing it again, changes nothing else", async () => {
     const [without, inAzure] = [deployment.config, deployment.surroundings.leftovers()];
-    const second = { release: "4.22.0", deletionProtection: false, nodePools: { workers: {} } };
+    const second = { release: "4.22.9", deletionProtection: false, nodePools: { workers: {} } };
     const added = await deployment.up(
       changed((config) => (config.clusters.second = second)),
       NOW,
@@ -191,23 +191,23 @@ describe("a new release", () => {
     const { events } = deployment.sandbox.controllers;
     const before = events.length;
     const config = changed((_, demo) => {
-      demo.release = "4.22.1";
-      demo.nodePools.elastic.release = "4.22.0";
+      demo.release = "4.22.10";
+      demo.nodePools.elastic.release = "4.22.9";
     });
     expect(stepsOf(await deployment.up(config))).toEqual([
       "update HostedCluster demo",
       "update NodePool demo.workers",
     ]);
     expect(events.slice(before)).toEqual([
-      "HostedCluster clusters/demo: control plane at 4.22.1",
-      "NodePool clusters/demo-workers: rolling to 4.22.1",
+      "HostedCluster clusters/demo: control plane at 4.22.10",
+      "NodePool clusters/demo-workers: rolling to 4.22.10",
     ]);
-    expect((await pool("workers")).status.version).toBe("4.22.1");
-    expect((await pool("elastic")).status.version).toBe("4.22.0");
+    expect((await pool("workers")).status.version).toBe("4.22.10");
+    expect((await pool("elastic")).status.version).toBe("4.22.9");
   });
 
   test("is refused for a pool that would be newer than the control plane", async () => {
-    const config = changed((_, demo) => (demo.nodePools.workers.release = "4.22.2"));
+    const config = changed((_, demo) => (demo.nodePools.workers.release = "4.22.11"));
     expect(await refusalOf(config)).toMatch(/nodePools\.workers\.release: .* newer than the control plane/);
   });
 });

@@ -20,7 +20,7 @@ const ALLOWED: [Difference, RegExp][] = [
   ["emptyMaps", /\.spec(\.(autoscaling|capabilities|configuration))?: \{\} -> undefined$/],
   ["olmCatalogPlacement", /\.olmCatalogPlacement: "management" -> undefined$/],
   ["cloud", /\.azure\.cloud: undefined -> "AzurePublicCloud"$/],
-  ["release", /\.release\.image: "(.*):4\.21\.0-multi" -> "\1:(4\.22|5\.0)\.0-multi"$/],
+  ["release", /\.release\.image: "(.*):4\.21\.0-multi" -> "\1:(4\.22\.9|5\.0\.0)-multi"$/],
   ["keyVaultType", /\.keyVaultType: "KeyVault" -> undefined$/],
   ["NodePool.name", /^NodePool .*\.metadata\.name: "demo(-\d)?" -> "demo-workers\1"$/],
   ["imageGeneration", /\.imageGeneration: undefined -> "Gen2"$/],
