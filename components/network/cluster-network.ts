@@ -23,12 +23,12 @@ import {
 } from "../support/azure";
 import { mapValues } from "../support/merge";
 import { after, type Ready } from "../support/outputs";
+import { tagsFor } from "../support/tags";
 import { NAME_LIMITS } from "../upstream/azure";
 import type { ScopeName } from "../upstream/identities";
 import { egress, type Egress } from "./egress";
 import { existingVnetId, isCreated, networkProblems, subnetCidrOf } from "./rules";
 import { networkSettings, type NetworkSettings } from "./settings";
-import { zoneTags } from "./zone-tags";
 
 /** What a hosted cluster needs to know of its network. */
 export interface NetworkRef extends Ready {
@@ -254,7 +254,7 @@ export class ClusterNetwork extends pulumi.ComponentResource implements NetworkR
     vnet: Located,
   ): pulumi.Output<string> {
     if (settings.privateZoneId && !isCreated(settings)) return pulumi.output(settings.privateZoneId);
-    const global = { location: "global", tags: zoneTags(this.azure.tags) };
+    const global = { location: "global", tags: tagsFor("dnsZone", this.azure.tags) };
     const zone = settings.privateZoneId
       ? this.brought(settings.privateZoneId)
       : this.created(

@@ -11,7 +11,7 @@ import {
   type Scope,
 } from "../support/azure";
 import { after, keptInPreview, type Ready } from "../support/outputs";
-import { zoneTags } from "./zone-tags";
+import { tagsFor } from "../support/tags";
 
 export interface PublicZoneRef extends Ready {
   readonly domain: string;
@@ -56,7 +56,7 @@ export class PublicZone extends pulumi.ComponentResource implements PublicZoneRe
           resourceGroupName: this.group.name,
           zoneName,
           location: "global",
-          tags: zoneTags(azure.tags),
+          tags: tagsFor("dnsZone", azure.tags),
         },
         protectedChild,
       );

@@ -45,6 +45,17 @@ export function placedIn({ location, tags }: AzureArgs, resourceGroupName: pulum
   return { resourceGroupName, location, tags };
 }
 
+/**
+ * The options of every azure-native resource of ours. The provider stores its default API version as an input, so an
+ * upgrade would otherwise PUT the resource and erase what others added. `writtenByOthers` are inputs that a refresh fills.
+ */
+export function azureOptions(
+  opts: pulumi.CustomResourceOptions,
+  writtenByOthers: readonly string[] = [],
+): pulumi.CustomResourceOptions {
+  return { ...opts, ignoreChanges: ["azureApiVersion", ...writtenByOthers, ...(opts.ignoreChanges ?? [])] };
+}
+
 /** An ID computed from names. Unlike a resource's `id`, a first preview and the policy pack can read it. */
 export function azureId(
   azure: AzureContext,

@@ -13,7 +13,15 @@ export const NAME_LIMITS = {
 export const CREDENTIALS_PER_IDENTITY = 20;
 export const ROLE_ASSIGNMENTS_PER_SUBSCRIPTION = 4000;
 export const TAGS_PER_RESOURCE = 50;
-export const DNS_ZONE_TAGS = { count: 15, name: /^[A-Za-z_][\w.:-]*$/ } as const;
+/** The types that take fewer. `dnsZone` is a public or private zone, or a zone's link. */
+export const TAG_LIMITS = {
+  dnsZone: {
+    count: 15,
+    name: /^[A-Za-z_][\w.:-]*$/,
+    rule: "Azure DNS takes 15 tags, with no space, bracket or leading digit in a name",
+  },
+  vaultKey: { count: 15, name: /./, rule: "A vault key takes 15 tags" },
+} as const;
 export const RESERVED_SUBNET_ADDRESSES = 5;
 /** As a prefix length. */
 export const SMALLEST_SUBNET = 29;
