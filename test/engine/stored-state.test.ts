@@ -1,42 +1,40 @@
 /**
- * Users' states hold our type tokens, child names and derived Azure names. If this fails, their next `up` would
- * replace or delete something: add an alias, or keep the name. `npm run stored-state` writes the checkpoint anew.
+ * Each checkpoint is a state that release 0.1.0 wrote. If this fails, a user's next `up` would replace or delete
+ * something: add an alias, or keep the name. `npm run stored-state` writes a checkpoint only where there is none.
  */
-import { writeFileSync } from "node:fs";
+import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import type { Run } from "../../sandbox/stack";
-import { configOf, ROOT, stepsOf, useDeployment } from "../support/sandbox";
+import { configOf, type Deployment, ROOT, stepsOf, useDeployment } from "../support/sandbox";
 
-const FOLDER = "test/fixtures/stored-state";
-const CHECKPOINT = join(ROOT, FOLDER, "checkpoint.json");
-
-// A preview reads the clusters' Secrets and tries its updates on the API server, so the objects have to exist.
-const deployment = useDeployment({ config: configOf(`${FOLDER}/stack.yaml`) });
 const losses = (run: Run) => stepsOf(run).filter((step) => /^(replace|delete)/.test(step));
 
 /** One resource a line, without what tells of the machine or the moment. */
-async function writeCheckpoint() {
+async function writeCheckpoint(deployment: Deployment, file: string) {
   const { version, deployment: state } = (await deployment.stack.export()) as any;
   const dropped = ["sourcePosition", "stackTrace", "created", "modified", "managedFields"];
   const line = (value: unknown) =>
     JSON.stringify(value, (key, part) => (dropped.includes(key) ? undefined : part));
   const head = line({ version, deployment: { secrets_providers: state.secrets_providers, resources: [] } });
-  writeFileSync(
-    CHECKPOINT,
-    `${head.replace("[]", () => `[\n${state.resources.map(line).join(",\n")}\n]`)}\n`,
-  );
+  writeFileSync(file, `${head.replace("[]", () => `[\n${state.resources.map(line).join(",\n")}\n]`)}\n`);
 }
 
-test("today's code previews no replacement or deletion over a stored state", async () => {
-  if (process.env.WRITE_STORED_STATE) await writeCheckpoint();
-  await deployment.stack.manage("stack", "import", "--file", CHECKPOINT);
-  const run = await deployment.preview();
-  expect(losses(run)).toEqual([]);
-  expect(stepsOf(run)).not.toContain("create HostedCluster open");
-});
+describe.for(["stored-state", "stored-state-2"])("over the checkpoint in %s", (folder) => {
+  const checkpoint = join(ROOT, "test/fixtures", folder, "checkpoint.json");
+  // A preview reads the clusters' Secrets and tries its updates on the API server, so the objects have to exist.
+  const deployment = useDeployment({ config: configOf(`test/fixtures/${folder}/stack.yaml`) });
 
-test("a name that changed would show", async () => {
-  const renamed = deployment.changed(({ clusters }) => (clusters.open.nodePools = { nodes: {} }));
-  expect(losses(await deployment.preview(renamed))).toContain("delete NodePool open.workers");
+  test("today's code previews no replacement or deletion, though a changed name would show", async () => {
+    if (process.env.WRITE_STORED_STATE && !existsSync(checkpoint))
+      await writeCheckpoint(deployment, checkpoint);
+    await deployment.stack.manage("stack", "import", "--file", checkpoint);
+    const run = await deployment.preview();
+    expect(losses(run)).toEqual([]);
+    expect(stepsOf(run)).not.toContain("create HostedCluster open");
+
+    if (folder !== "stored-state") return;
+    const renamed = deployment.changed(({ clusters }) => (clusters.open.nodePools = { nodes: {} }));
+    expect(losses(await deployment.preview(renamed))).toContain("delete NodePool open.workers");
+  });
 });
