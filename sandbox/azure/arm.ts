@@ -6,6 +6,7 @@ import { valueAt } from "../../testing/values";
 import { jsonBody, Refusal, refuseIf, type Call, type Reply } from "./http";
 import { idParts, TYPES } from "./ids";
 import { listing } from "./listing";
+import { AsyncOperations } from "./polling";
 import { build, canonical, commit, dropped, view } from "./resources";
 import { ACCESS_RULES, checkRoleUnused } from "./rules/access";
 import { checkCommon, notFound, requireParent } from "./rules/common";
@@ -30,12 +31,15 @@ const EXCLUSIVE_WRITE_MS = 100;
 export class ResourceManager {
   readonly subscription = newSubscription();
   private readonly busy = new Set<string>();
+  private readonly operations: AsyncOperations;
 
   constructor(
     private readonly store: Store,
     private readonly log: WriteLog,
     private readonly localUrl: (url: string) => string,
-  ) {}
+  ) {
+    this.operations = new AsyncOperations(store);
+  }
 
   async handle(call: Call, cloud: CloudFacts): Promise<Reply> {
     requireToken(call, cloud.resourceManager);
@@ -45,11 +49,12 @@ export class ResourceManager {
       "MissingApiVersionParameter",
       "api-version is required.",
     );
-    const about = aboutSubscription(this.subscription, this.store, call);
+    const about = this.operations.poll(call) ?? aboutSubscription(this.subscription, this.store, call);
     if (about) return { status: 200, body: about };
     const { method } = call;
     const id = canonical(call.path.replace(/^\/+/, "/"));
-    if (method === "PUT") return this.write(method, id, () => this.put(call, cloud, id));
+    if (method === "PUT")
+      return this.operations.accept(call, id, await this.write(method, id, () => this.put(call, cloud, id)));
     if (method === "DELETE") return this.write(method, id, () => this.delete(id));
     if (method === "POST" && id.endsWith("/listKeys")) return this.listKeys(id.replace(/\/listKeys$/, ""));
     refuseIf(method !== "GET", 405, "MethodNotAllowed", `The stand-in does not serve ${method} ${id}.`);

@@ -17,6 +17,8 @@ export interface Reply {
   readonly headers?: Record<string, string>;
   /** Sent as JSON unless it is a Buffer. */
   readonly body?: unknown;
+  /** The error with which an accepted write is to end. */
+  readonly pollingFailure?: { readonly code: string; readonly message: string };
 }
 
 /** An error as Azure reports it. */

@@ -1,5 +1,6 @@
 /** The log of writes, and the faults that can be put in their way. */
-import { Refusal, type Reply } from "./http";
+import { Refusal, refuseIf, type Reply } from "./http";
+import { idParts, subscriptionOf } from "./ids";
 
 export interface Write {
   readonly method: "PUT" | "DELETE";
@@ -18,6 +19,8 @@ export interface Fault {
   readonly times?: number;
   /** Applies the write and then fails, as when a reply is lost. */
   readonly after?: boolean;
+  /** Accepts a network resource's PUT, and fails the operation that the caller then polls. */
+  readonly polled?: boolean;
 }
 
 const CODES: Readonly<Record<number, string>> = {
@@ -26,9 +29,15 @@ const CODES: Readonly<Record<number, string>> = {
   429: "TooManyRequests",
 };
 
+/** For identities and their federated credentials, in one subscription. Source: Entra's documentation. */
+const IDENTITY_PUTS_PER_SECOND = 2;
+
 export class WriteLog {
   readonly writes: Write[] = [];
   onWrite?: (write: Write) => void | Promise<void>;
+  /** Off by default, as it adds seconds to every `up`. */
+  throttlesIdentities = false;
+  private identityPuts: { subscription: string; time: number }[] = [];
   private faults: { fault: Fault; seen: number }[] = [];
 
   fail(fault: Fault): void {
@@ -45,18 +54,31 @@ export class WriteLog {
     const fault = this.faultFor(write);
     try {
       await this.onWrite?.(write);
-      if (fault) {
+      if (this.throttlesIdentities) this.throttle(write);
+      const status = fault?.status ?? 500;
+      const code = fault?.code ?? CODES[status] ?? "InternalServerError";
+      const message = `A fault was injected into ${method} ${id}.`;
+      if (fault && !fault.polled) {
         if (fault.after) await apply();
-        const { status = 500, code = CODES[status] ?? "InternalServerError" } = fault;
-        throw new Refusal(status, code, `A fault was injected into ${method} ${id}.`);
+        throw new Refusal(status, code, message);
       }
       const reply = await apply();
       write.status = reply.status;
-      return reply;
+      return fault ? { ...reply, pollingFailure: { code, message } } : reply;
     } catch (error) {
       write.status = error instanceof Refusal ? error.status : 500;
       throw error;
     }
+  }
+
+  private throttle({ method, id }: Write): void {
+    if (method !== "PUT" || !/^Microsoft\.ManagedIdentity\//i.test(idParts(id).type)) return;
+    const put = { subscription: subscriptionOf(id), time: Date.now() };
+    this.identityPuts = this.identityPuts.filter(({ time }) => put.time - time < 1000);
+    const recent = this.identityPuts.filter(({ subscription }) => subscription === put.subscription);
+    const message = `The subscription allows ${IDENTITY_PUTS_PER_SECOND} writes of identities a second.`;
+    refuseIf(recent.length >= IDENTITY_PUTS_PER_SECOND, 429, "TooManyRequests", message);
+    this.identityPuts.push(put);
   }
 
   private faultFor({ method, id }: Write): Fault | undefined {

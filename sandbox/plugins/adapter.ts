@@ -58,6 +58,8 @@ export interface Adapter {
   update(stored: Stored, inputs: Properties, write: Write): Promise<Properties>;
   delete(stored: Stored, write: Write): Promise<void>;
   invoke?(token: string, args: Properties): Promise<Properties>;
+  /** The engine calls this on the first Ctrl-C. Without it, the writes under way finish. */
+  cancel?(): void;
 }
 
 /** Builds an adapter from the provider's configuration, as `Configure` receives it. */

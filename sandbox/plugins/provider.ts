@@ -35,6 +35,10 @@ export function provider(factory: AdapterFactory, intercept: Interceptor): Servi
         adapter = factory(fromWire(request.getArgs()));
         return new proto.ConfigureResponse().setAcceptsecrets(true).setSupportspreview(true);
       },
+      cancel: () => {
+        adapter?.cancel?.();
+        return new Empty();
+      },
       ...readHandlers(configured),
       ...writeHandlers(configured, intercept),
     },

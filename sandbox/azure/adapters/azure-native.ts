@@ -14,9 +14,10 @@ import {
 } from "../../../testing/providers/azure-types";
 import { changedKeys } from "../../../testing/values";
 import type { Adapter, Difference, Properties, Stored, Target, Write } from "../../plugins/adapter";
+import { PartialFailure } from "../../plugins/adapter";
 import { inputsInId, normalLocation } from "../resources";
 import { accessToken } from "../tokens";
-import { AzureClient } from "./client";
+import { AzureClient, UnfinishedWrite } from "./client";
 import { operationsOf, type Operations } from "./operations";
 import { toOutputs, withDrift } from "./shapes";
 
@@ -88,7 +89,7 @@ export class AzureNativeAdapter implements Adapter {
     const id = idOf(typeOf(type), inputs, loginOf(this.configuration).subscriptionId);
     const operations = this.operations({ type, id });
     if (await operations.read(inputs)) throw new Error(`cannot create already existing resource '${id}'`);
-    const outputs = await operations.write(inputs, false);
+    const outputs = await this.write({ type, id }, inputs, false);
     return { id: String(outputs.id ?? id), outputs };
   }
 
@@ -110,7 +111,7 @@ export class AzureNativeAdapter implements Adapter {
   async update(stored: Stored, inputs: Properties, { preview }: Write): Promise<Properties> {
     return preview
       ? azurePreview(typeOf(stored.type), inputs, stored.outputs)
-      : this.operations(stored).write(inputs, true);
+      : this.write(stored, inputs, true);
   }
 
   async delete(stored: Stored): Promise<void> {
@@ -128,6 +129,32 @@ export class AzureNativeAdapter implements Adapter {
       type,
       await this.client.arm("GET", idOf(type, args, login.subscriptionId), type.apiVersion),
     );
+  }
+
+  cancel(): void {
+    this.client.cancel();
+  }
+
+  /** Only a write that Azure has accepted for polling is recorded when it fails. */
+  private async write(
+    target: Pick<Stored, "type" | "id">,
+    inputs: Properties,
+    exists: boolean,
+  ): Promise<Properties> {
+    const operations = this.operations(target);
+    try {
+      return await operations.write(inputs, exists);
+    } catch (error) {
+      if (!(error instanceof UnfinishedWrite)) throw error;
+      const outputs = await operations.read(inputs).catch(({ message }: Error) => {
+        throw new PartialFailure(
+          `resource created but read failed ${message}: ${error.message}`,
+          target.id,
+          {},
+        );
+      });
+      throw outputs ? new PartialFailure(error.message, target.id, outputs) : error;
+    }
   }
 
   private operations({ type, id }: Pick<Stored, "type" | "id">): Operations {

@@ -12,15 +12,24 @@ import { accessToken } from "../tokens";
 /** Only throttling is retried. The real providers also retry some conflicts, slowly; here those are to be seen. */
 const THROTTLED_RETRIES = 3;
 
+/** Azure accepted the write, but its operation failed or was not awaited. */
+export class UnfinishedWrite extends Error {}
+
 /** How an adapter talks to the stand-in. */
 export class AzureClient {
   readonly cloud: CloudFacts;
+  private readonly shutdown = new AbortController();
 
   constructor(
     private readonly base: string,
     { environment }: Properties,
   ) {
     this.cloud = CLOUDS[cloudOfEnvironment(String(environment)) ?? DEFAULT_CLOUD];
+  }
+
+  /** Aborts every request, under way or to come. Azure still carries out those that have reached it. */
+  cancel(): void {
+    this.shutdown.abort(new Error("context canceled"));
   }
 
   async send(
@@ -35,6 +44,7 @@ export class AzureClient {
         method,
         headers: { authorization, ...headers },
         body,
+        signal: this.shutdown.signal,
       });
       if (response.ok) return response;
       const text = await response.text();
@@ -50,7 +60,17 @@ export class AzureClient {
       { "content-type": "application/json" },
       JSON.stringify(body),
     );
-    return JSON.parse((await response.text()) || "{}") as Properties;
+    const reply = JSON.parse((await response.text()) || "{}") as Properties;
+    const operation = response.headers.get("azure-asyncoperation");
+    if (!operation) return reply;
+    try {
+      // The stand-in's operations have ended by the first poll.
+      const { error } = (await this.json("GET", operation)) as { error?: Refusal };
+      if (error) throw new Error(`Code="${error.code}" Message="${error.message}"`);
+      return await this.json("GET", url);
+    } catch (error) {
+      throw new UnfinishedWrite((error as Error).message);
+    }
   }
 
   arm(method: string, id: string, apiVersion: string, body?: unknown): Promise<Properties> {
