@@ -5,6 +5,7 @@ import { LOGIN } from "../../testing/providers/azure-native";
 import type { Properties } from "../../testing/values";
 import { listen, LOOPBACK } from "../processes";
 import { ResourceManager } from "./arm";
+import { deployTemplate } from "./deployments";
 import { Entra, type Exchange, type ExchangeRequest } from "./entra";
 import { Graph } from "./graph";
 import { localUrl, Refusal, type Call, type Reply } from "./http";
@@ -15,7 +16,7 @@ import { azureServer } from "./server";
 import { blobAt, blobPlace, BlobService } from "./storage";
 import { Store, type ArmResource } from "./store";
 import type { SubscriptionFacts } from "./subscription";
-import { deleteKey } from "./vault";
+import { deleteKey, refuseRetiredVersion } from "./vault";
 import { WriteLog } from "./writes";
 
 export type { Exchange, ExchangeRequest } from "./entra";
@@ -33,6 +34,8 @@ export class Azure extends WriteLog {
   readonly subscriptionId = LOGIN.subscriptionId;
   readonly tenantId = LOGIN.tenantId;
   url = "";
+  /** Whether Key Vault answers as from 2027-02-27. */
+  oldVaultApisRetired = false;
   /** Awaited before every request is served. It may throw a `Refusal`. */
   onCall?: (call: Call) => void | Promise<void>;
   /** Where the stand-in answers for a URL on any host. */
@@ -114,7 +117,11 @@ export class Azure extends WriteLog {
     await this.onCall?.(call);
     const { origin, host, href } = call.url;
     for (const cloud of Object.values(CLOUDS)) {
-      if (origin === cloud.resourceManager) return this.arm.handle(call, cloud);
+      if (origin === cloud.resourceManager) {
+        if (this.oldVaultApisRetired) refuseRetiredVersion(call);
+        await deployTemplate(call, (write) => this.route(write));
+        return this.arm.handle(call, cloud);
+      }
       if (origin === cloud.graph) return this.graph.handle(call);
       if (origin === cloud.authority && call.path.endsWith("/oauth2/v2.0/token"))
         return this.entra.handle(call);

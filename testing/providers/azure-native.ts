@@ -75,6 +75,11 @@ export const azureNative: Model = {
       old?.outputs,
     );
   },
+  // Only an import can be answered: its inputs say what the ID must be.
+  read({ type, inputs, settings }, id) {
+    const state = stateOf(typeOf(type), inputs, settings);
+    return state.id === id ? state.outputs : undefined;
+  },
   call(token, args, settings) {
     if (token === "azure-native:authorization:getClientConfig") return loginOf(settings);
     if (token === "azure-native:authorization:getClientToken") return { token: "mock-access-token" };

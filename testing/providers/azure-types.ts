@@ -45,12 +45,35 @@ const network = {
   computed: ({ entropy }: Creation) => ({ ...provisioned, resourceGuid: guid(entropy, "resourceGuid") }),
 };
 
+const DEFAULT_VAULT: AzureType = {
+  path: VAULT,
+  apiVersion: "2024-11-01",
+  located: true,
+  nested: "both",
+  computed: ({ name, cloud }) => ({ ...provisioned, vaultUri: `https://${name}.${cloud.vaultSuffix}/` }),
+};
+export const DEFAULT_KEY: AzureType = {
+  path: `${VAULT}/keys/{keyName}`,
+  apiVersion: "2024-11-01",
+  nested: "inputs",
+  computed: ({ names: [vault], name, cloud, entropy }) => {
+    const keyUri = `https://${vault}.${cloud.vaultSuffix}/keys/${name}`;
+    return { keyUri, keyUriWithVersion: `${keyUri}/${hex(entropy, "version", 32)}` };
+  },
+};
+
 const TYPES: Record<string, AzureType> = {
   "resources:ResourceGroup": {
     path: GROUP,
     apiVersion: "2024-03-01",
     located: true,
     replaceOn: ["location"],
+    nested: "both",
+    computed: () => provisioned,
+  },
+  "resources:Deployment": {
+    path: `${GROUP}/providers/Microsoft.Resources/deployments/{deploymentName}`,
+    apiVersion: "2024-03-01",
     nested: "both",
     computed: () => provisioned,
   },
@@ -172,22 +195,11 @@ const TYPES: Record<string, AzureType> = {
     located: true,
     computed: () => ({ ...provisioned, virtualNetworkLinkState: "Completed" }),
   },
-  "keyvault:Vault": {
-    path: VAULT,
-    apiVersion: "2024-11-01",
-    located: true,
-    nested: "both",
-    computed: ({ name, cloud }) => ({ ...provisioned, vaultUri: `https://${name}.${cloud.vaultSuffix}/` }),
-  },
-  "keyvault:Key": {
-    path: `${VAULT}/keys/{keyName}`,
-    apiVersion: "2024-11-01",
-    nested: "inputs",
-    computed: ({ names: [vault], name, cloud, entropy }) => {
-      const keyUri = `https://${vault}.${cloud.vaultSuffix}/keys/${name}`;
-      return { keyUri, keyUriWithVersion: `${keyUri}/${hex(entropy, "version", 32)}` };
-    },
-  },
+  "keyvault:Vault": DEFAULT_VAULT,
+  "keyvault:Key": DEFAULT_KEY,
+  // The provider also knows each type in every API version, under a token that the SDK has no class for.
+  "keyvault/v20260201:Vault": { ...DEFAULT_VAULT, apiVersion: "2026-02-01" },
+  "keyvault/v20260201:Key": { ...DEFAULT_KEY, apiVersion: "2026-02-01" },
 };
 
 export const AZURE_TYPES: ReadonlyMap<string, AzureType> = new Map(

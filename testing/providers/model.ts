@@ -22,7 +22,7 @@ export interface Model {
   /** Creates, or updates `old`. */
   apply(request: Request, old?: State): State;
   preview(request: Request, old?: State): Properties;
-  read?(request: Request, id: string): Properties;
+  read?(request: Request, id: string): Properties | undefined;
   /** Undefined for a function that the model does not know. */
   call?(token: string, args: Properties, settings: Properties): Properties | undefined;
 }

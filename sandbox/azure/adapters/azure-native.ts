@@ -53,7 +53,7 @@ export class AzureNativeAdapter implements Adapter {
 
   check({ type: token, name }: Target, inputs: Properties, oldInputs: Properties): Properties {
     const type = typeOf(token);
-    const checked: Properties = { ...inputs, azureApiVersion: type.apiVersion };
+    const checked: Properties = { azureApiVersion: type.apiVersion, ...inputs };
     const nameInput = pathInputs(type).at(-1) ?? "";
     if (checked[nameInput] === undefined) {
       const automatic = automaticName(token, name, randomBytes(4).toString("hex"), randomUUID());
@@ -100,6 +100,10 @@ export class AzureNativeAdapter implements Adapter {
     const { subscriptionId, ...named } = inputsInId(type, stored.id) ?? {};
     const isImport = Object.keys(stored.inputs).length === 0;
     const inputs = isImport ? { ...named, azureApiVersion: type.apiVersion } : stored.inputs;
+    if (isImport && type.nested === "inputs") {
+      const { tags, ...properties } = writable(type, outputs, inputs);
+      return { inputs: { ...inputs, ...(tags !== undefined && { tags }), properties }, outputs };
+    }
     const drifted = withDrift(
       inputs,
       writable(type, stored.outputs, inputs),

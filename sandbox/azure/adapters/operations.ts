@@ -1,6 +1,6 @@
 /** How azure-native reads and writes each type: most through ARM, a few by hand-written calls to a data plane. */
 import { readFileSync } from "node:fs";
-import type { AzureType } from "../../../testing/providers/azure-types";
+import { type AzureType, DEFAULT_KEY } from "../../../testing/providers/azure-types";
 import { valueAt, type Properties } from "../../../testing/values";
 import { inputsInId } from "../resources";
 import { unlessMissing, type AzureClient } from "./client";
@@ -87,16 +87,22 @@ function staticWebsite(client: AzureClient, type: AzureType, id: string): Operat
   };
 }
 
+/** The provider's custom_keyvault.go creates a key in the default API version, whichever version the token names. */
 function vaultKey(client: AzureClient, type: AzureType, id: string): Operations {
   const { vaultName, keyName } = inputsInId(type, id) ?? {};
   const url = `https://${vaultName}.${client.cloud.vaultSuffix}/keys/${keyName}`;
-  return { ...armResource(client, type, id), delete: () => unlessMissing(client.send("DELETE", url)) };
+  return {
+    ...armResource(client, type, id),
+    write: (inputs, exists) => armResource(client, exists ? type : DEFAULT_KEY, id).write(inputs, exists),
+    delete: () => unlessMissing(client.send("DELETE", url)),
+  };
 }
 
 const HAND_WRITTEN = new Map([
   ["azure-native:storage:Blob", blob],
   ["azure-native:storage:StorageAccountStaticWebsite", staticWebsite],
   ["azure-native:keyvault:Key", vaultKey],
+  ["azure-native:keyvault/v20260201:Key", vaultKey],
 ]);
 
 export function operationsOf(client: AzureClient, token: string, type: AzureType, id: string): Operations {
