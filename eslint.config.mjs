@@ -28,6 +28,11 @@ export default defineConfig(
     files: ["test/**"],
     rules: { "@typescript-eslint/no-explicit-any": "off", "@typescript-eslint/no-non-null-assertion": "off" },
   },
+  {
+    files: ["**/*.cjs"],
+    languageOptions: { sourceType: "commonjs", globals: { process: "readonly" } },
+    rules: { "@typescript-eslint/no-require-imports": "off" },
+  },
   forbid(["index.ts", "config/**"], folders("policy", ...tooling), "`pulumi up` loads no tooling."),
   forbid(["components/**"], folders("config", "policy", ...tooling), "The library stands alone."),
   forbid(

@@ -1,24 +1,42 @@
+import { availableParallelism } from "node:os";
+import { fileURLToPath } from "node:url";
 import { defineConfig } from "vitest/config";
 
 const MINUTE = 60_000;
+const QUICK_RUNNER = fileURLToPath(new URL("test/support/quick-runner.cjs", import.meta.url));
 
 export default defineConfig({
   test: {
+    // The default leaves one core idle, which is half of a small machine.
+    maxWorkers: Math.min(availableParallelism(), 8),
+    // Tests talk to loopback only, and extra certificates triple the time that Node.js takes to start.
+    env: { NODE_EXTRA_CA_CERTS: "" },
     projects: [
       {
+        extends: true,
         test: {
           name: "unit",
           include: ["test/**/*.test.ts"],
-          exclude: ["test/engine/**"],
+          exclude: ["test/engine/**", "test/first-run/**"],
           testTimeout: 2 * MINUTE,
         },
       },
+      // These two start the real Pulumi engine and real API servers.
       {
-        // These start the real Pulumi engine and real API servers.
+        extends: true,
+        test: { name: "first-run", include: ["test/first-run/*.test.ts"], testTimeout: 15 * MINUTE },
+      },
+      {
+        extends: true,
         test: {
           name: "engine",
           include: ["test/engine/**/*.test.ts"],
           globalSetup: "test/support/programs.ts",
+          env: {
+            GOGC: "400",
+            NODE_OPTIONS: process.env.REAL_PLUGINS ? "" : `--require ${JSON.stringify(QUICK_RUNNER)}`,
+          },
+          maxConcurrency: 2,
           testTimeout: 15 * MINUTE,
           hookTimeout: 15 * MINUTE,
         },

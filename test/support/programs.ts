@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { ensurePrograms } from "../../sandbox/programs";
 
-/** Where no test may skip, the sandbox's programs are installed before any test starts. */
+/** Installs the sandbox's programs before any of the engine's tests starts. */
 export async function setup() {
-  if (process.env.FORBID_SKIPS) await ensurePrograms(join(__dirname, "../.."));
+  await ensurePrograms(join(__dirname, "../.."));
 }

@@ -1,11 +1,13 @@
-import { generateKeyPairSync, randomBytes } from "node:crypto";
+import { randomBytes } from "node:crypto";
 import { GENERATED_TYPES, type Sources } from "../../../testing/providers/generated-types";
+import { throwawayRsaKey } from "../../../testing/providers/keys";
 import { changedKeys } from "../../../testing/values";
 import type { Adapter } from "../../plugins/adapter";
 
 const chance: Sources = {
   entropy: (_label, bytes) => randomBytes(bytes),
-  rsaKey: (modulusLength) => generateKeyPairSync("rsa", { modulusLength }).privateKey,
+  // A real key of 4096 bits takes seconds to find, and this one ends with the sandbox.
+  rsaKey: () => throwawayRsaKey(chance.entropy),
 };
 
 /** The tls and random providers, which keep nothing outside the stack's state. */
