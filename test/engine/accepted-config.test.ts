@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
+import { needsReferenceData } from "../support/reference";
 import { useDeployment } from "../support/sandbox";
 import { all, build, devConfig, idIn, NAT_SUBNET, NSG, readConfig, VNET } from "../support/stack";
 
@@ -165,7 +166,8 @@ describe.for([
   // A platform alone, whose installer brings the CRDs.
   const deployment = useDeployment({ crds, config: devConfig({}, {}, { clusters: {} }) });
 
-  it("the API server accepts whatever config we accept", async () => {
+  it("the API server accepts whatever config we accept", async (context) => {
+    needsReferenceData(context);
     const client = await deployment.sandbox.management.client();
     const management = {
       operator: { type: "existing", version: crds },

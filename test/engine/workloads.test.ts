@@ -4,6 +4,7 @@ import { reference } from "../../sandbox/cluster/client";
 import { entryOf, NAMESPACE, SECRET, SERVICE_ACCOUNT } from "../../sandbox/cluster/kinds";
 import { request, useFiles } from "../support/requests";
 import { type Config, configOf, stepsOf, useDeployment } from "../support/sandbox";
+import { useSteps } from "../support/steps";
 
 const CLIENT_ID = "azure.workload.identity/client-id";
 const ROLE = "17d1049b-9a84-46fb-8f53-869881c3d3ab";
@@ -18,6 +19,7 @@ function startingConfig(): Config {
 describe("a cluster's workloads", () => {
   const { fileOf } = useFiles();
   const d = useDeployment({ crds: "4.22", config: startingConfig() });
+  const step = useSteps();
   const inGuest = async (...object: Parameters<typeof reference>) =>
     (await d.guest()).get(reference(...object));
   const exchanged = async () =>
@@ -47,7 +49,7 @@ describe("a cluster's workloads", () => {
     ]);
   });
 
-  it("join a namespace and an account that exist, and leave their fields alone", async () => {
+  step("join a namespace and an account that exist, and leave their fields alone", async () => {
     const guest = await d.guest();
     const labels = { owner: "team" };
     await guest.create({ ...NAMESPACE, metadata: { name: "addon", labels } });
@@ -70,7 +72,7 @@ describe("a cluster's workloads", () => {
     expect(d.sandbox.azure.writes).toEqual([]);
   });
 
-  it("keep their Secret through an edit, and their account through a new name", async () => {
+  step("keep their Secret through an edit, and their account through a new name", async () => {
     const [secret, account] = [
       await inGuest(SECRET, "creds", "addon"),
       await inGuest(SERVICE_ACCOUNT, "api", "addon"),
@@ -93,7 +95,7 @@ describe("a cluster's workloads", () => {
     expect(await exchanged()).toContain("addon/api api://AzureADTokenExchange");
   });
 
-  it("go without their namespaces, whoever made those", async () => {
+  step("go without their namespaces, whoever made those", async () => {
     const config = d.changed(({ clusters: { demo } }) => {
       demo.credentialsRequests = demo.credentialsRequests.slice(1, 2);
       delete demo.applications.store;

@@ -14,7 +14,7 @@ import { missingPrograms } from "../../sandbox/programs";
 import type { Run, SandboxStack } from "../../sandbox/stack";
 import { Surroundings } from "../../sandbox/surroundings";
 import { checkTrust } from "../../sandbox/trust";
-import { hasReferenceData, needsReferenceData, referencePath, skipUnless } from "./reference";
+import { hasReferenceData, referencePath, skipUnless } from "./reference";
 
 export const ROOT = join(__dirname, "../..");
 /** With REAL_PLUGINS=1, the tests use the installed plugins as `rehearse --real-plugins` does. */
@@ -30,6 +30,9 @@ export const needsSandbox = (context: TestContext) =>
   skipUnless(context, missing.length === 0, `needs ${missing.join(", ")}; \`npm start\` installs them`);
 
 export const crdsOf = (branch: Branch) => referencePath("hypershift/crds", branch);
+/** Where the CRDs are absent, the engine's tests run without them, unless no test may skip. */
+export const crdsIfPresent = (branch: Branch) =>
+  hasReferenceData || process.env.FORBID_SKIPS ? crdsOf(branch) : undefined;
 
 /** The config of a stack file, by its path from the project's folder, to be changed at will. */
 export function configOf(file = "Pulumi.dev.yaml"): Config {
@@ -81,7 +84,7 @@ function formsOf(secret: string): string[] {
 }
 
 export interface DeploymentOptions {
-  /** Without it, HostedClusters and NodePools are not validated, and no reference data is needed. */
+  /** Without it, or without the reference data, HostedClusters and NodePools are not validated. */
   crds?: Branch;
   /** Brought up before the first test. */
   config?: Config;
@@ -102,7 +105,11 @@ export class Deployment {
 
   async start({ crds, config, project = ROOT }: DeploymentOptions) {
     this.project = findProject(project);
-    this.sandbox = await startSandbox({ project: this.project, crds: crds && crdsOf(crds), realPlugins });
+    this.sandbox = await startSandbox({
+      project: this.project,
+      crds: crds && crdsIfPresent(crds),
+      realPlugins,
+    });
     this.surroundings = new Surroundings(this.sandbox);
     this.stack = await this.sandbox.stack("dev");
     if (config) await this.up(config, "--skip-preview");
@@ -171,13 +178,11 @@ export class Deployment {
   }
 }
 
-/** A deployment that the tests of the enclosing file or `describe` share, in order. They skip without its needs. */
+/** A deployment that the tests of the enclosing file or `describe` share, in order. See also `useSteps`. */
 export function useDeployment(options: DeploymentOptions = {}): Deployment {
   const deployment = new Deployment();
-  const canRun = missing.length === 0 && (!options.crds || hasReferenceData);
-  beforeAll(() => (canRun ? deployment.start(options) : undefined));
+  beforeAll(() => (missing.length === 0 ? deployment.start(options) : undefined));
   beforeEach(needsSandbox);
-  if (options.crds) beforeEach(needsReferenceData);
   afterAll(() => deployment.sandbox?.stop());
   return deployment;
 }
