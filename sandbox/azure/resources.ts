@@ -6,6 +6,7 @@ import { LOGIN } from "../../testing/providers/azure-native";
 import { AZURE_TYPES, idOf, pathInputs, type AzureType } from "../../testing/providers/azure-types";
 import { isObject, type Properties } from "../../testing/values";
 import { idParts, TYPES } from "./ids";
+import { isBackReference, withBackReferences } from "./references";
 import type { ArmResource, Store } from "./store";
 
 /** Children that are also lists in their parent, so that a PUT of the parent replaces them all. */
@@ -71,7 +72,9 @@ export function build(writer: Writer, requestId: string, body: Properties): [Arm
     Object.entries(fresh ?? {}).map(([key, value]) => [key, old?.properties[key] ?? value]),
   );
   const lists = childLists(id);
-  const own = Object.fromEntries(Object.entries(given).filter(([key]) => !lists.includes(key)));
+  const own = Object.fromEntries(
+    Object.entries(given).filter(([key]) => !lists.includes(key) && !isBackReference(parts.type, key)),
+  );
   const resource: ArmResource = {
     ...body,
     id: old?.id ?? id,
@@ -115,9 +118,12 @@ export function commit(store: Store, built: [ArmResource, ...ArmResource[]]): vo
 }
 
 export function view(store: Store, resource: ArmResource): ArmResource {
-  const lists = childLists(resource.id).map((list) => [list, listedChildren(store, resource.id, list)]);
+  const lists = childLists(resource.id).map((list) => [
+    list,
+    listedChildren(store, resource.id, list).map((child) => withBackReferences(store, child)),
+  ]);
   return structuredClone({
     ...resource,
-    properties: { ...resource.properties, ...Object.fromEntries(lists) },
+    properties: { ...withBackReferences(store, resource).properties, ...Object.fromEntries(lists) },
   });
 }

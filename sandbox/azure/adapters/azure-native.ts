@@ -25,7 +25,7 @@ import { toOutputs, withDrift } from "./shapes";
 const CREATE_FIRST = "__createBeforeDelete";
 /** Outputs that are no inputs, and so never drift. */
 const READ_ONLY =
-  /^(id|name|type|azureApiVersion|provisioningState|resourceGuid|primaryEndpoints|url|clientId|tenantId|nameServers|fqdn|keyUri.*)$/;
+  /^(id|name|type|azureApiVersion|provisioningState|resourceGuid|primaryEndpoints|url|clientId|tenantId|nameServers|fqdn|keyUri.*|ipConfigurations?|privateEndpoints|numberOf.*)$/;
 
 function typeOf(token: string): AzureType {
   const type = AZURE_TYPES.get(token);
@@ -37,7 +37,9 @@ function writable(type: AzureType, outputs: Properties, inputs: Properties): Pro
   const kept = (key: string): boolean =>
     inputs[key] === undefined && (type.keptLists?.includes(key) ?? false);
   const computed = (key: string): boolean =>
-    READ_ONLY.test(key) || (key === "principalId" && "clientId" in outputs);
+    READ_ONLY.test(key) ||
+    (key === "principalId" && "clientId" in outputs) ||
+    (key === "subnets" && !type.keptLists?.includes(key));
   return Object.fromEntries(Object.entries(outputs).filter(([key]) => !computed(key) && !kept(key)));
 }
 

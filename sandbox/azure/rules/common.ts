@@ -24,6 +24,13 @@ const NAMES: Readonly<Record<string, readonly [RegExp, string]>> = {
   [RESOURCE_TYPES.privateZone]: [ZONE_NAME, "BadRequest"],
 };
 
+/** Sources: Microsoft's page on the limitations of tags; Key Vault's page on keys. */
+const FEWER_TAGS: Readonly<Record<string, number>> = {
+  [RESOURCE_TYPES.publicZone]: 15,
+  [RESOURCE_TYPES.privateZone]: 15,
+  [TYPES.key]: 15,
+};
+
 export function notFound(store: Store, id: string): Refusal {
   const group = /^.*?\/resourcegroups\/[^/]+/i.exec(id)?.[0];
   return group && !store.get(group)
@@ -51,7 +58,8 @@ export function checkCommon({ resource: { id, type, name, location, tags }, old 
     `'${name}' already exists in location '${old?.location}'.`,
   );
   const tagNames = Object.keys(tags ?? {});
-  refuseIf(tagNames.length > TAGS_PER_RESOURCE, 400, "InvalidTagCount", "A resource has too many tags.");
+  const limit = FEWER_TAGS[type] ?? TAGS_PER_RESOURCE;
+  refuseIf(tagNames.length > limit, 400, "InvalidTagCount", `${type} takes at most ${limit} tags.`);
   const badTag = tagNames.find((tag) => /[<>%&\\?/]/.test(tag));
   refuseIf(badTag, 400, "InvalidTagNameCharacters", `The tag name '${badTag}' has reserved characters.`);
 }

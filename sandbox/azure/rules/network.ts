@@ -2,9 +2,10 @@
 import { contains, isCidr, networkOf, overlaps } from "../../../components/checks/cidr";
 import { covers, RESOURCE_TYPES, sameId } from "../../../components/checks/resource-id";
 import { SNAT_PORTS_PER_ADDRESS } from "../../../components/upstream/azure";
-import { isObject, valueAt } from "../../../testing/values";
+import { valueAt } from "../../../testing/values";
 import { refuseIf } from "../http";
 import { idParts, lastSegment, TYPES } from "../ids";
+import { referencesIn } from "../references";
 import type { ArmResource, Store } from "../store";
 import { siblings, type Put, type PutRules } from "./rule";
 
@@ -16,17 +17,9 @@ const IN_USE: Readonly<Record<string, string>> = {
   [RESOURCE_TYPES.securityGroup]: "InUseNetworkSecurityGroupCannotBeDeleted",
   [RESOURCE_TYPES.routeTable]: "InUseRouteTableCannotBeDeleted",
   [TYPES.address]: "PublicIPAddressCannotBeDeleted",
-  [TYPES.natGateway]: "InUseNatGatewayCannotBeDeleted",
+  [TYPES.natGateway]: "CannotDeleteNatGatewayAssociatedToSubnet",
   [`${TYPES.loadBalancer}/backendAddressPools`]: "LoadBalancerBackendAddressPoolInUse",
 };
-
-function referencesIn(value: unknown): string[] {
-  if (Array.isArray(value)) return value.flatMap(referencesIn);
-  if (!isObject(value)) return [];
-  // An item that has properties is a child, such as a NIC's IP configuration, unless it is a whole resource.
-  const isChild = value.properties !== undefined && value.location === undefined;
-  return typeof value.id === "string" && !isChild ? [value.id] : Object.values(value).flatMap(referencesIn);
-}
 
 function find({ store, batch }: Put, id: string | undefined): ArmResource | undefined {
   return batch.find((other) => sameId(other.id, id ?? "")) ?? store.get(id ?? "");
@@ -55,8 +48,11 @@ export function checkUnused(store: Store, id: string, except = id): void {
     const code = IN_USE[store.get(used ?? "")?.type ?? ""] ?? "ResourceInUse";
     refuseIf(used, 400, code, `${used} is in use by ${user.id} and cannot be deleted.`);
   }
+  const zone = store.get(id);
+  // A zone sometimes counts a deleted link for a while. Seeding the count stands for that while.
+  const links = store.within(id, TYPES.zoneLink).length || zone?.properties.numberOfVirtualNetworkLinks;
   refuseIf(
-    store.get(id)?.type === RESOURCE_TYPES.privateZone && store.within(id, TYPES.zoneLink).length > 0,
+    zone?.type === RESOURCE_TYPES.privateZone && links,
     409,
     "CannotDeleteResource",
     "Cannot delete a resource while nested resources exist.",
