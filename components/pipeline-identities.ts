@@ -10,6 +10,7 @@ import { settingsOf } from "./settings/parse";
 import {
   type AzureArgs,
   azureContext,
+  azureOptions,
   newGroup,
   placedIn,
   type Scope,
@@ -86,7 +87,7 @@ export class PipelineIdentities extends pulumi.ComponentResource {
       const made = new UserAssignedIdentity(
         `${name}.${purpose}`,
         { ...placedIn(azure, group.name), resourceName },
-        child,
+        azureOptions(child),
       );
       const holder = { resourceGroupName: group.name, resourceName: after(resourceName, [made]) };
       federate(`${name}.${purpose}`, holder, trusts, CLOUDS[azure.cloud].exchangeAudience, this);
@@ -167,7 +168,9 @@ function federate(
       audiences: [audience],
     };
     // Azure answers parallel writes under one identity with 409.
-    dependsOn = [new FederatedIdentityCredential(`${name}.${key}`, credential, { parent, dependsOn })];
+    dependsOn = [
+      new FederatedIdentityCredential(`${name}.${key}`, credential, azureOptions({ parent, dependsOn })),
+    ];
   }
 }
 
@@ -196,6 +199,6 @@ function letAssignRoles(
       condition: `${clause("write", "Request")} AND ${clause("delete", "Resource")}`,
       conditionVersion: "2.0",
     },
-    { parent },
+    azureOptions({ parent }),
   );
 }

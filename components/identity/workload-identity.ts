@@ -8,7 +8,7 @@ import { fitName } from "../checks/names";
 import { when } from "../checks/problem";
 import { partsOf, RESOURCE_TYPES } from "../checks/resource-id";
 import { refuse } from "../settings/error";
-import { type AzureArgs, azureContext, azureId, placedIn } from "../support/azure";
+import { type AzureArgs, azureContext, azureId, azureOptions, placedIn } from "../support/azure";
 import { after, keptInPreview } from "../support/outputs";
 import { CREDENTIALS_PER_IDENTITY, NAME_LIMITS } from "../upstream/azure";
 import { type ServiceAccountName, subjectOf, TOKEN_AUDIENCE } from "../upstream/identities";
@@ -62,7 +62,7 @@ export class WorkloadIdentity extends pulumi.ComponentResource {
     this.identity = new UserAssignedIdentity(
       name,
       { ...placedIn(azure, resourceGroup), resourceName: args.identityName },
-      { parent: this },
+      azureOptions({ parent: this }),
     );
     const identityName = after(args.identityName, [this.identity]);
     this.resourceId = azureId(azure, resourceGroup, RESOURCE_TYPES.identity, identityName);
@@ -84,7 +84,7 @@ export class WorkloadIdentity extends pulumi.ComponentResource {
           audiences: [federation?.audience ?? TOKEN_AUDIENCE],
         },
         // Azure answers parallel writes under one identity with 409.
-        { parent: this, dependsOn: credentials.slice(-1) },
+        azureOptions({ parent: this, dependsOn: credentials.slice(-1) }),
       );
       credentials.push(credential);
     }

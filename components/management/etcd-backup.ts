@@ -1,6 +1,7 @@
 import { BlobContainer } from "@pulumi/azure-native/storage";
 import * as pulumi from "@pulumi/pulumi";
 import { grant } from "../identity/grants";
+import { azureOptions } from "../support/azure";
 import { textSecret } from "../support/kubernetes";
 import { after, readyOf } from "../support/outputs";
 import { newStorageAccount } from "../support/storage";
@@ -43,7 +44,7 @@ export function etcdBackupStorage(
   const container = new BlobContainer(
     name,
     { resourceGroupName, accountName, containerName: CONTAINER, publicAccess: "None" },
-    protectedChild,
+    azureOptions(protectedChild),
   );
   const account = { namespace: OPERATOR.namespace, name: OPERATOR.backupServiceAccount };
   const { clientId } = logins.federated("etcd-backup", account, [grant("blobContributor", scope)]);

@@ -2,7 +2,7 @@
 import { Subnet } from "@pulumi/azure-native/network";
 import { partsOf, sameId } from "../checks/resource-id";
 import { customRole, grant } from "../identity/grants";
-import { existingGroup, scopeAt, subscriptionScope } from "../support/azure";
+import { azureOptions, existingGroup, scopeAt, subscriptionScope } from "../support/azure";
 import { after } from "../support/outputs";
 import { OPERATOR } from "../upstream/hypershift";
 import { LIST_VM_SIZES_ACTION } from "../upstream/roles";
@@ -46,7 +46,7 @@ function createNatSubnet(name: string, { management, opts, deletionProtection }:
       addressPrefix: settings.cidr,
       privateLinkServiceNetworkPolicies: "Disabled",
     },
-    { ...opts, protect: deletionProtection },
+    azureOptions({ ...opts, protect: deletionProtection }),
   );
   return [subnet];
 }

@@ -1,33 +1,34 @@
 import {
   NetworkSecurityGroup,
   Subnet,
+  type SubnetArgs,
   VirtualNetwork,
   VirtualNetworkPeering,
 } from "@pulumi/azure-native/network";
-import { PrivateZone, VirtualNetworkLink } from "@pulumi/azure-native/privatedns";
 import * as pulumi from "@pulumi/pulumi";
 import type { z } from "zod";
 import { type ClusterNames, clusterNames, fitName } from "../checks/names";
-import { partsOf, RESOURCE_TYPES } from "../checks/resource-id";
+import { RESOURCE_TYPES } from "../checks/resource-id";
 import { settingsOf } from "../settings/parse";
 import {
   type AzureArgs,
   azureContext,
   type AzureContext,
-  azureId,
+  azureOptions,
   existingGroup,
   type Group,
-  newGroup,
+  groupResource,
   placedIn,
   type Scope,
 } from "../support/azure";
 import { mapValues } from "../support/merge";
 import { after, type Ready } from "../support/outputs";
-import { tagsFor } from "../support/tags";
 import { NAME_LIMITS } from "../upstream/azure";
 import type { ScopeName } from "../upstream/identities";
-import { egress, type Egress } from "./egress";
-import { existingVnetId, isCreated, networkProblems, subnetCidrOf } from "./rules";
+import { type EgressArgs, loadBalancer, natGateway } from "./egress";
+import { createdIn, existingAt, type Located } from "./located";
+import { privateZone } from "./private-zone";
+import { existingVnetId, isCreated, networkProblems, outboundRuleOf, subnetCidrOf } from "./rules";
 import { networkSettings, type NetworkSettings } from "./settings";
 
 /** What a hosted cluster needs to know of its network. */
@@ -60,12 +61,18 @@ export type ClusterNetworkArgs = z.input<typeof networkSettings> & {
   readonly deletionProtection?: boolean;
 };
 
-/** A resource that was created or brought, with the group around it. */
-interface Located {
-  readonly id: pulumi.Output<string>;
-  readonly name: pulumi.Input<string>;
-  readonly group: Group;
-}
+type GroupPurpose = "managedGroup" | "vnetGroup" | "securityGroupGroup";
+
+/** What Azure reports of the two ends. It changes when the other side is peered, or its ranges change. */
+const PEERING_STATUS = [
+  "peeringState",
+  "peeringSyncLevel",
+  "localAddressSpace",
+  "localVirtualNetworkAddressSpace",
+  "remoteAddressSpace",
+  "remoteVirtualNetworkAddressSpace",
+  "remoteBgpCommunities",
+];
 
 /** A cluster's resource groups, VNet, subnets, security group, private zone and egress. Nothing brought is changed. */
 export class ClusterNetwork extends pulumi.ComponentResource implements NetworkRef {
@@ -86,7 +93,8 @@ export class ClusterNetwork extends pulumi.ComponentResource implements NetworkR
   private readonly child: string;
   private readonly azure: AzureContext;
   private readonly names: ClusterNames;
-  private readonly group: (purpose: "managedGroup" | "vnetGroup" | "securityGroupGroup") => Group;
+  private readonly group: (purpose: GroupPurpose, dependsOn?: pulumi.Resource[]) => Group;
+  private readonly createdGroups: Partial<Record<GroupPurpose, pulumi.Resource>> = {};
   /** Azure refuses to write a VNet's children in parallel, so each waits for the last. */
   private lastVnetWrite: pulumi.Resource[] = [];
 
@@ -109,22 +117,39 @@ export class ClusterNetwork extends pulumi.ComponentResource implements NetworkR
     this.child = name;
     this.azure = azureContext(azure, this);
     this.names = clusterNames(clusterName, infraId);
-    this.group = (purpose) =>
-      resourceGroup === undefined
-        ? newGroup(`${name}.${purpose}`, this.azure, this.names[purpose], {
-            parent: this,
-            protect: deletionProtection,
-          })
-        : existingGroup(this.azure, resourceGroup);
+    this.group = (purpose, dependsOn) => {
+      if (resourceGroup !== undefined) return existingGroup(this.azure, resourceGroup);
+      const options = { parent: this, protect: deletionProtection, dependsOn };
+      const resource = groupResource(`${name}.${purpose}`, this.azure, this.names[purpose], options);
+      this.createdGroups[purpose] = resource;
+      return existingGroup(this.azure, this.names[purpose], [resource]);
+    };
+    const egressIn = (group: Group): EgressArgs => ({
+      placement: placedIn(this.azure, group.name),
+      infraId,
+      deletedWith: this.createdGroups.managedGroup,
+    });
 
-    const managedGroup = this.group("managedGroup");
-    const vnet = this.vnet(settings);
+    // What the cluster leaves in the managed resource group holds on to the subnets, so that group is deleted first,
+    // and so created last. The exception is a NAT gateway, which lies in that group and must outlive the subnets.
+    const { egress } = settings;
+    const earlyGroup = egress.type === "natGateway" ? this.group("managedGroup") : undefined;
+    const gateway =
+      earlyGroup && egress.type === "natGateway"
+        ? natGateway(name, egressIn(earlyGroup), egress.addresses, this)
+        : undefined;
     const securityGroup = this.securityGroup(settings.securityGroupId);
-    const placement = placedIn(this.azure, managedGroup.name);
-    const wayOut = egress(name, { placement, infraId, settings: settings.egress, nodes }, this);
+    const vnet = this.vnet(settings);
+    // Where the VNet takes its subnets along, the managed resource group need not wait for each to be created.
+    const subnetOwner = gateway || resourceGroup !== undefined ? undefined : vnet.resource;
 
-    const subnet = (key: string, subnetName: string, cidr: string | undefined): pulumi.Output<string> =>
-      this.subnet(key, subnetName, cidr, { vnet, securityGroup, wayOut });
+    const attached = {
+      networkSecurityGroup: { id: securityGroup.id },
+      ...(gateway && { natGateway: { id: gateway.id } }),
+      ...(egress.type === "routeTable" && { routeTable: { id: egress.routeTableId } }),
+    };
+    const subnet = (key: string, subnetName: string, addressPrefix?: string): pulumi.Output<string> =>
+      this.subnet(key, vnet, { subnetName, addressPrefix, ...attached }, subnetOwner);
     this.subnetId =
       settings.type === "existingSubnet"
         ? pulumi.output(settings.subnetId)
@@ -132,8 +157,23 @@ export class ClusterNetwork extends pulumi.ComponentResource implements NetworkR
     this.extraSubnetIds = mapValues(extraSubnets ?? {}, (cidr, key) =>
       subnet(`subnet.${key}`, fitName(`${infraId}-${key}`, NAME_LIMITS.networkResource), cidr),
     );
+    const managedGroup =
+      earlyGroup ?? this.group("managedGroup", subnetOwner ? [subnetOwner] : this.lastVnetWrite);
+    const outboundAddresses = loadBalancer(name, egressIn(managedGroup), outboundRuleOf(egress, nodes), this);
     this.peerWithHub(settings, vnet);
-    this.privateZoneId = this.privateZone(settings, clusterDomain, managedGroup, vnet);
+    this.privateZoneId = privateZone(
+      name,
+      {
+        azure: this.azure,
+        settings,
+        domain: clusterDomain,
+        group: managedGroup,
+        vnet,
+        linkName: this.names.vnet,
+        deletedWith: this.createdGroups.managedGroup,
+      },
+      this,
+    );
 
     this.resourceGroup = managedGroup.name;
     this.vnetId = vnet.id;
@@ -141,7 +181,7 @@ export class ClusterNetwork extends pulumi.ComponentResource implements NetworkR
     this.clusterCidr = settings.clusterCidr;
     this.serviceCidr = settings.serviceCidr;
     this.hostPrefix = settings.hostPrefix;
-    this.egressAddresses = wayOut.addresses;
+    this.egressAddresses = gateway?.addresses ?? outboundAddresses;
     this.scopes = {
       managedGroup,
       vnetGroup: vnet.group,
@@ -152,19 +192,9 @@ export class ClusterNetwork extends pulumi.ComponentResource implements NetworkR
     this.registerOutputs();
   }
 
-  private brought(id: string): Located {
-    const { name, resourceGroup } = partsOf(id);
-    return { id: pulumi.output(id), name, group: existingGroup(this.azure, resourceGroup) };
-  }
-
-  private created(group: Group, type: string, plainName: string, resource: pulumi.Resource): Located {
-    const name = after(plainName, [resource]);
-    return { id: azureId(this.azure, group.name, type, name), name, group };
-  }
-
   // Here and below, lists of children stay unset: the provider then keeps what others added, where `[]` erases it.
   private vnet(settings: NetworkSettings): Located {
-    if (!isCreated(settings)) return this.brought(existingVnetId(settings) ?? "");
+    if (!isCreated(settings)) return existingAt(this.azure, existingVnetId(settings) ?? "");
     const group = this.group("vnetGroup");
     const vnet = new VirtualNetwork(
       this.child,
@@ -173,59 +203,59 @@ export class ClusterNetwork extends pulumi.ComponentResource implements NetworkR
         virtualNetworkName: this.names.vnet,
         addressSpace: { addressPrefixes: [settings.vnetCidr] },
       },
-      { parent: this },
+      // The security group is in use until the subnets are gone.
+      azureOptions({ parent: this, dependsOn: this.createdGroups.securityGroupGroup }),
     );
-    return this.created(group, RESOURCE_TYPES.vnet, this.names.vnet, vnet);
+    return createdIn(this.azure, group, RESOURCE_TYPES.vnet, this.names.vnet, vnet);
   }
 
   private securityGroup(existingId: string | undefined): Located {
-    if (existingId) return this.brought(existingId);
+    if (existingId) return existingAt(this.azure, existingId);
     const group = this.group("securityGroupGroup");
     const securityGroup = new NetworkSecurityGroup(
       this.child,
       { ...placedIn(this.azure, group.name), networkSecurityGroupName: this.names.securityGroup },
-      { parent: this },
+      azureOptions({ parent: this, deletedWith: this.createdGroups.securityGroupGroup }),
     );
-    return this.created(group, RESOURCE_TYPES.securityGroup, this.names.securityGroup, securityGroup);
+    return createdIn(
+      this.azure,
+      group,
+      RESOURCE_TYPES.securityGroup,
+      this.names.securityGroup,
+      securityGroup,
+    );
   }
 
   private subnet(
     key: string,
-    subnetName: string,
-    addressPrefix: string | undefined,
-    { vnet, securityGroup, wayOut }: { vnet: Located; securityGroup: Located; wayOut: Egress },
+    vnet: Located,
+    inputs: Partial<SubnetArgs> & { subnetName: string },
+    deletedWith: pulumi.Resource | undefined,
   ): pulumi.Output<string> {
     const subnet = new Subnet(
       `${this.child}.${key}`,
       {
         resourceGroupName: vnet.group.name,
         virtualNetworkName: vnet.name,
-        subnetName,
-        addressPrefix,
-        networkSecurityGroup: { id: securityGroup.id },
         // Azure's default for this differs by API version, and egress is always explicit here.
         defaultOutboundAccess: false,
-        ...wayOut.onSubnet,
+        ...inputs,
       },
-      {
-        parent: this,
-        dependsOn: this.lastVnetWrite,
-        // The file CSI driver and the cloud controller write these.
-        ignoreChanges: [
-          "serviceEndpoints",
-          "privateEndpointNetworkPolicies",
-          "privateLinkServiceNetworkPolicies",
-        ],
-      },
+      // The file CSI driver and the cloud controller write these.
+      azureOptions({ parent: this, dependsOn: this.lastVnetWrite, deletedWith }, [
+        "serviceEndpoints",
+        "privateEndpointNetworkPolicies",
+        "privateLinkServiceNetworkPolicies",
+      ]),
     );
     this.lastVnetWrite = [subnet];
-    return pulumi.interpolate`${vnet.id}/subnets/${after(subnetName, [subnet])}`;
+    return pulumi.interpolate`${vnet.id}/subnets/${after<string>(inputs.subnetName, [subnet])}`;
   }
 
   private peerWithHub(settings: NetworkSettings, vnet: Located): void {
     if (!isCreated(settings) || !settings.hub) return;
     const { vnetId, peerBack, useRemoteGateways } = settings.hub;
-    const hub = this.brought(vnetId);
+    const hub = existingAt(this.azure, vnetId);
     const peer = (key: string, from: Located, to: Located, peeringName: string, gateways: object): void => {
       const peering = new VirtualNetworkPeering(
         `${this.child}.${key}`,
@@ -238,47 +268,12 @@ export class ClusterNetwork extends pulumi.ComponentResource implements NetworkR
           allowForwardedTraffic: true,
           ...gateways,
         },
-        { parent: this, dependsOn: this.lastVnetWrite },
+        azureOptions({ parent: this, dependsOn: this.lastVnetWrite }, PEERING_STATUS),
       );
       this.lastVnetWrite = [peering];
     };
     // The hub must offer its gateway before a spoke may use it.
     if (peerBack) peer("from-hub", hub, vnet, this.names.vnet, { allowGatewayTransit: useRemoteGateways });
     peer("to-hub", vnet, hub, "hub", { useRemoteGateways });
-  }
-
-  private privateZone(
-    settings: NetworkSettings,
-    domain: string,
-    group: Group,
-    vnet: Located,
-  ): pulumi.Output<string> {
-    if (settings.privateZoneId && !isCreated(settings)) return pulumi.output(settings.privateZoneId);
-    const global = { location: "global", tags: tagsFor("dnsZone", this.azure.tags) };
-    const zone = settings.privateZoneId
-      ? this.brought(settings.privateZoneId)
-      : this.created(
-          group,
-          RESOURCE_TYPES.privateZone,
-          domain,
-          new PrivateZone(
-            this.child,
-            { ...global, resourceGroupName: group.name, privateZoneName: domain },
-            { parent: this },
-          ),
-        );
-    new VirtualNetworkLink(
-      this.child,
-      {
-        ...global,
-        resourceGroupName: zone.group.name,
-        privateZoneName: zone.name,
-        virtualNetworkLinkName: this.names.vnet,
-        virtualNetwork: { id: vnet.id },
-        registrationEnabled: false,
-      },
-      { parent: this },
-    );
-    return zone.id;
   }
 }

@@ -1,16 +1,9 @@
-import {
-  getPublicIPAddress,
-  LoadBalancer,
-  NatGateway,
-  PublicIPAddress,
-  type SubnetArgs,
-} from "@pulumi/azure-native/network";
+import { getPublicIPAddress, LoadBalancer, NatGateway, PublicIPAddress } from "@pulumi/azure-native/network";
 import * as pulumi from "@pulumi/pulumi";
 import { partsOf } from "../checks/resource-id";
-import type { Placement } from "../support/azure";
+import { azureOptions, type Placement } from "../support/azure";
 import { keptInPreview } from "../support/outputs";
-import { outboundRuleOf } from "./rules";
-import type { EgressSettings } from "./settings";
+import type { outboundRuleOf } from "./rules";
 
 const IDLE_MINUTES = 4;
 
@@ -18,72 +11,48 @@ export interface EgressArgs {
   /** In the managed resource group. */
   readonly placement: Placement;
   readonly infraId: string;
-  readonly settings: EgressSettings;
-  readonly nodes: number;
+  /** That resource group, if it is ours. A machine left in the load balancer's pool blocks any other deletion. */
+  readonly deletedWith?: pulumi.Resource;
 }
 
-export interface Egress {
-  /** What a subnet of ours needs for its nodes to get out. */
-  readonly onSubnet: Pick<SubnetArgs, "natGateway" | "routeTable">;
+export interface Gateway {
+  readonly id: pulumi.Output<string>;
   readonly addresses: pulumi.Output<string[]>;
 }
 
-/** The nodes' way out, and the load balancer that they join whichever way that is. */
-export function egress(name: string, args: EgressArgs, parent: pulumi.Resource): Egress {
-  const { placement, infraId, settings } = args;
-  const addressesFor = (purpose: string, count: number): PublicIPAddress[] =>
-    numbered(purpose, count).map(
-      (suffix) =>
-        new PublicIPAddress(
-          `${name}.egress${suffix}`,
-          {
-            ...placement,
-            publicIpAddressName: `${infraId}${suffix}`,
-            sku: { name: "Standard" },
-            publicIPAddressVersion: "IPv4",
-            publicIPAllocationMethod: "Static",
-            idleTimeoutInMinutes: IDLE_MINUTES,
-          },
-          { parent },
-        ),
-    );
-
-  const rule = outboundRuleOf(settings, args.nodes);
-  // Azure allows no backend pool without a frontend, so there is one even when no rule uses it.
-  const frontends = addressesFor("", rule?.addresses ?? 1);
-  loadBalancer(name, args, frontends, rule?.portsPerNode, parent);
-
-  if (settings.type === "routeTable")
-    return { onSubnet: { routeTable: { id: settings.routeTableId } }, addresses: valuesOf([], parent) };
-  if (settings.type !== "natGateway")
-    return { onSubnet: {}, addresses: valuesOf(rule ? frontends : [], parent) };
-  const addresses = addressesFor("-nat", settings.addresses);
+export function natGateway(name: string, args: EgressArgs, count: number, parent: pulumi.Resource): Gateway {
+  const addresses = publicAddresses(name, args, numbered("-nat", count), { parent });
   const gateway = new NatGateway(
     name,
     {
-      ...placement,
-      natGatewayName: `${infraId}-nat`,
+      ...args.placement,
+      natGatewayName: `${args.infraId}-nat`,
       sku: { name: "Standard" },
       publicIpAddresses: addresses.map(({ id }) => ({ id })),
     },
-    { parent },
+    azureOptions({ parent }),
   );
-  return { onSubnet: { natGateway: { id: gateway.id } }, addresses: valuesOf(addresses, parent) };
+  return { id: gateway.id, addresses: valuesOf(addresses, parent) };
 }
 
-/** The cloud controller and the Cluster API provider find it, and its pool, by the infra ID. */
-function loadBalancer(
+/**
+ * The load balancer that nodes join, whatever their egress. The cloud controller and the Cluster API provider find it,
+ * and its pool, by the infra ID. Returns the addresses of its outbound rule.
+ */
+export function loadBalancer(
   name: string,
-  { placement, infraId }: EgressArgs,
-  addresses: readonly PublicIPAddress[],
-  portsPerNode: number | undefined,
+  args: EgressArgs,
+  rule: ReturnType<typeof outboundRuleOf>,
   parent: pulumi.Resource,
-): void {
+): pulumi.Output<string[]> {
+  const { placement, infraId, deletedWith } = args;
+  // Azure allows no backend pool without a frontend, so there is one even when no rule uses it.
+  const addresses = publicAddresses(name, args, numbered("", rule?.addresses ?? 1), { parent, deletedWith });
   const frontends = numbered(infraId, addresses.length);
   const outboundRule = {
     name: infraId,
     protocol: "All",
-    allocatedOutboundPorts: portsPerNode,
+    allocatedOutboundPorts: rule?.portsPerNode,
     enableTcpReset: true,
     idleTimeoutInMinutes: IDLE_MINUTES,
     backendAddressPool: { id: `$self/backendAddressPools/${infraId}` },
@@ -103,10 +72,34 @@ function loadBalancer(
         privateIPAllocationMethod: "Dynamic",
         publicIPAddress: { id },
       })),
-      outboundRules: portsPerNode === undefined ? undefined : [outboundRule],
+      outboundRules: rule && [outboundRule],
     },
     // The cloud controller adds the cluster's ingress to it, and any update of ours would erase that.
-    { parent, ignoreChanges: ["*"] },
+    { parent, deletedWith, ignoreChanges: ["*"] },
+  );
+  return valuesOf(rule ? addresses : [], parent);
+}
+
+function publicAddresses(
+  name: string,
+  { placement, infraId }: EgressArgs,
+  suffixes: readonly string[],
+  opts: pulumi.CustomResourceOptions,
+): PublicIPAddress[] {
+  return suffixes.map(
+    (suffix) =>
+      new PublicIPAddress(
+        `${name}.egress${suffix}`,
+        {
+          ...placement,
+          publicIpAddressName: `${infraId}${suffix}`,
+          sku: { name: "Standard" },
+          publicIPAddressVersion: "IPv4",
+          publicIPAllocationMethod: "Static",
+          idleTimeoutInMinutes: IDLE_MINUTES,
+        },
+        azureOptions(opts, ["natGateway"]),
+      ),
   );
 }
 

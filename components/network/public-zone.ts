@@ -5,6 +5,7 @@ import {
   type AzureArgs,
   azureContext,
   azureId,
+  azureOptions,
   existingGroup,
   type Group,
   newGroup,
@@ -58,7 +59,7 @@ export class PublicZone extends pulumi.ComponentResource implements PublicZoneRe
           location: "global",
           tags: tagsFor("dnsZone", azure.tags),
         },
-        protectedChild,
+        azureOptions(protectedChild),
       );
       made.push(zone);
       this.nameServers = keptInPreview(zone, zone.nameServers, async () => {
@@ -88,7 +89,7 @@ export class PublicZone extends pulumi.ComponentResource implements PublicZoneRe
         ttl: 3600,
         nsRecords: nameServers.apply((servers) => servers.map((nsdname) => ({ nsdname }))),
       },
-      { parent: this },
+      azureOptions({ parent: this }),
     );
   }
 }

@@ -46,8 +46,10 @@ export function placedIn({ location, tags }: AzureArgs, resourceGroupName: pulum
 }
 
 /**
- * The options of every azure-native resource of ours. The provider stores its default API version as an input, so an
- * upgrade would otherwise PUT the resource and erase what others added. `writtenByOthers` are inputs that a refresh fills.
+ * The options of every azure-native resource of ours. The provider stores its default API version as an input, so
+ * an upgrade would otherwise PUT the resource and erase what others added to it.
+ *
+ * @param writtenByOthers Inputs that Azure or the cluster sets, which a refresh would report as drift.
  */
 export function azureOptions(
   opts: pulumi.CustomResourceOptions,
@@ -99,11 +101,20 @@ export function existingGroup(azure: AzureContext, name: string, made: pulumi.Re
   return { key: name.toLowerCase(), name: ready, id: azureId(azure, ready) };
 }
 
+export function groupResource(
+  child: string,
+  azure: AzureContext,
+  name: string,
+  opts: pulumi.CustomResourceOptions,
+): ResourceGroup {
+  return new ResourceGroup(child, placedIn(azure, name), azureOptions(opts));
+}
+
 export function newGroup(
   child: string,
   azure: AzureContext,
   name: string,
   opts: pulumi.CustomResourceOptions,
 ): Group {
-  return existingGroup(azure, name, [new ResourceGroup(child, placedIn(azure, name), opts)]);
+  return existingGroup(azure, name, [groupResource(child, azure, name, opts)]);
 }

@@ -2,7 +2,7 @@ import { StorageAccount } from "@pulumi/azure-native/storage";
 import * as pulumi from "@pulumi/pulumi";
 import { storageAccountName } from "../checks/names";
 import { RESOURCE_TYPES } from "../checks/resource-id";
-import { type AzureContext, azureId, placedIn, type Scope } from "./azure";
+import { type AzureContext, azureId, azureOptions, placedIn, type Scope } from "./azure";
 import { after } from "./outputs";
 
 export interface AccountArgs {
@@ -42,7 +42,8 @@ export function newStorageAccount(
       enableHttpsTrafficOnly: true,
       minimumTlsVersion: "TLS1_2",
     },
-    opts,
+    // Defender for Storage adds a resource access rule. The engine cannot ignore a path below an unset input.
+    azureOptions(opts, ["networkRuleSet"]),
   );
   const accountName = after(chosen, [account]);
   const scope = {

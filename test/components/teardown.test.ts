@@ -1,0 +1,98 @@
+/** The network that the program declares, created in the Azure stand-in and deleted as its dependencies allow. */
+import { describe, expect, it } from "vitest";
+import { AzureNativeAdapter } from "../../sandbox/azure/adapters/azure-native";
+import type { Run } from "../../testing";
+import { outcome, useAzure } from "../support/azure";
+import { keepCountingLinks, leaveClusterResources } from "../support/leftovers";
+import type { Config } from "../support/sandbox";
+import { all, awaitedBy, build, devConfig, idIn, NSG, specOf, SUBSCRIPTION, VNET } from "../support/stack";
+
+const sandbox = useAzure();
+const WRITE = { preview: false, timeoutSeconds: 0 };
+const adapter = () => new AzureNativeAdapter(sandbox.azure.url, {});
+const networkOf = (run: Run) =>
+  run.resources.filter(({ urn }) => urn.includes("ClusterNetwork$azure-native"));
+
+async function deploy(cluster: Config) {
+  const run = await build(devConfig(cluster));
+  sandbox.azure.seedFromConfig({ cluster });
+  for (const resource of networkOf(run)) await adapter().create(resource, resource.inputs, WRITE);
+  return run;
+}
+
+function leaveResources(run: Run) {
+  const group = `${SUBSCRIPTION}/resourceGroups/${specOf(run).platform.azure.resourceGroup}`;
+  const subnets = all(run, "NodePool").map(({ inputs }) => inputs.spec.platform.azure.subnetID);
+  leaveClusterResources(sandbox.azure, group, subnets);
+}
+
+/** Azure's refusals when each resource is deleted as early as the engine may: right after what depends on it. */
+async function refusalsOf(run: Run) {
+  const deleted = networkOf(run)
+    .filter(({ options }) => !options.deletedWith)
+    .reverse();
+  const intact = sandbox.azure.snapshot();
+  const refusals = new Set<string>();
+  for (const last of deleted) {
+    for (const resource of deleted.filter((each) => each === last || awaitedBy(run, each).has(last.urn))) {
+      refusals.add(await outcome(adapter().delete(resource, WRITE)));
+    }
+    sandbox.azure.restore(intact);
+  }
+  for (const resource of deleted) refusals.add(await outcome(adapter().delete(resource, WRITE)));
+  return [...refusals].filter((code) => code !== "ok");
+}
+
+const remaining = (run: Run) => networkOf(run).flatMap(({ id }) => sandbox.azure.get(id)?.id ?? []);
+
+const ownSubnets = { workers: {}, gpu: { subnetCidr: "10.0.8.0/24" } };
+const existingVnet = { type: "existingVnet", vnetId: VNET, subnetCidr: "10.0.0.0/24" };
+const existingSubnet = { type: "existingSubnet", subnetId: `${VNET}/subnets/nodes`, securityGroupId: NSG };
+const routeTable = { type: "routeTable", routeTableId: idIn("net", "Network/routeTables/out") };
+const natGateway = { egress: { type: "natGateway" } };
+
+describe("teardown", () => {
+  it.for<[string, Config]>([
+    ["a created VNet", {}],
+    ["a pool's own subnet", { nodePools: ownSubnets }],
+    ["a hub and a route table", { network: { hub: { vnetId: VNET }, egress: routeTable } }],
+    ["an existing security group", { network: { securityGroupId: NSG } }],
+    ["an existing VNet", { network: existingVnet, nodePools: ownSubnets }],
+    ["an existing subnet", { network: existingSubnet }],
+  ])("of %s removes what the cluster left, and a zone that counts its link", async ([, cluster]) => {
+    const run = await deploy(cluster);
+    leaveResources(run);
+    keepCountingLinks(sandbox.azure);
+    expect(await refusalsOf(run)).toEqual([]);
+    expect(remaining(run)).toEqual([]);
+  });
+
+  it.for<[string, Config]>([
+    ["a created VNet", { network: natGateway, nodePools: ownSubnets }],
+    ["an existing VNet", { network: { ...existingVnet, ...natGateway } }],
+  ])("of %s with a NAT gateway removes a zone that counts its link", async ([, cluster]) => {
+    const run = await deploy(cluster);
+    keepCountingLinks(sandbox.azure);
+    expect(await refusalsOf(run)).toEqual([]);
+    expect(remaining(run)).toEqual([]);
+  });
+
+  it("in the user's resource group deletes each resource, and keeps the resource group", async () => {
+    const run = await deploy({ resourceGroup: "machines" });
+    expect(await refusalsOf(run)).toEqual([]);
+    expect(remaining(run)).toEqual([]);
+    expect(sandbox.azure.get(`${SUBSCRIPTION}/resourceGroups/machines`)).toBeDefined();
+  });
+
+  it.for<[string, Config]>([
+    ["a NAT gateway", { network: natGateway }],
+    ["the user's resource group", { resourceGroup: "machines" }],
+  ])(
+    "with %s stops at the subnet while the cluster's leftovers use it, as the manual says",
+    async ([, cluster]) => {
+      const run = await deploy(cluster);
+      leaveResources(run);
+      expect(await refusalsOf(run)).toContain("InUseSubnetCannotBeDeleted");
+    },
+  );
+});
