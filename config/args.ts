@@ -2,9 +2,8 @@
 import * as pulumi from "@pulumi/pulumi";
 import type { ClusterArgs, PlatformArgs, PlatformRef, PlatformStackArgs } from "../components";
 import { mapValues } from "../components/support/merge";
-import { DEFAULT_NAMESPACE } from "../components/upstream/hypershift";
 import { clusterConfigPath, configPath } from "./paths";
-import type { StackSettings } from "./read";
+import { managementOf, type StackSettings } from "./read";
 import type { ClusterOnlyStack, WholeStack } from "./schema";
 
 function secretsOf({ secrets }: StackSettings): Record<string, pulumi.Output<string>> {
@@ -12,25 +11,13 @@ function secretsOf({ secrets }: StackSettings): Record<string, pulumi.Output<str
 }
 
 export function platformArgs(settings: StackSettings & WholeStack): PlatformArgs {
-  const { clusters: byName, secrets: _secrets, management, ...place } = settings;
+  const { clusters: _clusters, secrets: _secrets, ...place } = settings;
   const { pullSecret, kubeconfig } = secretsOf(settings);
-  const clusters = Object.values(byName);
-  const defaults =
-    clusters.length === 0
-      ? { namespaces: [DEFAULT_NAMESPACE], deletionProtection: true }
-      : {
-          namespaces: clusters.map(({ namespace }) => namespace),
-          deletionProtection: clusters.some(({ deletionProtection }) => deletionProtection),
-        };
   return {
     ...place,
     pullSecret,
     kubeconfig,
-    management: {
-      ...management,
-      namespaces: management.namespaces ?? [...new Set(defaults.namespaces)],
-      deletionProtection: management.deletionProtection ?? defaults.deletionProtection,
-    },
+    management: managementOf(settings),
     settingPath: configPath,
   };
 }

@@ -10,6 +10,7 @@ import { show, unknownKeyMessage } from "../components/settings/messages";
 import { parse } from "../components/settings/parse";
 import { isPlainObject, mapValues, valueAt } from "../components/support/merge";
 import { CLOUD_NAMES, cloudOfEnvironment, CLOUDS } from "../components/upstream/clouds";
+import { DEFAULT_NAMESPACE } from "../components/upstream/hypershift";
 import { nodeIdentityProblems } from "../components/workloads/rules";
 import { withFiles } from "./files";
 import { configPath } from "./paths";
@@ -106,12 +107,25 @@ export function readStackConfig(
   return { settings: settings && problems.length === 0 ? { ...settings, secrets } : undefined, problems };
 }
 
+/** `management`, with the defaults that follow from the stack's clusters. */
+export function managementOf({ management, clusters: byName }: WholeStack): WholeStack["management"] {
+  const clusters = Object.values(byName);
+  const served =
+    clusters.length > 0 ? clusters : [{ namespace: DEFAULT_NAMESPACE, deletionProtection: true }];
+  return {
+    ...management,
+    namespaces: management.namespaces ?? [...new Set(served.map(({ namespace }) => namespace))],
+    deletionProtection:
+      management.deletionProtection ?? served.some(({ deletionProtection }) => deletionProtection),
+  };
+}
+
 function stackProblems(
   stack: WholeStack | ClusterOnlyStack,
   secrets: Readonly<Record<string, string>>,
   baseDir: string,
 ): Problem[] {
-  const whole = "management" in stack ? stack : undefined;
+  const whole = "management" in stack ? { ...stack, management: managementOf(stack) } : undefined;
   const around = {
     platform: whole && factsOf(whole),
     location: stack.location,

@@ -29,6 +29,9 @@ config:
         egress:
           type: routeTable
           routeTableId: /subscriptions/00000000-0000-4000-8000-000000000001/resourceGroups/network/providers/Microsoft.Network/routeTables/to-firewall
+      annotations:
+        # The firewall would drop a public router's replies, so the console is reached from inside the network.
+        hypershift.openshift.io/ingress-controller-load-balancer-scope: Internal
       proxy:
         httpProxy: http://proxy.example.com:3128
         httpsProxy: http://proxy.example.com:3128

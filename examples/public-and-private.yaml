@@ -1,4 +1,5 @@
 # Nodes reach the control plane by Private Link, while people can still reach the API server from outside.
+# The console and the applications are behind an internal router, so they are reached from the VNet.
 config:
   azure-native:location: eastus
   hypershift-azure:dns:
@@ -17,7 +18,6 @@ config:
     demo:
       release: 4.22.9
       topology: PublicAndPrivate
-      oauth: LoadBalancer
       availability: SingleReplica
       nodePools:
         workers: { replicas: 2 }

@@ -2,16 +2,45 @@
 export interface Problem {
   readonly path: string;
   readonly message: string;
+  /** See `mayBeDeployed`. */
+  readonly mayBeDeployed?: boolean;
+  /** Logged by `settingsOf`, and no reason to refuse. */
+  readonly isWarning?: boolean;
 }
 
 /** Moves problems from a part's own paths to those of whatever holds the part. */
 export function under(prefix: string, problems: readonly Problem[]): Problem[] {
-  return problems.map(({ path, message }) => ({ path: [prefix, path].filter(Boolean).join("."), message }));
+  return problems.map((problem) => ({ ...problem, path: [prefix, problem.path].filter(Boolean).join(".") }));
 }
 
 /** One problem if `broken`, else none; for spreading into a list. */
 export function when(broken: unknown, path: string, message: string): Problem[] {
   return broken ? [{ path, message }] : [];
+}
+
+/** Marks the refusal of settings that a released version accepts. A protected stack may hold them, and be unable to change them. */
+export function mayBeDeployed(problems: readonly Problem[]): Problem[] {
+  return problems.map((problem) => ({ ...problem, mayBeDeployed: true }));
+}
+
+/** Turns the marked problems into warnings once protection is off, so that no refusal traps a stack. */
+export function allowTeardown(
+  problems: readonly Problem[],
+  deletionProtection: boolean | undefined,
+  setting = "deletionProtection",
+): Problem[] {
+  return problems.map(({ mayBeDeployed: isMarked, ...problem }) => {
+    if (!isMarked) return problem;
+    const said = (sentence: string): Problem => ({ ...problem, message: `${problem.message}. ${sentence}` });
+    return deletionProtection === false
+      ? {
+          ...said(`This is accepted only because ${setting} is false, so that you can remove it`),
+          isWarning: true,
+        }
+      : said(
+          `To remove what is already deployed this way, set ${setting} to false, which makes this a warning`,
+        );
+  });
 }
 
 export function formatProblems(problems: readonly Problem[]): string {

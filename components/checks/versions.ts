@@ -8,6 +8,7 @@ import {
   NEWEST_GUEST,
   OLDEST_GUEST,
   OLDEST_GUEST_WITH_STORAGE,
+  type OperatorBranch,
   type OperatorVersion,
   RELEASE_REPOSITORY,
 } from "../upstream/releases";
@@ -53,10 +54,15 @@ export function minorOf(version: string): number {
   return (major - 4) * 23 + minor;
 }
 
-/** Whether `version` precedes `need`, a minor or a patch release. A pre-release counts as the release that it leads to. */
+/** A pre-release counts as the release that it leads to. Patch levels count only where both versions have one. */
 export function isOlder(version: string, need: string): boolean {
-  const patchOf = (text: string): number => parseInt(text.split(".")[2] ?? "0");
-  return (minorOf(version) - minorOf(need) || patchOf(version) - patchOf(need)) < 0;
+  const [has, needs] = [version, need].map((text) => text.split(".")[2]);
+  const patches = has && needs ? parseInt(has) - parseInt(needs) : 0;
+  return (minorOf(version) - minorOf(need) || patches) < 0;
+}
+
+export function branchOf(operator: OperatorVersion): OperatorBranch {
+  return operator.split(".", 2).join(".") as OperatorBranch;
 }
 
 /** What is known of the two versions that decide a feature. An unknown one is taken to be new enough. */
@@ -75,6 +81,15 @@ export function featureProblems(feature: Feature, path: string, versions: Versio
   return [...check("guest", "a release"), ...check("operator", "a HyperShift operator")];
 }
 
+export function featureWarnings(feature: Feature, path: string, { guest }: Versions): Problem[] {
+  const { backport }: FeatureFacts = FEATURES[feature];
+  return when(
+    guest && backport && isOlder(guest, backport.guest),
+    path,
+    `${guest} ${backport?.without}; use ${backport?.guest} or later`,
+  );
+}
+
 export function hasFeature(feature: Feature, versions: Versions): boolean {
   return featureProblems(feature, "", versions).length === 0;
 }
@@ -91,7 +106,7 @@ export function releaseProblems({ guest, operator }: Versions, acceptBrokenStora
       { path: "release", message: `${guest} cannot log in to Azure with workload identities; ${useNewer}` },
     ];
   }
-  const newest = operator && NEWEST_GUEST[operator];
+  const newest = operator && NEWEST_GUEST[branchOf(operator)];
   return [
     ...when(
       minor < minorOf(OLDEST_GUEST_WITH_STORAGE) && !acceptBrokenStorage,

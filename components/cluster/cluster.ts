@@ -17,7 +17,7 @@ import { extraGrantsOf } from "./extra-grants";
 import { guardArgs } from "./guard";
 import { optionalComponents } from "./layout";
 import { type ClusterOutputs, type ClusterParts, outputsOf } from "./outputs";
-import { clusterWarnings } from "./rules";
+import { clusterWarnings } from "./warnings";
 import { type ClusterWorkloads, workloadsOf } from "./workloads";
 
 /**
@@ -44,7 +44,7 @@ export class Cluster extends pulumi.ComponentResource implements ClusterParts {
     const { cluster, layout, platform, secrets, pathOf } = checked;
     const { deletionProtection } = cluster;
     const azure = azureContext(checked.azure, this);
-    for (const { path, message } of clusterWarnings(cluster, azure.location)) {
+    for (const { path, message } of clusterWarnings(cluster, layout, azure)) {
       void pulumi.log.warn(`${pathOf(path)}: ${message}`, this);
     }
 

@@ -1,23 +1,25 @@
 /** Rules that span a cluster's parts. Each part's own are beside it. */
 import { overlaps } from "../checks/cidr";
 import { isWithinDomain } from "../checks/names";
-import { type Problem, under, when } from "../checks/problem";
+import { allowTeardown, type Problem, under, when } from "../checks/problem";
 import { sameId, vnetIdOf } from "../checks/resource-id";
-import { featureProblems, releaseOf, reportedVersion, type Versions } from "../checks/versions";
-import { nodePoolName, peakNodes, vmSizeOf, zonesOf } from "../hosted/pool-sizes";
+import { featureProblems, type Versions } from "../checks/versions";
+import { nodePoolName, peakNodes, zonesOf } from "../hosted/pool-sizes";
 import {
   encryptionProblems,
   hostedClusterProblems,
   natSubnetProblems,
+  poolConfigProblems,
   poolProblems,
+  publishingProblems,
   versionsOf,
 } from "../hosted/rules";
 import { existingIdentityProblems, issuerProblems } from "../identity/rules";
 import type { PlatformFacts } from "../management/facts";
 import { existingVnetId, networkProblems, subnetCidrOf, subnetProblems } from "../network/rules";
-import { REGIONS_WITHOUT_FEDERATION, TAGS_PER_RESOURCE } from "../upstream/azure";
+import { TAGS_PER_RESOURCE } from "../upstream/azure";
 import { REQUIRED_COMPONENTS } from "../upstream/identities";
-import { scopeProblems, workloadProblems, workloadWarnings } from "../workloads/rules";
+import { scopeProblems, workloadProblems } from "../workloads/rules";
 import { idLengthProblems, layoutOf, optionalComponents } from "./layout";
 import type { ClusterSettings } from "./settings";
 
@@ -44,7 +46,7 @@ export function clusterProblems(name: string, cluster: ClusterSettings, around: 
     addresses: inMainSubnet + (cluster.topology === "Public" ? 0 : PRIVATE_ADDRESSES),
   };
   const tagCount = Object.keys({ ...around.tags, ...cluster.tags }).length;
-  return [
+  const problems = [
     ...hostedClusterProblems(name, cluster, platform?.operatorVersion),
     ...under(
       "network",
@@ -62,42 +64,7 @@ export function clusterProblems(name: string, cluster: ClusterSettings, around: 
     ),
     ...(platform ? platformFitProblems(name, cluster, platform, around.location ?? platform.location) : []),
   ];
-}
-
-export function clusterWarnings(cluster: ClusterSettings, location: string): Problem[] {
-  const identityLocation = cluster.identityLocation ?? location;
-  return [
-    ...workloadWarnings(cluster),
-    ...when(
-      REGIONS_WITHOUT_FEDERATION.includes(identityLocation) && !cluster.identities,
-      "location",
-      `${identityLocation} has refused federated credentials in the past; if it still does, set identityLocation to another region`,
-    ),
-    ...when(
-      Object.keys(cluster.nodePools).length === 0,
-      "nodePools",
-      "is empty, so the cluster will have no nodes",
-    ),
-    ...when(
-      !reportedVersion(releaseOf(cluster.release)),
-      "release",
-      "names no version, so features go unchecked and pools may start an upgrade before the control plane ends it; write it as NAME:VERSION@sha256:DIGEST",
-    ),
-    ...when(
-      cluster.apiAllowedCidrs.length > 0 &&
-        cluster.topology === "Public" &&
-        /^(routeTable|existing)$/.test(cluster.network.egress.type ?? ""),
-      "apiAllowedCidrs",
-      "must hold the addresses by which your network's traffic leaves, or no node can join",
-    ),
-    ...Object.entries(cluster.nodePools).flatMap(([key, pool]) =>
-      when(
-        pool.osDisk.ephemeral && /\d[a-ce-z]*_v[4-9]$/.test(vmSizeOf(pool)),
-        `nodePools.${key}.vmSize`,
-        `${vmSizeOf(pool)} seems to have no local disk, which an ephemeral one needs; sizes that have one carry a d, as in Standard_D4ds_v5`,
-      ),
-    ),
-  ];
+  return allowTeardown(problems, cluster.deletionProtection);
 }
 
 function identityProblems(cluster: ClusterSettings, versions: Versions): Problem[] {
@@ -142,6 +109,7 @@ function nodePoolProblems(name: string, cluster: ClusterSettings, versions: Vers
     return under(key, [
       ...twins,
       ...poolProblems(pool, versions, cluster.acceptBrokenStorage),
+      ...poolConfigProblems(pool),
       ...(subnetCidr ? subnetProblems("subnetCidr", subnetCidr, network, peakNodes([pool])) : []),
       ...(overlapped
         ? [
@@ -185,6 +153,7 @@ function platformFitProblems(
         : `${topology} needs a management cluster on Azure, not ${platform.runsOn}; use Public`,
     ),
     ...natSubnetProblems(cluster, natSubnetId),
+    ...publishingProblems(cluster, externalDnsDomain),
     ...when(
       isPrivate && location !== platform.location,
       "location",

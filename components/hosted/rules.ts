@@ -1,4 +1,5 @@
-import { type Problem, when } from "../checks/problem";
+import { readManifests } from "../checks/manifests";
+import { mayBeDeployed, type Problem, when } from "../checks/problem";
 import { partsOf } from "../checks/resource-id";
 import {
   featureProblems,
@@ -8,8 +9,8 @@ import {
   type Versions,
 } from "../checks/versions";
 import { type Cloud, CLOUDS } from "../upstream/clouds";
-import { controlPlaneNamespace } from "../upstream/hypershift";
-import type { OperatorVersion } from "../upstream/releases";
+import { controlPlaneNamespace, POOL_CONFIG_KINDS } from "../upstream/hypershift";
+import { type OperatorVersion } from "../upstream/releases";
 import type { VaultKey } from "../upstream/specs";
 import type { PoolSettings } from "./pool-settings";
 import { vmSizeOf } from "./pool-sizes";
@@ -89,6 +90,22 @@ export function natSubnetProblems(
   );
 }
 
+/** Private topologies that never come up. Whoever overrides `services` names the hosts, and serves their DNS. */
+export function publishingProblems(
+  cluster: HostedClusterSettings,
+  externalDnsDomain: string | undefined,
+): Problem[] {
+  if (externalDnsDomain || cluster.overrides?.services) return [];
+  const remedy = "set management.externalDns, and leave the cluster's externalDns on";
+  return mayBeDeployed([
+    ...when(
+      cluster.topology === "PublicAndPrivate",
+      "topology",
+      `PublicAndPrivate needs external DNS, or nodes dial a port that the private router lacks and none can join; ${remedy}`,
+    ),
+  ]);
+}
+
 export function poolProblems(pool: PoolSettings, cluster: Versions, acceptBrokenStorage = true): Problem[] {
   const { autoscaling, osDisk, upgrade, arch, image } = pool;
   const own = pool.release && parseRelease(pool.release);
@@ -134,6 +151,27 @@ export function poolProblems(pool: PoolSettings, cluster: Versions, acceptBroken
       "is 0, as is maxUnavailable, so no update could ever start; raise one of them",
     ),
   ];
+}
+
+export function poolConfigProblems(pool: PoolSettings): Problem[] {
+  return mayBeDeployed([
+    ...configKindProblems(pool, "machineConfigs"),
+    ...configKindProblems(pool, "tuningConfigs"),
+  ]);
+}
+
+function configKindProblems(pool: PoolSettings, setting: keyof typeof POOL_CONFIG_KINDS): Problem[] {
+  const allowed: readonly string[] = POOL_CONFIG_KINDS[setting];
+  return Object.entries(pool[setting]).flatMap(([key, text]) => {
+    const read = readManifests(text);
+    const kinds = "objects" in read ? read.objects.map(({ kind }) => kind) : [];
+    const others = [...new Set(kinds)].filter((kind) => !allowed.includes(kind));
+    return when(
+      others.length > 0,
+      `${setting}.${key}`,
+      `holds ${others.join(", ")}, which HyperShift does not take here, so the pool would stall; use only ${allowed.join(", ")}`,
+    );
+  });
 }
 
 export function parseKeyUrl(keyUrl: string): VaultKey & { readonly isHsm: boolean; readonly suffix: string } {

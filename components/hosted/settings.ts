@@ -123,7 +123,7 @@ const toleration = z.strictObject({
 });
 
 export const hostedClusterSettings = z.strictObject({
-  release: release.describe("A version such as `4.22.0`, or a release image."),
+  release: release.describe("A version such as `4.22.9`, or a release image."),
   acceptBrokenStorage: flag.default(false).describe("Allows 4.21, where volumes are never provisioned."),
   namespace: dnsLabel().default(DEFAULT_NAMESPACE).describe("On the management cluster."),
   topology: z.enum(TOPOLOGIES).default("Public").describe("Who can reach the API server."),

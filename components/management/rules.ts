@@ -1,7 +1,7 @@
 import { prefixLength } from "../checks/cidr";
 import { readManifests } from "../checks/manifests";
 import { isWithinDomain } from "../checks/names";
-import { type Problem, under, when } from "../checks/problem";
+import { allowTeardown, mayBeDeployed, type Problem, under, when } from "../checks/problem";
 import { outsideSubscription } from "../checks/subscription";
 import { featureProblems } from "../checks/versions";
 import { zoneProblems } from "../network/rules";
@@ -25,7 +25,7 @@ const NEEDS_ISSUER =
 
 export function platformProblems(platform: PlatformSettings): Problem[] {
   const { dns, management } = platform;
-  return [
+  const problems = [
     ...under("dns", zoneProblems(dns.baseDomain, dns)),
     ...under("management", [
       ...under("externalDns", externalDnsProblems(platform)),
@@ -34,6 +34,7 @@ export function platformProblems(platform: PlatformSettings): Problem[] {
       ...under("operator", operatorProblems(platform)),
     ]),
   ];
+  return allowTeardown(problems, management.deletionProtection, "management.deletionProtection");
 }
 
 export function platformSubscriptionProblems(
@@ -121,7 +122,7 @@ function addOnProblems({
   const versions = { operator: operator.version };
   return [
     ...(scaleFromZero ? featureProblems("scaleFromZero", "scaleFromZero", versions) : []),
-    ...(etcdBackup ? featureProblems("etcdBackup", "etcdBackup", versions) : []),
+    ...(etcdBackup ? mayBeDeployed(featureProblems("etcdBackup", "etcdBackup", versions)) : []),
     ...when(etcdBackup && !issuerUrl, "etcdBackup", NEEDS_ISSUER),
     ...when(
       etcdBackup && runsOn !== "Azure",

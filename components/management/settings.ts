@@ -19,18 +19,26 @@ import {
   setOf,
   tags,
 } from "../settings/fields";
+import { show } from "../settings/messages";
 import { CLOUD_NAMES, DEFAULT_CLOUD } from "../upstream/clouds";
 import { METRICS_SETS, OPERATOR } from "../upstream/hypershift";
-import { OPERATOR_VERSIONS } from "../upstream/releases";
+import { OPERATOR_BRANCHES, type OperatorVersion } from "../upstream/releases";
+
+const patchLevel = RegExp(`^(${OPERATOR_BRANCHES.join("|").replaceAll(".", "\\.")})\\.(0|[1-9]\\d*)$`);
 
 /** YAML reads a bare `5.0` as the number 5. */
 export const operatorVersion = lenient(
   (value) => (typeof value === "number" ? value.toFixed(Number.isInteger(value * 10) ? 1 : 2) : value),
-  z.enum(OPERATOR_VERSIONS),
-);
+  z.union([z.enum(OPERATOR_BRANCHES), z.string().regex(patchLevel, { abort: true })], {
+    error: ({ input }) =>
+      `${show(input)} is not allowed; use ${OPERATOR_BRANCHES.join(", ")}, or one of them with its patch level, like 4.22.9`,
+  }),
+) as z.ZodType<OperatorVersion, OperatorVersion>;
 const version = operatorVersion
   .optional()
-  .describe("The operator's branch. When it is given, features and releases that it lacks are refused.");
+  .describe(
+    "The operator's branch, or its patch release, such as `4.22.9`. When it is given, features and releases that it lacks are refused.",
+  );
 
 export const operatorSettings = z.discriminatedUnion("type", [
   z.strictObject({

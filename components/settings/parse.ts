@@ -1,3 +1,4 @@
+import { log } from "@pulumi/pulumi";
 import type { z } from "zod";
 import { type Problem, under } from "../checks/problem";
 import { isPlainObject } from "../support/merge";
@@ -28,6 +29,7 @@ export interface Parsed<T> {
   /** Present only when there are no problems. */
   readonly settings?: T;
   readonly problems: readonly Problem[];
+  readonly warnings?: readonly Problem[];
 }
 
 /** Checks the form of `input`, then `rules` on as much of it as is well formed, so that one run lists every problem. */
@@ -52,8 +54,12 @@ export function parse<S extends z.ZodType>(
     result = attempt(rest);
   }
   const broken = result.success ? rules(result.data).filter((problem) => !follows(problem, dropped)) : [];
-  const problems = [...malformed.map(({ path, message }) => ({ path: path.join("."), message })), ...broken];
-  return { settings: problems.length === 0 ? result.data : undefined, problems };
+  const problems = [
+    ...malformed.map(({ path, message }) => ({ path: path.join("."), message })),
+    ...broken.filter(({ isWarning }) => !isWarning),
+  ];
+  const warnings = broken.filter(({ isWarning }) => isWarning);
+  return { settings: problems.length === 0 ? result.data : undefined, problems, warnings };
 }
 
 /** For constructors: the settings, or an error that lists every problem below `path`. */
@@ -63,8 +69,9 @@ export function settingsOf<S extends z.ZodType>(
   input: unknown,
   rules?: (settings: z.output<S>) => Problem[],
 ): z.output<S> {
-  const { settings, problems } = parse(schema, input, rules);
+  const { settings, problems, warnings = [] } = parse(schema, input, rules);
   if (settings === undefined) throw new SettingsError(under(path, problems));
+  for (const warning of under(path, warnings)) void log.warn(`${warning.path}: ${warning.message}`);
   return settings;
 }
 

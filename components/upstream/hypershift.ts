@@ -2,6 +2,10 @@
 
 export const API_VERSION = "hypershift.openshift.io/v1beta1";
 export const CLEANUP_ANNOTATION = "hypershift.openshift.io/cleanup-cloud-resources";
+/** With `Internal`, the default router is created behind an internal load balancer. */
+export const ROUTER_SCOPE_ANNOTATION = "hypershift.openshift.io/ingress-controller-load-balancer-scope";
+/** With `true`, the default router gets no load balancer. */
+export const PRIVATE_ROUTER_ANNOTATION = "hypershift.openshift.io/private-ingress-controller";
 
 export const DEFAULT_NAMESPACE = "clusters";
 export const OPERATOR = {
@@ -32,6 +36,8 @@ export const EXTERNAL_DNS = {
     "--interval=1m",
     "--txt-cache-interval=1h",
   ],
+  /** With the default of 3, Azure DNS throttles it when several clusters start at once. */
+  environment: { AZURE_SDK_MAX_RETRIES: "5" },
 } as const;
 
 /** Paths below the issuer URL. The API server advertises the second, so it cannot be chosen. */
@@ -49,9 +55,11 @@ export const DEFAULT_RANGES = {
 } as const;
 /** Each node takes a subnet of this size out of the cluster network. */
 export const DEFAULT_HOST_PREFIX = 23;
+/** Where a proxy on each node listens for the API server's traffic. */
+export const NODE_API_ADDRESS = "172.20.0.1";
 /** Ranges that every node already uses. The last two are OVN-Kubernetes' defaults. */
 export const RESERVED_RANGES = {
-  "the address at which nodes reach the API server": "172.20.0.1/32",
+  "the address at which nodes reach the API server": `${NODE_API_ADDRESS}/32`,
   "OVN-Kubernetes' join subnet": "100.64.0.0/16",
   "OVN-Kubernetes' transit subnet": "100.88.0.0/16",
 } as const;
@@ -84,6 +92,19 @@ export const CAPABILITIES = [
   "Ingress",
 ] as const;
 export type Capability = (typeof CAPABILITIES)[number];
+
+/** What a NodePool's ConfigMaps may hold. Source: hypershift-operator/controllers/nodepool/{config,nto}.go. */
+export const POOL_CONFIG_KINDS = {
+  machineConfigs: [
+    "MachineConfig",
+    "KubeletConfig",
+    "ContainerRuntimeConfig",
+    "ImageContentSourcePolicy",
+    "ImageDigestMirrorSet",
+    "ClusterImagePolicy",
+  ],
+  tuningConfigs: ["Tuned", "PerformanceProfile"],
+} as const;
 
 export const METRICS_SETS = ["Telemetry", "SRE", "All"] as const;
 export type MetricsSet = (typeof METRICS_SETS)[number];

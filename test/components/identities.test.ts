@@ -142,7 +142,9 @@ describe("with upstream's data", () => {
     let built: Promise<Run> | undefined;
     const privateLink = { resourceGroup: "mgmt", natSubnet: { type: "existing", id: NAT_SUBNET } };
     const narrow = () =>
-      (built ??= build(devConfig({ topology: "Private", roles: "narrow" }, { privateLink })));
+      (built ??= build(
+        devConfig({ release: "5.0.0", topology: "Private", roles: "narrow" }, { privateLink }),
+      ));
 
     it("include no Contributor, and nothing on the groups of the VNet, the security group or the zone", async () => {
       const run = await narrow();

@@ -168,7 +168,9 @@ describe("with upstream's data", () => {
   it.for([undefined, issuerUrl])(
     "lets the operator make Private Link services, with the issuer %s",
     async (url) => {
-      const run = await build(devConfig({ topology: "Private" }, { privateLink, issuerUrl: url }));
+      const run = await build(
+        devConfig({ release: "5.0.0", topology: "Private" }, { privateLink, issuerUrl: url }),
+      );
       const subnet = one(run, "Subnet", "management.nat-subnet");
       expect(subnet.inputs.privateLinkServiceNetworkPolicies).toBe("Disabled");
       expect(specOf(run).platform.azure.private.privateLink).toEqual({ natSubnetID: subnet.id });

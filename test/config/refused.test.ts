@@ -256,19 +256,25 @@ const CASES: [string, Config, string, RegExp][] = [
   ],
   [
     "a private cluster with an empty privateLink",
-    devConfig({ topology: "Private", privateLink: {} }, { privateLink: { resourceGroup: "mgmt" } }),
+    devConfig(
+      { release: "5.0.0", topology: "Private", privateLink: {} },
+      { privateLink: { resourceGroup: "mgmt" } },
+    ),
     `${DEMO}.privateLink.natSubnetId`,
     /needs a NAT subnet/,
   ],
   [
     "a private cluster in another region",
-    devConfig({ topology: "Private", location: "westus" }, { privateLink }),
+    devConfig({ release: "5.0.0", topology: "Private", location: "westus" }, { privateLink }),
     `${DEMO}.location`,
     /Private Link requires/,
   ],
   [
     "a private cluster on AWS",
-    devConfig({ topology: "Private", privateLink: { natSubnetId: NAT_SUBNET } }, { runsOn: "AWS" }),
+    devConfig(
+      { release: "5.0.0", topology: "Private", privateLink: { natSubnetId: NAT_SUBNET } },
+      { runsOn: "AWS" },
+    ),
     `${DEMO}.topology`,
     /on Azure, not AWS/,
   ],

@@ -41,6 +41,12 @@ const ALSO: Record<string, [Difference, RegExp][]> = {
   zones: [PUBLIC, ["vmSize", /\.vmSize: "Standard_D4ps_v5" -> "Standard_D4pds_v5"$/]],
 };
 
+/** The recordings' flags, where an example makes a better choice. */
+const AS_RECORDED: Record<string, object> = {
+  "public-and-private": { oauth: "LoadBalancer" },
+  "external-dns": { overrides: undefined },
+};
+
 const sorted = (value: any): any =>
   value?.constructor === Object
     ? Object.fromEntries(
@@ -63,7 +69,7 @@ describe("against upstream's recordings", () => {
   it.for(Object.keys(ALSO))(
     "examples/%s.yaml differs from what the CLI renders only on purpose",
     async (example) => {
-      const { run, asRecorded } = await buildAsRecorded(example);
+      const { run, asRecorded } = await buildAsRecorded(example, AS_RECORDED[example]);
       const ours = ["Namespace", "Secret", "HostedCluster", "NodePool"]
         .flatMap((kind) => all(run, kind))
         .filter(
