@@ -1,13 +1,16 @@
-/** `npm run generate`: writes the files that follow from the stack's schema. */
-import { readFileSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+/** `npm run generate`: writes the files that follow from the stack's schema and from HyperShift's CRDs. */
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { join, resolve } from "node:path";
 import { format, resolveConfig } from "prettier";
 import { configurationTables } from "./configuration-page";
+import { crdTypes } from "./crd-types";
 import { jsonSchema } from "./json-schema";
 import { settingsTree } from "./settings-tree";
 
 const SCHEMA = join(__dirname, "..", "stack.schema.json");
 const PAGE = join(__dirname, "..", "docs", "configuration.md");
+export const SPECS = join(__dirname, "..", "components", "upstream", "specs.generated.ts");
+const CRDS = resolve(__dirname, "..", process.env.REFERENCE_DATA || ".reference", "hypershift", "crds");
 const MARK = "<!-- `npm run generate` writes all that follows, from config/schema.ts. -->";
 
 /** The text that each file should have, by its path. */
@@ -24,8 +27,15 @@ export async function generatedFiles(): Promise<Record<string, string>> {
   };
 }
 
-if (require.main === module) {
-  void generatedFiles().then((files) =>
-    Object.entries(files).forEach(([path, text]) => writeFileSync(path, text)),
-  );
+/** The text that `SPECS` should have. It needs the reference data. */
+export async function generatedSpecs(): Promise<string> {
+  return format(crdTypes(CRDS), { ...(await resolveConfig(SPECS)), parser: "typescript" });
 }
+
+async function main(): Promise<void> {
+  for (const [path, text] of Object.entries(await generatedFiles())) writeFileSync(path, text);
+  if (existsSync(CRDS)) writeFileSync(SPECS, await generatedSpecs());
+  else console.log(`Left specs.generated.ts as it is, because ${CRDS} does not exist. See CONTRIBUTING.md.`);
+}
+
+if (require.main === module) void main();

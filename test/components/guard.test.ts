@@ -1,7 +1,7 @@
 import { beforeAll, describe, expect, it } from "vitest";
 import { IMMUTABLE_FIELDS } from "../../components/upstream/hypershift";
+import { IMMUTABLE_PATHS } from "../../components/upstream/specs.generated";
 import { LOGIN, type Run } from "../../testing";
-import { needsReferenceData, referenceYaml } from "../support/reference";
 import type { Config } from "../support/sandbox";
 import {
   attempt,
@@ -105,26 +105,14 @@ it("locks deletion with a protected resource that goes before all the rest of th
 });
 
 it.for([
-  ["HostedCluster", "hostedclusters-Hypershift-Default"],
-  ["NodePool", "nodepools-Default"],
-] as const)("knows every field that the %s CRD makes immutable", ([kind, file], context) => {
-  needsReferenceData(context);
-  const elsewhere =
-    /^(platform\.(?!azure|type)|autoNode|configuration|operatorConfiguration|etcd\.unmanaged)|swift/;
-  const immutable = (schema: any, path: string): string[] => [
-    ...(schema["x-kubernetes-validations"]?.some(({ rule }: any) => /\bself == oldSelf$/.test(rule))
-      ? [path]
-      : []),
-    ...Object.entries(schema.properties ?? {}).flatMap(([key, child]) =>
-      immutable(child, path ? `${path}.${key}` : key),
-    ),
-  ];
-  const [crd] = referenceYaml(`hypershift/crds/5.1/${file}.crd.yaml`);
-  const paths = immutable(crd.spec.versions[0].schema.openAPIV3Schema.properties.spec, "").filter(
-    (path) => !elsewhere.test(path),
+  ["HostedCluster", ["secretEncryption.kms.azure.keyVaultType"]],
+  ["NodePool", []],
+] as const)("knows every field that the %s CRD makes immutable", ([kind, keptAsSettings]) => {
+  const paths = IMMUTABLE_PATHS[kind].filter(
+    (path) => !/^(configuration|operatorConfiguration)\./.test(path),
   );
   expect(paths.length).toBeGreaterThan(3);
   expect(
     paths.filter((path) => !IMMUTABLE_FIELDS[kind].some((known) => `${path}.`.startsWith(`${known}.`))),
-  ).toEqual([]);
+  ).toEqual(keptAsSettings);
 });

@@ -1,5 +1,12 @@
 /** Never run: types.test.ts compiles it, and fails if a line that should not compile does. */
-import { Cluster, type ClusterArgs, HostedCluster, type HostedClusterArgs } from "../../components";
+import {
+  Cluster,
+  type ClusterArgs,
+  HostedCluster,
+  type HostedClusterArgs,
+  type HostedClusterSpec,
+  type NodePoolSpec,
+} from "../../components";
 
 declare const hosted: HostedClusterArgs;
 declare const base: Pick<ClusterArgs, "platform" | "pullSecret" | "release">;
@@ -40,3 +47,29 @@ new Cluster("a", {
 });
 // @ts-expect-error The CRD has no such field.
 new Cluster("a", { ...base, overrides: { networking: { apiserver: {} } } });
+
+// OpenShift's own sections take any map: a feature gate adds fields, and a variable has no literal types.
+const audit = { profile: "WriteRequestBodies" };
+declare const section: Record<string, unknown>;
+new Cluster("a", {
+  ...base,
+  overrides: {
+    configuration: { apiServer: { audit, encryption: { kms: {} } }, oauth: section, proxy: null },
+    operatorConfiguration: { clusterVersionOperator: { operatorLogLevel: "Debug" } },
+  },
+});
+// @ts-expect-error The platform is Azure.
+new Cluster("a", { ...base, overrides: { platform: { aws: {} } } });
+
+// A program reads these without a check, although the CRDs do not require them.
+declare const spec: HostedClusterSpec;
+declare const pool: NodePoolSpec;
+export const texts: string[] = [
+  spec.pullSecret.name,
+  spec.platform.azure.resourceGroup,
+  spec.etcd.managed.storage.type,
+  spec.networking.networkType,
+  pool.platform.azure.vmSize,
+];
+export const maps: Record<string, unknown>[] = [spec.networking, pool.management];
+spec.platform.azure.azureAuthenticationConfig.workloadIdentities = {};
