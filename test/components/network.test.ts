@@ -76,6 +76,17 @@ describe("egress", () => {
     expect(one(run, "LoadBalancer").inputs.outboundRules).toBeUndefined();
   });
 
+  it("moves from one address of the load balancer to a NAT gateway with no write to the load balancer", async () => {
+    const grown = { network: { egress: { type: "natGateway" } }, nodePools: { workers: { replicas: 100 } } };
+    const run = await build(devConfig({ ...grown, rebaseline: 1 }), { previous: await build() });
+    expect(changesOf(run).filter((change) => !change.includes("RandomId"))).toEqual([
+      "create NatGateway demo",
+      "create PublicIPAddress demo.egress-nat",
+      "update NodePool demo.workers",
+      "update Subnet demo.subnet",
+    ]);
+  });
+
   it("by NAT gateway can gain addresses later", async () => {
     const withAddresses = (addresses: number) =>
       devConfig({ network: { egress: { type: "natGateway", addresses } } });
