@@ -1,8 +1,11 @@
 import { availableParallelism } from "node:os";
 import { fileURLToPath } from "node:url";
 import { defineConfig } from "vitest/config";
+import { SkipCounter } from "./test/support/skips.mts";
 
 const MINUTE = 60_000;
+/** These run `plan` in process, which patches the Pulumi SDK and the module loader, so each file is isolated. */
+const COMMANDS = ["test/{cli,docs,examples}/*.test.ts"];
 const QUICK_RUNNER = fileURLToPath(new URL("test/support/quick-runner.cjs", import.meta.url));
 
 export default defineConfig({
@@ -11,16 +14,20 @@ export default defineConfig({
     maxWorkers: Math.min(availableParallelism(), 8),
     // Tests talk to loopback only, and extra certificates triple the time that Node.js takes to start.
     env: { NODE_EXTRA_CA_CERTS: "" },
+    reporters: ["default", ...(process.env.GITHUB_ACTIONS ? ["github-actions"] : []), new SkipCounter()],
     projects: [
       {
         extends: true,
         test: {
           name: "unit",
           include: ["test/**/*.test.ts"],
-          exclude: ["test/engine/**", "test/first-run/**"],
+          exclude: ["test/engine/**", "test/first-run/**", ...COMMANDS],
+          // Loading the Pulumi SDKs anew for each file would take longer than the tests.
+          isolate: false,
           testTimeout: 2 * MINUTE,
         },
       },
+      { extends: true, test: { name: "commands", include: COMMANDS, testTimeout: 2 * MINUTE } },
       // These two start the real Pulumi engine and real API servers.
       {
         extends: true,

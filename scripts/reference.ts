@@ -38,7 +38,10 @@ export async function downloadReference(
   const needed = Object.entries(files)
     .map(([name, file]) => ({ target: join(folder, name), file }))
     .filter(({ target, file }) => !existsSync(target) || checksumOf(readFileSync(target)) !== file.sha256);
-  const downloads = needed.map(async ({ target, file }) => ({ target, content: await download(file, origin) }));
+  const downloads = needed.map(async ({ target, file }) => ({
+    target,
+    content: await download(file, origin),
+  }));
   for (const { target, content } of await Promise.all(downloads)) {
     mkdirSync(dirname(target), { recursive: true });
     writeFileSync(target, content);

@@ -5,7 +5,7 @@ import { describe, expect, it } from "vitest";
 import { trustDiagram } from "../../cli/plan/diagram";
 import { code } from "../../cli/plan/markdown";
 import { readRuleSettings } from "../../cli/plan/policy";
-import { cli, editedStack, folderWith, planJson } from "./support";
+import { editedStack, folderWith, planInProcess, planJson } from "./support";
 
 const FROM = ["--from", "Pulumi.dev.yaml"];
 const change = (edit: (config: any) => unknown) => planJson(["--config", editedStack(edit), ...FROM]);
@@ -86,7 +86,7 @@ describe("plan --markdown", () => {
     const file = editedStack(({ clusters }) =>
       Object.assign(clusters.demo, { roles: "narrow", release: "4.22.10" }),
     );
-    const { stdout } = await cli(["plan", "--config", file, ...FROM, "--markdown"]);
+    const { stdout } = await planInProcess(["--config", file, ...FROM, "--markdown"]);
     const html = marked.parse(stdout);
     expect(html).toMatch(
       /Pools that will roll.*<td><code>demo-workers<\/code>.*Rights gained.*Rights lost.*Contributor.*What changes/s,
@@ -99,14 +99,14 @@ describe("plan --markdown", () => {
     const file = editedStack(({ clusters }) => {
       for (let index = 0; index < 30; index++) clusters[`${"long-".repeat(7)}${index}`] = clusters.demo;
     });
-    const { stdout, code } = await cli(["plan", "--config", file, ...FROM, "--markdown"]);
+    const { stdout, code } = await planInProcess(["--config", file, ...FROM, "--markdown"]);
     expect([code, stdout]).toEqual([0, expect.stringMatching(/And \d+ more, which/)]);
     expect(stdout.length).toBeLessThan(65_536);
   });
 
   it("keeps a refused value within its code block", async () => {
     const file = editedStack(({ clusters }) => (clusters.demo["\n```\n@everyone <img src=x>"] = 1));
-    const html = marked.parse((await cli(["plan", "--config", file, "--markdown"])).stdout) as string;
+    const html = marked.parse((await planInProcess(["--config", file, "--markdown"])).stdout) as string;
     expect(html).toContain("@everyone");
     expect(html.replace(/<code.*?<\/code>/gs, "")).not.toMatch(/everyone|img/);
   });

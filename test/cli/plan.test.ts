@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, describe, expect, it } from "vitest";
-import { cli, editedStack, folderWith, planJson, ROOT } from "./support";
+import { cli, editedStack, folderWith, planInProcess, planJson, ROOT } from "./support";
 
 const ofKind = (plan: any, kind: string) =>
   plan.resources.filter(({ type }: any) => type.endsWith(`:${kind}`));
@@ -57,7 +57,7 @@ describe("exit codes", () => {
     const file = editedStack(({ clusters: { demo } }) =>
       Object.assign(demo, { release: "4.21.0", nodepools: {} }),
     );
-    const plan = await planJson(["--config", file]);
+    const plan = await planJson(["--config", file], ROOT);
     expect([plan.code, plan.resources]).toEqual([1, []]);
     expect(plan.problems.map(({ path }: any) => path).sort()).toEqual([
       "hypershift-azure:clusters.demo.nodepools",
@@ -152,7 +152,7 @@ describe("a fleet of stacks", () => {
       folderWith({ "Pulumi.copy.yaml": readFileSync(join(ROOT, FLEET[0]!)) }),
       "Pulumi.copy.yaml",
     );
-    const { code, stdout } = await cli(["plan", "--config", ...FLEET, copy]);
+    const { code, stdout } = await planInProcess(["--config", ...FLEET, copy]);
     expect(code).toBe(1);
     expect(stdout).toMatch(
       /copy: HostedCluster .* shares the domain "east\.example\.com" with .* of stack east/,
@@ -162,7 +162,7 @@ describe("a fleet of stacks", () => {
 
   it("says which stack it lacks", async () => {
     const lone = join(folderWith({ "east.yaml": readFileSync(join(ROOT, FLEET[0]!)) }), "east.yaml");
-    const { code, problems } = await planJson(["--config", lone]);
+    const { code, problems } = await planJson(["--config", lone], ROOT);
     expect([code, problems[0].message]).toEqual([
       2,
       expect.stringContaining("put Pulumi.platform.yaml beside it"),

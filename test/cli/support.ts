@@ -2,7 +2,8 @@ import { execFile } from "node:child_process";
 import { mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
-import { onTestFinished } from "vitest";
+import { Command } from "commander";
+import { onTestFinished, vi } from "vitest";
 import { stringify } from "yaml";
 import { type Config, configOf } from "../support/sandbox";
 
@@ -38,8 +39,35 @@ export function runCommand(command: string, args: string[], cwd = ROOT, env = pr
 export const cli = (args: string[], cwd = ROOT) =>
   runCommand(process.execPath, ["-r", "tsx/cjs", join(ROOT, "cli/main.ts"), ...args], cwd);
 
-export async function planJson(args: string[], cwd = ROOT) {
-  const { code, stdout } = await cli(["plan", "--json", ...args], cwd);
+async function planHere(args: string[]) {
+  const command = new Command().exitOverride();
+  (await import("../../cli/plan")).define(command);
+  const write = vi.spyOn(process.stdout, "write").mockReturnValue(true);
+  try {
+    await command.parseAsync(args, { from: "user" });
+    return { code: Number(process.exitCode), stdout: write.mock.calls.map(([text]) => text).join("") };
+  } finally {
+    write.mockRestore();
+    process.exitCode = undefined;
+  }
+}
+
+let lastPlan: Promise<unknown> = Promise.resolve();
+
+/**
+ * `plan` of this project, in this process, which is ten times quicker than `cli`. Calls take turns.
+ * It patches the Pulumi SDK for good, so use it only in the files that vitest.config.mts isolates.
+ */
+export function planInProcess(args: string[]) {
+  const plan = lastPlan.then(() => planHere(args));
+  lastPlan = plan.catch(() => undefined);
+  return plan;
+}
+
+/** Given a folder, the command runs there, in a process of its own. */
+export async function planJson(args: string[], cwd?: string) {
+  const flags = ["--json", ...args];
+  const { code, stdout } = await (cwd ? cli(["plan", ...flags], cwd) : planInProcess(flags));
   return { code, ...JSON.parse(stdout) };
 }
 

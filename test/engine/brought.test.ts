@@ -1,12 +1,11 @@
 /** Settings that no example has, since they need upstream's files. */
 import { expect, test } from "vitest";
-import { needsReferenceData, referencePath } from "../support/reference";
-import { crdsOf, needsSandbox, rehearse, withStackFile } from "../support/sandbox";
+import { referencePath } from "../support/reference";
+import { crdFlags, needsSandbox, rehearse, withStackFile } from "../support/sandbox";
 import { devConfig, NSG, VNET } from "../support/stack";
 
 test("a rendered operator, backups, a hub, and a brought subnet, issuer and identities go up and down", async (context) => {
   needsSandbox(context);
-  needsReferenceData(context);
   const management = {
     name: "mgmt",
     issuerUrl: "https://hub.example.com",
@@ -33,7 +32,7 @@ test("a rendered operator, backups, a hub, and a brought subnet, issuer and iden
   };
 
   const { code, steps, problems } = await withStackFile(config, (file) =>
-    rehearse("--config", file, "--crds", crdsOf("4.22")),
+    rehearse("--config", file, ...crdFlags("4.22")),
   );
   expect(problems).toEqual([]);
   expect(steps.map(({ name, ok }: any) => [name, ok])).toEqual(

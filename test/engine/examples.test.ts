@@ -1,11 +1,9 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { beforeEach, expect, test } from "vitest";
-import { needsReferenceData } from "../support/reference";
-import { type Branch, configOf, crdsOf, needsSandbox, rehearse, ROOT } from "../support/sandbox";
+import { type Branch, configOf, crdFlags, needsSandbox, rehearse, ROOT } from "../support/sandbox";
 
 beforeEach(needsSandbox);
-beforeEach(needsReferenceData);
 
 const stackFilesIn = (folder: string) =>
   readdirSync(join(ROOT, folder))
@@ -22,23 +20,23 @@ function branchOf(file: string): Branch {
   return versions.some((version) => /^5|:5\./.test(version)) ? "5.1" : "4.22";
 }
 
-test.each(stackFilesIn("examples").map((file) => [file, branchOf(file)] as const))(
+test.concurrent.each(stackFilesIn("examples").map((file) => [file, branchOf(file)] as const))(
   "%s goes up and down with the %s CRDs",
   async (file, branch) => {
-    const { code, steps, problems } = await rehearse("--config", file, "--crds", crdsOf(branch));
+    const { code, steps, problems } = await rehearse("--config", file, ...crdFlags(branch));
     expect(problems).toEqual([]);
     expect(steps.map(({ name }: any) => name)).toEqual(["up", "trust", "preview", "destroy"]);
+    expect(steps[0].changes.create).toBeGreaterThan(50);
     expect(steps[3].changes.delete).toBe(steps[0].changes.create);
     expect(code).toBe(0);
   },
 );
 
-test("the fleet goes up platform first, and down platform last, with the 5.1 CRDs", async () => {
+test.concurrent("the fleet goes up platform first, and down platform last, with the 5.1 CRDs", async () => {
   const { steps, problems } = await rehearse(
     "--config",
     ...stackFilesIn("examples/fleet"),
-    "--crds",
-    crdsOf("5.1"),
+    ...crdFlags("5.1"),
   );
   expect(problems).toEqual([]);
   const order = (step: string) =>

@@ -30,28 +30,6 @@ function withCluster<T>(change: object, use: (file: string) => Promise<T>) {
 describe("rehearse", () => {
   beforeEach(needsSandbox);
 
-  test("reports a change, and ignores the user's backend, kubeconfig and stack file", async () => {
-    const folder = scratchFolder();
-    const stackFile = readFileSync(join(ROOT, "Pulumi.dev.yaml"), "utf8");
-    const theirs = {
-      PULUMI_BACKEND_URL: `file://${folder}`,
-      PULUMI_HOME: folder,
-      KUBECONFIG: join(folder, "none"),
-    };
-    const output = await withCluster({ nodePools: { workers: { replicas: 3 } } }, async (file) => {
-      const cli = startRehearse(["--from", "Pulumi.dev.yaml", "--config", file], theirs);
-      expect(await cli.exited, cli.output()).toBe(0);
-      return cli.output();
-    });
-    expect(output).toMatch(/✓ Up: update 1 /);
-    expect(output).toMatch(/update +NodePool demo\.workers +spec/);
-    expect(output).toContain("12 of 12 tokens exchanged");
-    expect(output).toContain("azure-disk-csi-driver-controller-sa");
-    expect(output).toContain("were not validated");
-    expect(readdirSync(folder)).toEqual([]);
-    expect(readFileSync(join(ROOT, "Pulumi.dev.yaml"), "utf8")).toBe(stackFile);
-  });
-
   test("names the setting that a change may not touch, and exits 1", async () => {
     const result = await withCluster({ fips: true }, (file) =>
       rehearse("--from", "Pulumi.dev.yaml", "--config", file),

@@ -9,7 +9,12 @@ import { folderWith } from "../cli/support";
 import { needsReferenceData, referenceJson, referenceText } from "../support/reference";
 
 const sha256 = (text: string) => createHash("sha256").update(text).digest("hex");
-const entry = (path: string, text: string) => ({ repository: "o/r", commit: "c0", path, sha256: sha256(text) });
+const entry = (path: string, text: string) => ({
+  repository: "o/r",
+  commit: "c0",
+  path,
+  sha256: sha256(text),
+});
 const FILES = { "crds/a.yaml": entry("x/a.yaml", "a"), "b.yaml": entry("b.yaml", "b") };
 
 /** A stand-in for the server of a repository's raw files. */

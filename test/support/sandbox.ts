@@ -31,7 +31,7 @@ export const needsSandbox = (context: TestContext) =>
 
 export const crdsOf = (branch: Branch) => referencePath("hypershift/crds", branch);
 /** Where the CRDs are absent, the engine's tests run without them, unless no test may skip. */
-export const crdsIfPresent = (branch: Branch) =>
+const crdsIfPresent = (branch: Branch) =>
   hasReferenceData || process.env.FORBID_SKIPS ? crdsOf(branch) : undefined;
 
 /** The config of a stack file, by its path from the project's folder, to be changed at will. */
@@ -68,6 +68,12 @@ export async function rehearse(...args: string[]) {
   const code = await cli.exited;
   const [json] = /^\{$.*^\}$/ms.exec(cli.output()) ?? expect.fail(cli.output());
   return { code, ...JSON.parse(json) };
+}
+
+/** The flags that make `rehearse` validate manifests, where it can. */
+export function crdFlags(branch: Branch) {
+  const crds = crdsIfPresent(branch);
+  return crds ? ["--crds", crds] : [];
 }
 
 export const errorsOf = (run: Run) => run.errors.map(({ message }) => message).join("\n");
