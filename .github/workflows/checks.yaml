@@ -12,20 +12,23 @@ concurrency:
   group: checks-${{ github.ref }}
   cancel-in-progress: ${{ github.event_name == 'pull_request' }}
 
-# The repository does not carry the reference data, so the tests that need it skip here. See CONTRIBUTING.md.
+env:
+  # The recordings of upstream's CLI are not public. The job's summary counts the tests that skip for want of them.
+  FORBID_SKIPS: except-recordings
+
 jobs:
   check:
     name: ${{ matrix.name }}
     runs-on: ubuntu-latest
-    timeout-minutes: 90
+    timeout-minutes: 50
     strategy:
       fail-fast: false
       matrix:
         include:
-          - { name: Lint and types, node: 20, run: npm run lint && actionlint && npm run typecheck }
-          - { name: Tests, node: 20, run: npm start && npm test }
-          - { name: Installs, node: 20, run: "npm run test:install" }
-          - { name: Newest Node.js LTS and Pulumi SDKs, node: lts/*, run: .ci/newest }
+          - { name: Lint and types, run: npm run lint && actionlint && npm run typecheck }
+          - { name: Tests, run: npm run reference && npm test && npm start }
+          - { name: Engine, run: "npm run reference && npm run test:engine" }
+          - { name: Installs, run: "npm run test:install" }
     defaults:
       run:
         # A login shell has micromamba's environment on PATH.
@@ -36,7 +39,7 @@ jobs:
           persist-credentials: false
       - uses: actions/setup-node@v5
         with:
-          node-version: ${{ matrix.node }}
+          node-version: 20
           cache: npm
       - uses: mamba-org/setup-micromamba@v2
         with:

@@ -14,6 +14,7 @@ import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vites
 import { ensurePrograms } from "../../sandbox/programs";
 import { ROOT } from "../cli/support";
 import { Deployment } from "../support/sandbox";
+import { useSteps } from "../support/steps";
 import { copyRepository, createProject, run, shell } from "./user-project";
 
 const PACKAGE = "node_modules/pulumi-hypershift-azure";
@@ -67,6 +68,11 @@ it("ships JavaScript and declarations, no sources and no tests, whichever way it
   expect(filesIn(cloned)).toEqual(filesIn(packed));
 });
 
+// So what holds for the package from the archive, below, holds for the one from git.
+it("is the same to the byte, whichever way it is installed", async () => {
+  expect(await run(`diff -r "${join(packed, PACKAGE)}" "${join(cloned, PACKAGE)}"`, folder)).toBe("");
+});
+
 describe.for([
   ["an archive", packed],
   ["git", cloned],
@@ -80,6 +86,10 @@ describe.for([
     expect(readFileSync(join(dir, "index.ts"), "utf8").split("\n")).toHaveLength(10);
     expect(await plan(dir)).toEqual({ problems: [], clusters: 1 });
   });
+});
+
+describe("installed without the heavy packages", () => {
+  const dir = packed;
 
   it("passes the manual's unit test", async () => {
     expect(await run("npx --no -- tsx --test --test-reporter=tap team-cluster.test.ts", dir)).toContain(
@@ -110,19 +120,23 @@ describe.for([
       stderr: expect.stringMatching(/npm install .*@azure\/identity@/),
     });
   });
-
-  it("says what `rehearse` lacks, and rehearses the program once that line has been run", async () => {
-    const { code, stderr } = await shell("npx --no hypershift-azure rehearse", dir);
-    expect(code).toBe(2);
-    await run(/npm install .*/.exec(stderr)![0], dir);
-    const { steps, problems } = JSON.parse(await run("npx --no hypershift-azure rehearse --json", dir));
-    expect(problems).toEqual([]);
-    expect(steps.map(({ name }: any) => name)).toEqual(["up", "trust", "preview", "destroy"]);
-  });
 });
 
 describe("the installed package", () => {
   const stackFile = (file: string) => ({ "Pulumi.dev.yaml": readFileSync(join(ROOT, file), "utf8") });
+  const step = useSteps();
+
+  step("says what `rehearse` lacks, in a line that installs it", async () => {
+    const { code, stderr } = await shell("npx --no hypershift-azure rehearse", packed);
+    expect(code).toBe(2);
+    await run(/npm install .*/.exec(stderr)![0], packed);
+  });
+
+  it("rehearses the ten-line program", async () => {
+    const { steps, problems } = JSON.parse(await run("npx --no hypershift-azure rehearse --json", packed));
+    expect(problems).toEqual([]);
+    expect(steps.map(({ name }: any) => name)).toEqual(["up", "trust", "preview", "destroy"]);
+  });
 
   it("plans the manual's cluster of parts", async () => {
     expect(await plan(subproject(packed, "parts.ts"))).toEqual({ problems: [], clusters: 1 });

@@ -3,7 +3,7 @@ import { join, relative } from "node:path";
 import { ROOT, runCommand } from "../cli/support";
 import { snippetsOf } from "../docs/pages";
 
-const NOT_SOURCE = ["node_modules", "dist", "policy/dist", ".sandbox", ".git"];
+const NOT_SOURCE = ["node_modules", "dist", "policy/dist", ".sandbox", ".reference", ".git"];
 
 /** Without what `npm run` adds, through which a user's project would find the checkout's programs and settings. */
 const usersEnvironment = () => ({
@@ -16,6 +16,8 @@ const usersEnvironment = () => ({
     .PATH!.split(":")
     .filter((folder) => !folder.includes("node_modules"))
     .join(":"),
+  npm_config_audit: "false",
+  npm_config_fund: "false",
 });
 
 export const shell = (line: string, dir: string) => runCommand("sh", ["-c", line], dir, usersEnvironment());
