@@ -14,6 +14,7 @@ import {
   pemOf,
   problemsOf,
   PULL_SECRET,
+  type Resource,
   rsaKey,
   specOf,
   succeeded,
@@ -52,12 +53,18 @@ describe("a stack with every component, twice", () => {
   let run: Run;
   beforeAll(async () => void (run = await build(everything())));
 
-  it("has no name twice, in Pulumi or in Azure", () => {
+  it("has no name twice, in Azure or in the management cluster", () => {
     const ids = run.resources
       .filter(({ type }) => type.startsWith("azure-native:"))
       .map(({ id }) => id.toLowerCase());
     expect(new Set(ids).size).toBe(ids.length);
-    expect(new Set(run.resources.map(({ urn }) => urn)).size).toBe(run.resources.length);
+    expect(ids.length).toBeGreaterThan(100);
+    // A URN that comes twice has already failed the run. An object would be overwritten in silence.
+    const objects = run.resources
+      .filter(({ type, change }) => type.startsWith("kubernetes:") && change !== "read")
+      .map(({ type, inputs: { metadata } }: Resource) => `${type} ${metadata.namespace}/${metadata.name}`);
+    expect(objects.filter((each) => each.includes(":NodePool "))).toHaveLength(3);
+    expect(objects.filter((each, index) => objects.indexOf(each) < index)).toEqual([]);
   });
 
   it("shares no issuer, key or identity between clusters", () => {
