@@ -14,6 +14,8 @@ export default defineConfig({
     maxWorkers: Math.min(availableParallelism(), 8),
     // Tests talk to loopback only, and extra certificates triple the time that Node.js takes to start.
     env: { NODE_EXTRA_CA_CERTS: "" },
+    testTimeout: 2 * MINUTE,
+    hookTimeout: 2 * MINUTE,
     reporters: ["default", ...(process.env.GITHUB_ACTIONS ? ["github-actions"] : []), new SkipCounter()],
     projects: [
       {
@@ -24,10 +26,9 @@ export default defineConfig({
           exclude: ["test/engine/**", "test/first-run/**", ...COMMANDS],
           // Loading the Pulumi SDKs anew for each file would take longer than the tests.
           isolate: false,
-          testTimeout: 2 * MINUTE,
         },
       },
-      { extends: true, test: { name: "commands", include: COMMANDS, testTimeout: 2 * MINUTE } },
+      { extends: true, test: { name: "commands", include: COMMANDS } },
       // These two start the real Pulumi engine and real API servers.
       {
         extends: true,

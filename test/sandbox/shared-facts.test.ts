@@ -42,5 +42,8 @@ it("federates upstream's service accounts, for upstream's audience", async () =>
 // From api/hypershift/v1beta1/hostedcluster_types.go.
 it("puts the signing key, and the one before it, under the entries that the operator reads", async () => {
   const run = await build(devConfig({ issuer: { signingKey: { generation: 2, stage: "sign" } } }));
-  expect(Object.keys(one(run, "Secret", "demo.signing-key").inputs.data).sort()).toEqual(["key", "old-key.pub"]);
+  expect(Object.keys(one(run, "Secret", "demo.signing-key").inputs.data).sort()).toEqual([
+    "key",
+    "old-key.pub",
+  ]);
 });
