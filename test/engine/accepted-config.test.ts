@@ -83,7 +83,7 @@ const pool = fc
         fc.record({ type: some("inPlace"), maxUnavailable: amount }),
       ),
       drainTimeout: duration,
-      machineConfigs: mapOf(name, some("{apiVersion: v1, kind: A, metadata: {name: a}}")),
+      machineConfigs: mapOf(name, some("{apiVersion: v1, kind: KubeletConfig, metadata: {name: a}}")),
     }),
   )
   .map((parts) => Object.assign({}, ...parts));
@@ -160,7 +160,7 @@ const cluster = fc
   .map((parts) => Object.assign({}, ...parts));
 
 describe.for([
-  { crds: "4.22", release: "4.22.0" },
+  { crds: "4.22", release: "4.22.9" },
   { crds: "5.1", release: "5.1.0" },
 ] as const)("with the $crds CRDs", ({ crds, release }) => {
   // A platform alone, whose installer brings the CRDs.

@@ -24,7 +24,7 @@ test("the cluster is available, and its pool has its nodes", async () => {
   expect(conditions).toContainEqual(expect.objectContaining({ type: "Available", status: "True" }));
   expect((await deployment.object(NODE_POOL, "demo-workers")).status).toMatchObject({
     replicas: 2,
-    version: "4.22.0",
+    version: "4.22.9",
   });
 });
 
