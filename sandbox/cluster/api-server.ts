@@ -1,8 +1,8 @@
 /**
  * A real kube-apiserver behind a port that never changes. It starts when first connected to,
- * so that a guest nobody talks to costs nothing, and starts again when its signing key changes.
+ * so that a guest nobody talks to costs nothing, and starts again when its keys change.
  */
-import { randomUUID } from "node:crypto";
+import { createHash, randomUUID } from "node:crypto";
 import { mkdtempSync, readFileSync, writeFileSync } from "node:fs";
 import { connect, createServer, type Socket } from "node:net";
 import { basename, join } from "node:path";
@@ -45,6 +45,16 @@ const FLAGS = {
   profiling: false,
 };
 
+/** Stored data names its key, so a key's name must follow from the key alone. */
+function encryptionConfigOf(secrets: readonly string[]): string {
+  const keys = secrets.map((secret) => ({ name: createHash("sha256").update(secret).digest("hex"), secret }));
+  return JSON.stringify({
+    apiVersion: "apiserver.config.k8s.io/v1",
+    kind: "EncryptionConfiguration",
+    resources: [{ resources: ["secrets"], providers: [{ aescbc: { keys } }, { identity: {} }] }],
+  });
+}
+
 export class ApiServer {
   /** While false, connections are dropped, as in an outage. */
   reachable = true;
@@ -52,6 +62,7 @@ export class ApiServer {
   clientIfUp?: Client;
   private readonly token = randomUUID();
   private readonly folder: string;
+  private encryptionKeys: readonly string[] = [];
   private process?: RunningProcess;
   private running?: Promise<Running>;
   private front!: Awaited<ReturnType<typeof listen>>;
@@ -91,6 +102,18 @@ export class ApiServer {
     await this.pause();
   }
 
+  /** AES-CBC keys for Secrets, in base64. It writes with the first, and reads with any. */
+  async encryptWith(keys: readonly string[]): Promise<void> {
+    if (keys.join() === this.encryptionKeys.join()) return;
+    this.encryptionKeys = keys;
+    await this.pause();
+  }
+
+  /** Whether it has ever run, and so may hold data. */
+  get hasRun(): boolean {
+    return this.process !== undefined;
+  }
+
   /** Ends the process. Its data stays, and the next connection starts it again. */
   async pause(): Promise<void> {
     await this.running?.catch(() => undefined);
@@ -124,6 +147,9 @@ export class ApiServer {
       "service-account-issuer": this.signing.issuer,
       "service-account-signing-key-file": file("signing.key", this.signing.privateKey),
       "service-account-key-file": file("signing.pub", this.signing.publicKeys),
+      ...(this.encryptionKeys.length > 0 && {
+        "encryption-provider-config": file("encryption.json", encryptionConfigOf(this.encryptionKeys)),
+      }),
     };
     // Fewer collections halve the time that it takes to start.
     this.process = startProcess(this.site.program, flagsOf(flags), { env: { GOGC: "400" } });

@@ -20,10 +20,11 @@ export class Guests {
     return this.servers.get(idOf(cluster));
   }
 
-  async ensure(cluster: Reference, signing: Signing): Promise<ApiServer> {
+  async ensure(cluster: Reference, signing: Signing, encryptionKeys: readonly string[]): Promise<ApiServer> {
     const server = this.of(cluster) ?? (await ApiServer.open(this.site, signing));
     this.servers.set(idOf(cluster), server);
     await server.signWith(signing);
+    await server.encryptWith(encryptionKeys);
     if (this.startAtOnce) await server.client();
     return server;
   }

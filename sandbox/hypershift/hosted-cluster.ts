@@ -1,21 +1,20 @@
 /** A stand-in for the HostedCluster controller. Source: openshift/hypershift at 3ee9615, hypershift-operator/controllers/hostedcluster. */
 import { createHash, randomUUID } from "node:crypto";
-import { isDeepStrictEqual } from "node:util";
 import { isPinnedByDigest, minorOf, parseRelease } from "../../components/checks/versions";
-import { reference } from "../cluster/client";
+import { type Condition, reference } from "../cluster/client";
 import { hasCondition, SECRET } from "../cluster/kinds";
 import { writeKubeconfig } from "../cluster/kubeconfig";
 import { condition, now, setStatus } from "../cluster/status";
 import { missingForTeardown } from "./cloud";
+import { encryptionOf, keysOfApiServer } from "./encryption";
 import type { Guests } from "./guests";
-import { type Context, type EncryptionKey, FINALIZER, type HostedCluster, setFinalizer } from "./objects";
-import type { HostedClusterStatus, NodePool, Rollout } from "./objects";
+import { type Context, FINALIZER, type HostedCluster, setFinalizer, WORK_MS } from "./objects";
+import type { NodePool, Rollout } from "./objects";
 import { Invalid, readReferences } from "./references";
 
-/** Long enough that whatever does not wait for the work is seen to overtake it. */
-export const WORK_MS = 700;
 /** Only a registry could tell the version of an image that is named by its digest. */
 export const UNKNOWN_VERSION = "unknown";
+const FORCE_UPGRADE = "hypershift.openshift.io/force-upgrade-to";
 const CREDENTIALS = { kubeconfig: "admin-kubeconfig", kubeadminPassword: "kubeadmin-password" };
 /** From the range for documentation. */
 const LOAD_BALANCER = { host: "203.0.113.10", port: 7443 };
@@ -38,13 +37,15 @@ export async function reconcileCluster(
     else if (!metadata.finalizers?.includes(FINALIZER)) await setFinalizer(client, cluster, true);
     else if (!spec.clusterID || !spec.infraID) {
       const infraID = spec.infraID ?? `${metadata.name}-${randomUUID().slice(0, 5)}`;
-      await client.patch(cluster, { spec: { clusterID: spec.clusterID ?? randomUUID(), infraID } });
+      // The operator writes the whole object back from its Go types, and so comes to own an empty sshKey.
+      const sshKey = { name: spec.sshKey?.name ?? "" };
+      await client.patch(cluster, { spec: { clusterID: spec.clusterID ?? randomUUID(), infraID, sshKey } });
     } else await run(context, guests, cluster, pools);
     return undefined;
   } catch (error) {
     if (!(error instanceof Invalid)) throw error;
-    const others = status?.conditions?.filter(({ type }) => type !== "ValidConfiguration") ?? [];
-    await setStatus(client, cluster, [...others, condition("ValidConfiguration", error.message)], {
+    const others = status?.conditions?.filter(({ type }) => type !== error.condition) ?? [];
+    await setStatus(client, cluster, [...others, condition(error.condition, error.message)], {
       ...status,
     });
     return error.message;
@@ -57,17 +58,22 @@ async function run(
   cluster: HostedCluster,
   pools: readonly NodePool[],
 ): Promise<void> {
-  const { signing, encryptionKey } = await readReferences(context.client, cluster);
+  const referenced = await readReferences(context.client, cluster);
   if (context.faults.neverAvailable) throw new Invalid("the control plane's pods do not start");
   const history = rolloutsOf(context, cluster);
-  const kubeconfig = writeKubeconfig(await (await guests.ensure(cluster, signing)).connection());
+  const guest = await guests.ensure(cluster, referenced.signing, keysOfApiServer(cluster, referenced));
+  const kubeconfig = writeKubeconfig(await guest.connection());
   if (!hasCondition(cluster, "Available")) await writeCredentials(context, cluster, kubeconfig);
-  const secretEncryption = encryptionKey && encryptionOf(context, cluster, encryptionKey);
+  const secretEncryption = await encryptionOf(context, cluster, guest, referenced);
   const conditions = [
     ...["Available", "ValidConfiguration", "ValidReleaseImage", "ReconciliationSucceeded"].map((type) =>
       condition(type),
     ),
-    condition("EtcdDataEncryptionUpToDate", secretEncryption?.targetKey && "re-encrypting"),
+    ...(secretEncryption
+      ? [condition("EtcdDataEncryptionUpToDate", secretEncryption.targetKey && "re-encrypting")]
+      : []),
+    condition("ClusterVersionUpgradeable", context.faults.notUpgradeable ? "an operator objects" : undefined),
+    ...privateLinkOf(context, cluster),
   ];
   const { name, generation: observedGeneration } = cluster.metadata;
   const desired = { image: cluster.spec.release.image, version: versionOf(cluster.spec.release.image) };
@@ -95,14 +101,21 @@ function resolved(image: string): string {
   return `${image.replace(/:[^/]*$/, "")}@sha256:${createHash("sha256").update(image).digest("hex")}`;
 }
 
-function rolloutsOf({ loop, note }: Context, cluster: HostedCluster): readonly Rollout[] {
+function rolloutsOf({ loop, note, faults }: Context, cluster: HostedCluster): readonly Rollout[] {
   const image = resolved(cluster.spec.release.image);
   const version = versionOf(cluster.spec.release.image);
   const history = cluster.status?.controlPlaneVersion?.history ?? [];
   const [latest, ...earlier] = history;
   if (latest?.image !== image) {
     if (latest && minorOf(latest.version) > minorOf(version)) {
-      throw new Invalid(`y-stream downgrade from "${latest.version}" to "${version}" is not supported`);
+      throw new Invalid(
+        `y-stream downgrade from "${latest.version}" to "${version}" is not supported`,
+        "ValidReleaseImage",
+      );
+    }
+    const isForced = cluster.metadata.annotations?.[FORCE_UPGRADE] === cluster.spec.release.image;
+    if (latest && faults.notUpgradeable && minorOf(latest.version) < minorOf(version) && !isForced) {
+      throw new Invalid("cluster version is not upgradeable", "ReconciliationSucceeded");
     }
     return [{ state: "Partial", image, version, startedTime: now() }, ...history];
   }
@@ -112,17 +125,11 @@ function rolloutsOf({ loop, note }: Context, cluster: HostedCluster): readonly R
   return [{ ...latest, state: "Completed", completionTime: now() }, ...earlier];
 }
 
-function encryptionOf(
-  { loop, note }: Context,
-  cluster: HostedCluster,
-  key: EncryptionKey,
-): HostedClusterStatus["secretEncryption"] {
-  const activeKey = cluster.status?.secretEncryption?.activeKey ?? key;
-  if (isDeepStrictEqual(activeKey, key)) return { activeKey };
-  if (!loop.hasTaken(`${cluster.metadata.uid} ${JSON.stringify(key)}`, WORK_MS))
-    return { activeKey, targetKey: key };
-  note(cluster, "re-encrypted");
-  return { activeKey: key };
+/** It comes up after the control plane, which does not wait for it. */
+function privateLinkOf({ loop }: Context, { metadata, spec }: HostedCluster): Condition[] {
+  if ((spec.platform.azure.topology ?? "Public") === "Public") return [];
+  const isUp = loop.hasTaken(`${metadata.uid} private link`, 2 * WORK_MS);
+  return [condition("AzurePrivateLinkServiceAvailable", isUp ? undefined : "no private endpoint yet")];
 }
 
 function endpointOf({ spec }: HostedCluster): { host: string; port: number } {

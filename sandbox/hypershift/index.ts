@@ -1,7 +1,16 @@
 /** The management cluster's controllers. They check, set and hold what HyperShift's do, and run nothing. */
 import type { Client } from "../cluster/client";
 import { ControlLoop } from "../cluster/control-loop";
-import { DEPLOYMENT, HOSTED_CLUSTER, idOf, JOB, NAMESPACE, NODE_POOL, SECRET } from "../cluster/kinds";
+import {
+  CONFIG_MAP,
+  DEPLOYMENT,
+  HOSTED_CLUSTER,
+  idOf,
+  JOB,
+  NAMESPACE,
+  NODE_POOL,
+  SECRET,
+} from "../cluster/kinds";
 import { finalizeNamespaces } from "../cluster/namespaces";
 import { runWorkloads } from "../cluster/workloads";
 import type { Cloud } from "./cloud";
@@ -12,7 +21,7 @@ import { installCrds, installOperator, OPERATOR_DEPLOYMENT, runJobs } from "./in
 import { reconcilePool } from "./node-pool";
 import type { Context, Faults, HostedCluster, NodePool } from "./objects";
 
-const WATCHED = [JOB, DEPLOYMENT, NAMESPACE, SECRET, HOSTED_CLUSTER, NODE_POOL];
+const WATCHED = [JOB, DEPLOYMENT, NAMESPACE, SECRET, CONFIG_MAP, HOSTED_CLUSTER, NODE_POOL];
 /** OpenShift has these, and the operator's manifests use them. */
 const OPENSHIFT_KINDS = [
   ...["ServiceMonitor", "PodMonitor", "PrometheusRule"].map((kind) => ({

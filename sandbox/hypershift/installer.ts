@@ -5,6 +5,7 @@ import { DEPLOYMENT, hasCondition, JOB, NAMESPACE, SECRET, SERVICE_ACCOUNT } fro
 import { condition, now, setStatus } from "../cluster/status";
 import { waitUntil } from "../processes";
 import type { Crd } from "./crds";
+import { installRotationPolicy } from "./encryption";
 import type { Context } from "./objects";
 
 interface Pod {
@@ -32,6 +33,7 @@ export async function installOperator(
   image: string = OPERATOR.image,
 ): Promise<void> {
   await installCrds(client, crds);
+  await installRotationPolicy(client);
   const namespace = reference(NAMESPACE, OPERATOR.namespace);
   if (!(await client.get(namespace))) await client.create(namespace);
   const labels = { name: "operator" };

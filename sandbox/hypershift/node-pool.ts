@@ -1,12 +1,15 @@
 /** A stand-in for the NodePool controller. Source: openshift/hypershift at 3ee9615, hypershift-operator/controllers/nodepool. */
+import { createHash } from "node:crypto";
 import { skewProblems } from "../../components/checks/versions";
-import type { Client } from "../cluster/client";
-import { hasCondition } from "../cluster/kinds";
+import { type Client, reference } from "../cluster/client";
+import { CONFIG_MAP, hasCondition } from "../cluster/kinds";
 import { condition, setStatus } from "../cluster/status";
 import { missingForMachines } from "./cloud";
-import { UNKNOWN_VERSION, versionOf, WORK_MS } from "./hosted-cluster";
-import { type Context, FINALIZER, type HostedCluster, type NodePool, setFinalizer } from "./objects";
+import { UNKNOWN_VERSION, versionOf } from "./hosted-cluster";
+import { type Context, FINALIZER, type HostedCluster, type NodePool, setFinalizer, WORK_MS } from "./objects";
 
+const CONFIG = "hypershift.openshift.io/nodePoolCurrentConfig";
+const TEMPLATE = "hypershift.openshift.io/nodePoolPlatformMachineTemplate";
 /** Made up. */
 const RELEASE_IMAGE = { publisher: "azureopenshift", offer: "aro4", sku: "sandbox", version: "1.0.0" };
 
@@ -26,7 +29,7 @@ export async function reconcilePool(
   if (!pool.metadata.finalizers?.includes(FINALIZER)) return void (await adopt(client, pool));
   const fault = missing ? `its machines need ${missing}` : faultOf(pool, cluster);
   if (fault) await setStatus(client, pool, [condition("Ready", fault)], { ...pool.status });
-  else await roll(context, pool);
+  else if (cluster) await roll(context, pool, cluster);
   return fault;
 }
 
@@ -60,23 +63,62 @@ function faultOf(pool: NodePool, cluster?: HostedCluster): string | undefined {
   return versions.includes(UNKNOWN_VERSION) ? undefined : skewProblems(versions[0], versions[1])[0]?.message;
 }
 
-async function roll({ client, loop, note }: Context, pool: NodePool): Promise<void> {
+/** What the machines are made from, by the annotation in which the operator keeps what they have. */
+async function targetsOf(
+  client: Client,
+  pool: NodePool,
+  { spec }: HostedCluster,
+): Promise<Record<string, string>> {
+  const maps = (pool.spec.config ?? []).map(
+    async ({ name }) => (await client.get(reference(CONFIG_MAP, name, pool.metadata.namespace)))?.data,
+  );
+  const config = [
+    await Promise.all(maps),
+    spec.configuration,
+    spec.imageContentSources,
+    spec.additionalTrustBundle,
+  ];
+  const hash = (value: unknown): string => createHash("sha256").update(JSON.stringify(value)).digest("hex");
+  return { [CONFIG]: hash(config), [TEMPLATE]: hash(pool.spec.platform) };
+}
+
+/** A pool stays Ready through a roll or a resize: only the other conditions and `replicas` show it. */
+export async function roll(
+  { client, loop, note }: Context,
+  pool: NodePool,
+  cluster: HostedCluster,
+): Promise<void> {
   const { metadata, spec, status } = pool;
-  const [running, wanted] = [status?.version, versionOf(spec.release.image)];
-  const changes = running !== undefined && running !== wanted;
-  if (changes && !hasCondition(pool, "UpdatingVersion")) note(pool, `rolling to ${wanted}`);
-  const updating = changes && !loop.hasTaken(`${metadata.uid} ${metadata.generation}`, WORK_MS);
+  const targets = await targetsOf(client, pool, cluster);
+  const isStale = (key: string): boolean => (metadata.annotations?.[key] ?? targets[key]) !== targets[key];
+  const wanted = versionOf(spec.release.image);
+  // An autoscaled pool's size is the autoscaler's, and shows in its status alone.
+  const size = spec.replicas ?? Math.max(status?.replicas ?? 0, spec.autoScaling?.min ?? 0);
+  const { version = wanted, replicas = size } = status ?? {};
+  const changes = {
+    UpdatingVersion: version !== wanted,
+    UpdatingConfig: isStale(CONFIG),
+    // An in-place pool takes a new template at once, for new machines only.
+    UpdatingPlatformMachineTemplate: isStale(TEMPLATE) && spec.management?.upgradeType !== "InPlace",
+  };
+  if (changes.UpdatingVersion && !hasCondition(pool, "UpdatingVersion")) note(pool, `rolling to ${wanted}`);
+  const isDue = Object.values(changes).includes(true);
+  const work = JSON.stringify([metadata.uid, metadata.generation, targets]);
+  const isBusy = (isDue || replicas !== size) && !loop.hasTaken(work, WORK_MS);
+  const isRolling = isDue && (isBusy || (spec.management?.replace?.strategy === "OnDelete" && size > 0));
+  if (!isRolling && Object.entries(targets).some(([key, hash]) => metadata.annotations?.[key] !== hash))
+    return void (await client.patch(pool, { metadata: { annotations: targets } }));
   const conditions = [
     ...["Ready", "AllMachinesReady", "AllNodesHealthy", "SupportedVersionSkew"].map((type) =>
       condition(type),
     ),
-    { ...condition("UpdatingVersion"), status: updating ? "True" : "False" },
-    ...["UpdatingConfig", "UpdatingPlatformMachineTemplate"].map((type) => ({
+    ...Object.entries(changes).map(([type, isChanged]) => ({
       ...condition(type),
-      status: "False",
+      status: isChanged && isRolling ? "True" : "False",
     })),
   ];
-  // An autoscaled pool's size is the autoscaler's, and shows in its status alone.
-  const replicas = spec.replicas ?? Math.max(status?.replicas ?? 0, spec.autoScaling?.min ?? 0);
-  await setStatus(client, pool, conditions, { replicas, version: updating ? running : wanted });
+  await setStatus(client, pool, conditions, {
+    replicas: isBusy ? replicas : size,
+    version: isRolling ? version : wanted,
+  });
 }

@@ -6,6 +6,8 @@ import type { ControlLoop } from "../cluster/control-loop";
 import type { Cloud } from "./cloud";
 
 export const FINALIZER = "hypershift.openshift.io/finalizer";
+/** Long enough that whatever does not wait for the work is seen to overtake it. */
+export const WORK_MS = 700;
 
 interface Named {
   readonly name: string;
@@ -30,12 +32,14 @@ interface HostedClusterSpec {
   readonly sshKey?: Partial<Named>;
   readonly serviceAccountSigningKey?: Named;
   readonly additionalTrustBundle?: Named;
+  readonly configuration?: object;
+  readonly imageContentSources?: readonly object[];
   readonly services: readonly {
     service: string;
     servicePublishingStrategy: { route?: { hostname?: string } };
   }[];
   readonly secretEncryption?: {
-    readonly aescbc?: { readonly activeKey: Named };
+    readonly aescbc?: { readonly activeKey: Named; readonly backupKey?: Named };
     readonly kms?: {
       readonly azure?: { readonly activeKey: VaultKey; readonly workloadIdentity?: Identity };
     };
@@ -45,6 +49,7 @@ interface HostedClusterSpec {
       Record<"subscriptionID" | "resourceGroup" | "vnetID" | "subnetID" | "securityGroupID", string>
     > & {
       readonly cloud?: CloudName;
+      readonly topology?: string;
       readonly azureAuthenticationConfig: {
         readonly workloadIdentities?: Partial<Record<Component, Identity>>;
       };
@@ -79,6 +84,8 @@ export type NodePool = KubeObject<
     readonly release: { readonly image: string };
     readonly replicas?: number;
     readonly autoScaling?: { readonly min: number };
+    readonly config?: readonly Named[];
+    readonly management?: { readonly upgradeType: string; readonly replace?: { readonly strategy: string } };
     readonly nodeDrainTimeout?: string;
     readonly nodeVolumeDetachTimeout?: string;
     readonly platform: {
@@ -97,6 +104,7 @@ export type NodePool = KubeObject<
 export interface Faults {
   installerFails: boolean;
   neverAvailable: boolean;
+  notUpgradeable?: boolean;
 }
 
 export interface Context {

@@ -11,11 +11,21 @@ const ETCD_KEY_ENTRY = "key";
 const AES_KEY_BYTES = [16, 24, 32];
 
 /** The cluster's spec cannot be acted on. */
-export class Invalid extends Error {}
+export class Invalid extends Error {
+  constructor(
+    message: string,
+    /** The one that turns false. */
+    readonly condition = "ValidConfiguration",
+  ) {
+    super(message);
+  }
+}
 
 export interface Referenced {
   readonly signing: Signing;
   readonly encryptionKey?: EncryptionKey;
+  /** In base64: the spec's two keys, and the one that the status calls active. */
+  readonly aescbc: Readonly<Partial<Record<"active" | "backup" | "written", string>>>;
 }
 
 export async function readReferences(client: Client, cluster: HostedCluster): Promise<Referenced> {
@@ -38,9 +48,22 @@ export async function readReferences(client: Client, cluster: HostedCluster): Pr
   }
   const { aescbc, kms } = spec.secretEncryption ?? {};
   if (!aescbc)
-    return { signing, encryptionKey: kms?.azure && { provider: "Azure", azure: kms.azure.activeKey } };
+    return {
+      signing,
+      aescbc: {},
+      encryptionKey: kms?.azure && { provider: "Azure", azure: kms.azure.activeKey },
+    };
   const dataHash = dataHashOf(await read(aescbc.activeKey.name, ETCD_KEY_ENTRY));
-  return { signing, encryptionKey: { provider: "AESCBC", aescbc: { secret: aescbc.activeKey, dataHash } } };
+  const keyIn = async (secret?: { name: string }): Promise<string | undefined> =>
+    secret && (await read(secret.name, ETCD_KEY_ENTRY)).data?.[ETCD_KEY_ENTRY];
+  const [active, backup, old] = await Promise.all(
+    [aescbc.activeKey, aescbc.backupKey, written?.secret].map(keyIn),
+  );
+  return {
+    signing,
+    aescbc: { active, backup, written: old },
+    encryptionKey: { provider: "AESCBC", aescbc: { secret: aescbc.activeKey, dataHash } },
+  };
 }
 
 async function readReference(

@@ -28,7 +28,7 @@ function statusOf({ kind, spec }: Properties, name: string): Properties | undefi
   switch (kind) {
     case "HostedCluster":
       return {
-        conditions: conditions({ Available: "True", Degraded: "False" }),
+        conditions: conditions({ Available: "True", Degraded: "False", ValidReleaseImage: "True" }),
         kubeconfig: { name: name + KUBECONFIG_SUFFIX },
         kubeadminPassword: { name: `${name}-kubeadmin-password` },
         controlPlaneEndpoint: { host: `api.${name}.invalid`, port: 6443 },
@@ -37,7 +37,12 @@ function statusOf({ kind, spec }: Properties, name: string): Properties | undefi
       };
     case "NodePool":
       return {
-        conditions: conditions({ Ready: "True", UpdatingVersion: "False" }),
+        conditions: conditions({
+          Ready: "True",
+          UpdatingVersion: "False",
+          UpdatingConfig: "False",
+          UpdatingPlatformMachineTemplate: "False",
+        }),
         replicas: valueAt(spec, "replicas") ?? valueAt(spec, "autoScaling", "min") ?? 0,
         ...(version && { version }),
       };
