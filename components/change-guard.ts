@@ -26,12 +26,28 @@ export interface Sequence {
   readonly refusal: string;
 }
 
+/** A move from one key to the next, which is judged by the release that the cluster last ran with the old key. */
+export interface Rotation {
+  readonly path: string;
+  /** Stable names. */
+  readonly key: string;
+  readonly previousKey?: string;
+  /** The sequence that counts the keys, if one does. */
+  readonly sequence?: string;
+  /** The marker that a finished `up` with this key leaves. From then on, the previous key is no concern. */
+  readonly finished: string;
+  readonly release: string;
+  /** Gets undefined when no `up` has recorded a release with the previous key. */
+  refusal(deployedRelease: string | undefined): string | undefined;
+}
+
 export interface ChangeGuardArgs {
   /** Those of the whole. */
   readonly fixed: FixedSettings;
   /** Those of parts that come and go, by a stable key. */
   readonly parts?: Readonly<Record<string, FixedSettings>>;
   readonly sequences?: Readonly<Record<string, Sequence>>;
+  readonly rotation?: Rotation;
   /** Problems that show only once an Output is known. They hold everything back too. */
   readonly lateProblems?: Promise<Problem[]>;
   /** A new number forgets all that was stored. */
@@ -51,11 +67,15 @@ export class ChangeGuard extends pulumi.ComponentResource {
   readonly passed: Promise<pulumi.Resource[]>;
   private readonly prefix: string;
   private readonly sequences: Readonly<Record<string, Sequence>>;
+  private readonly rotation?: Rotation;
+  private readonly checked: Promise<Problem[]>;
+  private readonly remembered = new Set<string>();
 
   constructor(name: string, args: ChangeGuardArgs, opts?: pulumi.ComponentResourceOptions) {
     super("hypershift-azure:index:ChangeGuard", name, {}, opts);
     this.prefix = args.baseline === 0 ? name : `${name}.baseline-${args.baseline}`;
     this.sequences = args.sequences ?? {};
+    this.rotation = args.rotation;
 
     // An earlier `up` created the marker of a step that may be taken. Only the very first one needs no such leave.
     const markers = mapValues(this.sequences, ({ step }, key) =>
@@ -84,24 +104,57 @@ export class ChangeGuard extends pulumi.ComponentResource {
         return when(first !== undefined && first !== id && leave?.allowed !== "yes", path, refusal);
       }),
     ];
-    this.passed = Promise.all(findings).then((problems) => {
-      refuse(problems.flat());
+    this.checked = Promise.all(findings).then(async (found) => {
+      const problems = found.flat();
+      if (problems.length > 0 || !args.rotation) return problems;
+      const { sequence } = args.rotation;
+      const marker = sequence === undefined ? undefined : markers[sequence];
+      const first = (await peek(memory.keepers))?.[`first ${sequence}`];
+      // A cluster that is still at its first step has had no other key.
+      if (marker && (first === undefined || first === (await peek(marker.hex)))) return [];
+      return this.rotationProblems(args.rotation);
+    });
+    this.passed = this.checked.then((problems) => {
+      refuse(problems);
       return [];
     });
     this.registerOutputs();
   }
 
-  /** Allows each sequence's next steps, once `resources` have taken this one. */
+  /** Allows each sequence's next steps, and the next rotation, once `resources` have taken this one. */
   allowNextSteps(resources: pulumi.Resource[]): void {
-    for (const [key, { next }] of Object.entries(this.sequences)) {
-      for (const step of next) {
-        const marker = { byteLength: 4, keepers: { allowed: "yes" } };
-        new RandomId(`${this.prefix}.${key}-step-${step}`, marker, { parent: this, dependsOn: resources });
-      }
-    }
+    const { rotation } = this;
+    const record = (key: string, keepers: Record<string, string>): unknown =>
+      new RandomId(
+        `${this.prefix}.${key}`,
+        { byteLength: 4, keepers },
+        { parent: this, dependsOn: resources },
+      );
+    const steps = Object.entries(this.sequences).flatMap(([key, { next }]) =>
+      next.map((step) => `${key}-step-${step}`),
+    );
+    const allow = (problems: Problem[]): void => {
+      if (problems.length > 0) return;
+      // One that the checks have read is registered already.
+      for (const key of new Set([...steps, ...(rotation ? [rotation.finished] : [])]))
+        if (!this.remembered.has(key)) record(key, { allowed: "yes" });
+      if (rotation) record(`${rotation.key}-release`, { release: rotation.release });
+    };
+    // `passed` reports a failure.
+    this.checked.then(allow, () => undefined);
+  }
+
+  private async rotationProblems(rotation: Rotation): Promise<Problem[]> {
+    if (!rotation.previousKey) return [];
+    const before = await peek(this.remember(`${rotation.previousKey}-release`, { release: "" }).keepers);
+    const refusal = rotation.refusal(before?.release || undefined);
+    if (!refusal) return [];
+    const leave = await peek(this.remember(rotation.finished, { allowed: "no" }).keepers);
+    return when(leave?.allowed !== "yes", rotation.path, refusal);
   }
 
   private remember(key: string, keepers: Record<string, pulumi.Input<string>>): RandomId {
+    this.remembered.add(key);
     return new RandomId(
       `${this.prefix}.${key}`,
       { byteLength: 4, keepers },

@@ -19,6 +19,7 @@ import { peek } from "../support/outputs";
 import { IMMUTABLE_FIELDS } from "../upstream/hypershift";
 import { guestObjectsOf, hasWorkloads, nodeIdentityProblems } from "../workloads/rules";
 import type { CheckedArgs } from "./args";
+import { etcdRotationOf, keyVaultOf } from "./etcd-rotation";
 
 type Guarded = CheckedArgs & { readonly azure: AzureContext };
 
@@ -64,8 +65,9 @@ export function guardArgs(guarded: Guarded): ChangeGuardArgs {
   const guest = isSettled ? [["guest", fix("", { guestObjects }, HAND_OVER)]] : [];
   return {
     fixed: fix("", clusterValues(guarded), NEW_CLUSTER),
-    parts: Object.fromEntries([...pools, ...keys, ...guest]),
+    parts: Object.fromEntries([...pools, ...keys, ...guest, ...keyVaultOf(guarded)]),
     sequences: sequencesOf(guarded),
+    rotation: etcdRotationOf(guarded),
     lateProblems: peek(azure.subscriptionId).then((id) => [
       ...under(pathOf("network"), networkSubscriptionProblems(cluster.network, id)),
       ...under(pathOf("nodeIdentity"), nodeIdentityProblems(cluster.nodeIdentity, id)),

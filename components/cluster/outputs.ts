@@ -31,7 +31,11 @@ export interface ClusterOutputs {
   readonly securityGroupId: Text;
   readonly egressAddresses: pulumi.Output<string[]>;
   /** The two settings of `encryption` that name the same key as an existing one. */
-  readonly kms?: { readonly keyUrl: pulumi.Input<string>; readonly vaultId?: Text };
+  readonly kms?: {
+    readonly keyUrl: pulumi.Input<string>;
+    readonly previousKeyUrl?: pulumi.Input<string>;
+    readonly vaultId?: Text;
+  };
   readonly nodeIdentityId?: Text;
   readonly workloads?: WorkloadOutputs;
   /** For `--workload-identities-file` of upstream's CLI. */
@@ -87,7 +91,10 @@ export function outputsOf(
     subnetId,
     securityGroupId,
     egressAddresses,
-    kms: etcdKey.ref.type === "kms" ? { keyUrl: etcdKey.ref.keyUrl, vaultId: etcdKey.vaultId } : undefined,
+    kms:
+      etcdKey.ref.type === "kms"
+        ? { keyUrl: etcdKey.ref.keyUrl, previousKeyUrl: etcdKey.ref.previousKeyUrl, vaultId: etcdKey.vaultId }
+        : undefined,
     nodeIdentityId: parts.nodeIdentity?.resourceId,
     workloads: parts.workloads && workloadOutputs(parts.workloads),
     workloadIdentitiesJson: pulumi.jsonStringify(

@@ -16,6 +16,7 @@ export interface ClusterObjects {
   readonly signingKey: Named;
   /** The active one. */
   readonly etcdKey?: Named;
+  readonly previousEtcdKey?: Named;
   readonly sshKey?: Named;
   readonly trustBundle?: Named;
   readonly resources: readonly pulumi.Resource[];
@@ -62,6 +63,7 @@ export function clusterObjects(
       ),
     ),
     etcdKey: etcdKeys.at(-1),
+    previousEtcdKey: etcdKeys.at(-2),
     sshKey: sshKey
       ? add(`${clusterName}-ssh-key`, (place) =>
           textSecret(`${name}.ssh-key`, { ...place, entries: { "id_rsa.pub": sshKey } }, opts),

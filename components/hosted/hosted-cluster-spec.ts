@@ -6,7 +6,7 @@ import type { WithInputs } from "../settings/shapes";
 import type { AzureContext } from "../support/azure";
 import { mapValues, unlessEmpty } from "../support/merge";
 import { DEFAULT_HOST_PREFIX } from "../upstream/hypershift";
-import type { AzurePlatformSpec, HostedClusterSpec } from "../upstream/specs";
+import type { AzurePlatformSpec, HostedClusterSpec, VaultKey } from "../upstream/specs";
 import type { ClusterObjects } from "./cluster-objects";
 import type { HostedClusterRefs } from "./hosted-cluster";
 import { parseKeyUrl } from "./rules";
@@ -143,16 +143,24 @@ export function workloadIdentitiesOf(
   }));
 }
 
+/** `backupKey` is deprecated, but until its status names an active key, a cluster has no other way to read old data. */
 function secretEncryption({ etcdKey, identities, objects }: SpecInputs): Spec["secretEncryption"] {
   if (etcdKey.type === "aescbc")
-    return { type: "aescbc", aescbc: objects.etcdKey && { activeKey: objects.etcdKey } };
-  const { keyVaultName, keyName, keyVersion } = pulumi.output(etcdKey.keyUrl).apply(parseKeyUrl);
+    return {
+      type: "aescbc",
+      aescbc: objects.etcdKey && { activeKey: objects.etcdKey, backupKey: objects.previousEtcdKey },
+    };
+  const keyAt = (url: pulumi.Input<string>): WithInputs<VaultKey> => {
+    const { keyVaultName, keyName, keyVersion } = pulumi.output(url).apply(parseKeyUrl);
+    return { keyVaultName, keyName, keyVersion };
+  };
   return {
     type: "kms",
     kms: {
       provider: "Azure",
       azure: {
-        activeKey: { keyVaultName, keyName, keyVersion },
+        activeKey: keyAt(etcdKey.keyUrl),
+        backupKey: etcdKey.previousKeyUrl ? keyAt(etcdKey.previousKeyUrl) : undefined,
         // A 5.0 operator has no such field.
         keyVaultType: etcdKey.isHsm ? "ManagedHSM" : undefined,
         workloadIdentity: { clientID: identities.kms?.clientId ?? "" },

@@ -2,6 +2,7 @@ import { CustomResource } from "@pulumi/kubernetes/apiextensions";
 import { Secret } from "@pulumi/kubernetes/core/v1";
 import * as pulumi from "@pulumi/pulumi";
 import type { z } from "zod";
+import { shortHash } from "../checks/names";
 import { type Problem, when } from "../checks/problem";
 import {
   BROKEN_STORAGE_ANNOTATION,
@@ -61,6 +62,7 @@ export class HostedCluster extends pulumi.ComponentResource implements ControlPl
   readonly namespace: string;
   readonly release: string;
   readonly subnetId: pulumi.Input<string>;
+  readonly nodeConfigHash: string;
   readonly apiUrl: pulumi.Output<string>;
   /** The administrator's, as a secret. */
   readonly kubeconfig: pulumi.Output<string>;
@@ -80,14 +82,18 @@ export class HostedCluster extends pulumi.ComponentResource implements ControlPl
     super("hypershift-azure:index:HostedCluster", name, {}, opts);
     const { clusterName, network, operator, publicZone } = args;
     const { namespace, release } = settings;
+    const versions = versionsOf(settings, operator?.version);
     const objects = clusterObjects(name, settings, args, this);
+    if (objects.previousEtcdKey && !hasFeature("etcdKeyRotation", versions)) {
+      void pulumi.log.warn(
+        `HostedCluster(${name}) has two etcd keys, and ${versions.guest} cannot be relied on to re-encrypt its data. A later release drops the older key, so if the cluster ever ran with it, rewrite the encrypted objects before you upgrade; see "Rotate the etcd key" in docs/day-two.md.`,
+      );
+    }
     const spec = hostedClusterSpec(settings, { ...args, azure: azureContext(args.azure, this), objects });
 
     const annotations = {
       ...settings.annotations,
-      ...lifecycleAnnotations(
-        statesToAwait(release, versionsOf(settings, operator?.version), args.etcdKey, objects),
-      ),
+      ...lifecycleAnnotations(statesToAwait(settings, versions, args.etcdKey, objects)),
       ...(settings.cleanUpCloudResources && { [CLEANUP_ANNOTATION]: "true" }),
       ...(settings.acceptBrokenStorage && { [BROKEN_STORAGE_ANNOTATION]: "true" }),
     };
@@ -115,6 +121,8 @@ export class HostedCluster extends pulumi.ComponentResource implements ControlPl
     this.namespace = namespace;
     this.release = release;
     this.subnetId = network.subnetId;
+    const { proxy, imageMirrors, trustBundle } = settings;
+    this.nodeConfigHash = shortHash(10, JSON.stringify([proxy, imageMirrors, Boolean(trustBundle)]));
     this.ready = [this.resource];
     this.apiUrl = status.apply((known) => {
       const endpoint = known?.controlPlaneEndpoint;
@@ -153,18 +161,20 @@ function missingIdentities(
 
 /** A new cluster reaches these with no node, so the pools can wait for them. */
 function statesToAwait(
-  release: string,
+  { release, topology }: HostedClusterSettings,
   versions: Versions,
   key: EtcdKeyRef,
   objects: ClusterObjects,
 ): pulumi.Input<string>[] {
-  // Available stays true throughout an upgrade.
+  // Available stays true throughout an upgrade and after a refused one, and comes before Private Link.
   const states: pulumi.Input<string>[] = ["condition=Available"];
+  if (topology !== "Public") states.push("condition=AzurePrivateLinkServiceAvailable");
+  const version = reportedVersion(releaseOf(release));
+  if (!version) states.push("condition=ValidReleaseImage");
   if (hasFeature("controlPlaneVersion", versions)) {
     const latest = ".status.controlPlaneVersion.history[0]";
     states.push(`jsonpath={${latest}.state}=Completed`);
     // Not the image: the status has it as a digest, at whichever mirror served it.
-    const version = reportedVersion(releaseOf(release));
     if (version) states.push(`jsonpath={${latest}.version}=${version}`);
   }
   // The old key, or the role on it, is removed only after this: once the data is re-encrypted.
@@ -175,7 +185,7 @@ function statesToAwait(
         .output(key.keyUrl)
         .apply((url) => `jsonpath={${activeKey}.azure.keyVersion}=${parseKeyUrl(url).keyVersion}`),
     );
-  } else if (Object.keys(key.keys).length > 1) {
+  } else if (objects.previousEtcdKey && hasFeature("etcdKeyRotation", versions)) {
     states.push(`jsonpath={${activeKey}.aescbc.secret.name}=${objects.etcdKey?.name}`);
   }
   return states;

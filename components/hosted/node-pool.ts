@@ -9,7 +9,7 @@ import { releaseOf, reportedVersion } from "../checks/versions";
 import { settingsOf } from "../settings/parse";
 import type { WithInputs } from "../settings/shapes";
 import { everyOperation, lifecycleAnnotations } from "../support/kubernetes";
-import { mergePatch, unlessEmpty } from "../support/merge";
+import { mergePatch, unlessEmpty, valueAt } from "../support/merge";
 import { type Ready, readyOf } from "../support/outputs";
 import { API_VERSION } from "../upstream/hypershift";
 import type { AzureMachineSpec, NodePoolSpec } from "../upstream/specs";
@@ -17,12 +17,17 @@ import { poolSettings, type PoolSettings, type Zone } from "./pool-settings";
 import { nodePoolName, replicasOf, vmSizeOf, zonesOf } from "./pool-sizes";
 import { poolProblems, versionsOf } from "./rules";
 
+/** Changes with what rolls a pool from outside its spec, so that the provider updates the pool and waits for it. */
+const CONFIG_HASH_ANNOTATION = "hypershift-azure/config-hash";
+
 /** What a pool needs to know of its cluster. */
 export interface ControlPlaneRef extends Ready {
   readonly clusterName: string;
   readonly namespace: string;
   readonly release: string;
   readonly subnetId: pulumi.Input<string>;
+  /** Stands for those of its settings that roll every pool. When it changes, `up` waits for the pools. */
+  readonly nodeConfigHash?: string;
   /** The HostedCluster, when it is in this stack. */
   readonly resource?: pulumi.Resource;
 }
@@ -71,6 +76,7 @@ export class NodePool extends pulumi.ComponentResource {
     const tuningConfig = unlessEmpty(configMaps("tuning", pool.tuningConfigs));
     const subnetID = pulumi.output(createdSubnetId ?? pool.subnetId ?? cluster.subnetId).apply(canonicalId);
     const release = releaseOf(pool.release ?? cluster.release);
+    const configHash = shortHash(10, JSON.stringify([cluster.nodeConfigHash, pool.machineConfigs]));
 
     this.resources = zonesOf(pool).map((zone) => {
       const spec: WithInputs<NodePoolSpec> = {
@@ -89,14 +95,18 @@ export class NodePool extends pulumi.ComponentResource {
         config,
         tuningConfig,
       };
-      const annotations = lifecycleAnnotations(statesToAwait(pool, reportedVersion(release)));
+      const patched = mergePatch(spec, pool.overrides);
+      const annotations = {
+        ...lifecycleAnnotations(statesToAwait(pool, patched)),
+        [CONFIG_HASH_ANNOTATION]: configHash,
+      };
       return new CustomResource(
         zone ? `${name}.zone-${zone}` : name,
         {
           apiVersion: API_VERSION,
           kind: "NodePool",
           metadata: { name: nodePoolName(clusterName, poolName, zone), namespace, annotations },
-          spec: mergePatch(spec, pool.overrides),
+          spec: patched,
         },
         {
           parent: this,
@@ -111,14 +121,27 @@ export class NodePool extends pulumi.ComponentResource {
   }
 }
 
-function statesToAwait(pool: PoolSettings, version: string | undefined): string[] {
-  const mayBeEmpty = (pool.autoscaling?.min ?? replicasOf(pool)) === 0;
-  if (mayBeEmpty || pool.overrides?.pausedUntil) return [];
-  // These nodes keep their version until someone deletes them.
-  if (pool.upgrade.type === "onDelete") return ["condition=Ready"];
+/** Ready stays true through a roll and a resize. `spec` has the overrides in it. */
+function statesToAwait({ upgrade }: PoolSettings, spec: unknown): string[] {
+  const replicas = valueAt(spec, "replicas");
+  // The operator may never write a count of zero, so that cannot be awaited.
+  if (replicas === 0 || valueAt(spec, "pausedUntil")) return [];
+  const size = [
+    ...(valueAt(spec, "autoScaling.min") === 0 ? [] : ["condition=Ready"]),
+    ...(typeof replicas === "number" ? [`jsonpath={.status.replicas}=${replicas}`] : []),
+  ];
+  // These nodes stay as they are until someone deletes them.
+  if (valueAt(spec, "management.replace.strategy") === "OnDelete") return size;
+  const image = valueAt(spec, "release.image");
+  const version = typeof image === "string" && reportedVersion(releaseOf(image));
+  const updates = ["UpdatingVersion", "UpdatingConfig"];
   return [
-    "condition=Ready",
-    "condition=UpdatingVersion=False",
+    ...size,
+    ...[...updates, "UpdatingPlatformMachineTemplate"].map((type) => `condition=${type}=False`),
+    // An update in place that has failed is not updating either.
+    ...(upgrade.type === "inPlace" ? updates : []).map(
+      (type) => `jsonpath={.status.conditions[?(@.type=="${type}")].reason}=AsExpected`,
+    ),
     ...(version ? [`jsonpath={.status.version}=${version}`] : []),
   ];
 }

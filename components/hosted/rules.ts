@@ -3,6 +3,7 @@ import { mayBeDeployed, type Problem, when } from "../checks/problem";
 import { partsOf } from "../checks/resource-id";
 import {
   featureProblems,
+  minorOf,
   parseRelease,
   releaseProblems,
   skewProblems,
@@ -10,7 +11,7 @@ import {
 } from "../checks/versions";
 import { type Cloud, CLOUDS } from "../upstream/clouds";
 import { controlPlaneNamespace, POOL_CONFIG_KINDS } from "../upstream/hypershift";
-import { type OperatorVersion } from "../upstream/releases";
+import { FEATURES, type OperatorVersion } from "../upstream/releases";
 import type { VaultKey } from "../upstream/specs";
 import type { PoolSettings } from "./pool-settings";
 import { vmSizeOf } from "./pool-sizes";
@@ -192,12 +193,15 @@ export function encryptionProblems(
 ): Problem[] {
   const kms = usesVault(encryption) ? featureProblems("kms", "type", versions) : [];
   if (encryption.type !== "existingKey") {
+    // The guard judges the patch level, as only it can tell a rotation from a key that a cluster already has.
+    const isOfItsMinor = minorOf(versions.guest ?? "") === minorOf(FEATURES.etcdKeyRotation.guest);
+    const judged = isOfItsMinor ? { operator: versions.operator } : versions;
     return [
       ...kms,
-      ...(encryption.generation > 1 ? featureProblems("etcdKeyRotation", "generation", versions) : []),
+      ...(encryption.generation > 1 ? featureProblems("etcdKeyRotation", "generation", judged) : []),
     ];
   }
-  const { vaultId, keyUrl } = encryption;
+  const { vaultId, keyUrl, previousKeyUrl } = encryption;
   const { isHsm, keyVaultName, suffix } = parseKeyUrl(keyUrl);
   const expected = cloud && CLOUDS[cloud].vaultSuffix.replace(/^vault/, isHsm ? "managedhsm" : "vault");
   const vault = vaultId && partsOf(vaultId).name.toLowerCase();
@@ -218,6 +222,16 @@ export function encryptionProblems(
       vault && vault !== keyVaultName,
       "vaultId",
       `names the vault ${vault}, but keyUrl is in ${keyVaultName}; correct one of them`,
+    ),
+    ...when(
+      previousKeyUrl?.toLowerCase() === keyUrl.toLowerCase(),
+      "previousKeyUrl",
+      "is keyUrl itself; name the key that was active before, or remove it",
+    ),
+    ...when(
+      previousKeyUrl && new URL(previousKeyUrl).host !== new URL(keyUrl).host,
+      "previousKeyUrl",
+      "must be in the same vault as keyUrl, as HyperShift requires; to move to another vault, remove it",
     ),
   ];
 }

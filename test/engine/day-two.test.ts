@@ -195,6 +195,7 @@ describe("a new release", () => {
       demo.nodePools.elastic.release = "4.22.9";
     });
     expect(stepsOf(await deployment.up(config))).toEqual([
+      "replace RandomId demo.etcd-key-1-release",
       "update HostedCluster demo",
       "update NodePool demo.workers",
     ]);

@@ -6,4 +6,14 @@ export const ACCEPTED: { urn: RegExp; path: RegExp; why: string }[] = [
     path: /^added inputs\.keepers\./,
     why: "A guard's resource ignores changes of its keepers.",
   },
+  {
+    urn: /:(HostedCluster|NodePool)::/,
+    path: /^(added|changed) inputs\.metadata\.annotations\.(pulumi\.com\/waitFor|hypershift-azure\/config-hash)$/,
+    why: "These say what `up` waits for. HyperShift reads neither.",
+  },
+  {
+    urn: /:HostedCluster::/,
+    path: /^added inputs\.spec\.secretEncryption\.(aescbc|kms\.azure)\.backupKey$/,
+    why: "Without it, an API server can lose the key to its data.",
+  },
 ];

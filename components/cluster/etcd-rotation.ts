@@ -1,0 +1,58 @@
+/** When the etcd key may change. Only the act is refused: a cluster that has its key keeps it on any release. */
+import type { FixedSettings, Rotation } from "../change-guard";
+import { shortHash } from "../checks/names";
+import { hasFeature, releaseOf } from "../checks/versions";
+import { parseKeyUrl } from "../hosted/rules";
+import { FEATURES } from "../upstream/releases";
+import type { CheckedArgs } from "./args";
+
+export function etcdRotationOf({ cluster, pathOf }: CheckedArgs): Rotation {
+  const { encryption } = cluster;
+  const { image: release, version: guest } = releaseOf(cluster.release);
+  const together = (deployed: string | undefined): string | undefined =>
+    deployed === undefined || deployed === release
+      ? undefined
+      : `cannot change in the same \`up\` as release, which was deployed as ${deployed}, because the cluster could lose the key to its Secrets; set one of them back, and change it after that \`up\` has finished`;
+
+  if (encryption.type === "existingKey") {
+    const nameOf = (url: string): string => `etcd-key-${shortHash(10, url)}`;
+    const key = nameOf(encryption.keyUrl);
+    const previousKey = encryption.previousKeyUrl && nameOf(encryption.previousKeyUrl);
+    const path = pathOf("encryption.keyUrl");
+    return { path, key, previousKey, finished: `${key}-active`, release, refusal: together };
+  }
+
+  const { generation, type } = encryption;
+  const refusal = (deployed: string | undefined): string | undefined => {
+    const setBack = `set it back to ${generation - 1}`;
+    // An `up` that timed out on the rotation left nothing by which to know it.
+    const unlessApplied = `If the HostedCluster already names key ${generation}, keep it, and see "Rescue a cluster" in docs/day-two.md: raising rebaseline lets it through`;
+    if (!hasFeature("etcdKeyRotation", { guest })) {
+      return `etcd key rotation needs a release of ${FEATURES.etcdKeyRotation.guest} or later, not ${guest}; ${setBack}, and upgrade first. ${unlessApplied}`;
+    }
+    // Every release that takes a vault key tracks its active key, so an unrecorded one does no harm.
+    if (deployed !== undefined || type === "kms") return together(deployed);
+    return `cannot change before an \`up\` has recorded the deployed release; ${setBack}, and raise it after that \`up\` has finished. ${unlessApplied}`;
+  };
+  return {
+    path: pathOf("encryption.generation"),
+    key: `etcd-key-${generation}`,
+    previousKey: generation > 1 ? `etcd-key-${generation - 1}` : undefined,
+    sequence: "etcd",
+    finished: `etcd-step-${generation + 1}`,
+    release,
+    refusal,
+  };
+}
+
+/** The role on a key is named after the key alone, so a namesake in another vault would take it from the old key. */
+export function keyVaultOf({ cluster: { encryption }, pathOf }: CheckedArgs): [string, FixedSettings][] {
+  if (encryption.type !== "existingKey" || !encryption.vaultId) return [];
+  const { keyName, keyVaultName } = parseKeyUrl(encryption.keyUrl.toLowerCase());
+  const vault = {
+    path: pathOf("encryption.keyUrl"),
+    value: `${keyName} in ${keyVaultName}`,
+    remedy: "or give the key in the new vault another name",
+  };
+  return [[`etcd-vault-of-${keyName}`, { vault }]];
+}

@@ -1,0 +1,197 @@
+/**
+ * Our manifests, as the mocks render them, on real API servers with no engine. The tests run the stand-in
+ * controllers pass by pass, and say when their work ends, so nothing here depends on time.
+ */
+import { beforeAll, beforeEach, describe, expect, test } from "vitest";
+import { reference } from "../../sandbox/cluster/client";
+import { entryOf, HOSTED_CLUSTER, NAMESPACE, SECRET } from "../../sandbox/cluster/kinds";
+import { reconcileCluster } from "../../sandbox/hypershift/hosted-cluster";
+import { roll } from "../../sandbox/hypershift/node-pool";
+import { awaited } from "../../sandbox/plugins/kubernetes/readiness";
+import { waitUntil } from "../../sandbox/processes";
+import type { Run } from "../../testing";
+import { type Config, useDeployment } from "../support/sandbox";
+import { all, build, devConfig, NAT_SUBNET, one } from "../support/stack";
+
+const deployment = useDeployment({ crds: "5.1" });
+const management = () => deployment.sandbox.management.client();
+const faults = { installerFails: false, neverAvailable: false, notUpgradeable: false };
+let namespace: string;
+let count = 0;
+
+beforeAll(async () => {
+  await deployment.sandbox?.controllers.installOperator();
+  deployment.sandbox?.controllers.loop.stop();
+});
+beforeEach(async () => {
+  namespace = `test-${++count}`;
+  faults.notUpgradeable = false;
+  await (await management()).create(reference(NAMESPACE, namespace));
+  return () => deployment.sandbox.guests.remove(reference(HOSTED_CLUSTER, "demo", namespace));
+});
+
+const render = (cluster: Config, previous?: Run, platform?: Config) =>
+  build(devConfig({ namespace, ...cluster }, platform), { previous });
+const live = (run: Run, kind: string) => {
+  const { inputs } = one(run, kind);
+  return deployment.object(inputs, inputs.metadata.name, namespace);
+};
+
+async function apply(run: Run, force = "true") {
+  const objects = ["Secret", "ConfigMap", "HostedCluster", "NodePool"].flatMap((kind) => all(run, kind));
+  for (const { inputs } of objects.filter(({ inputs }) => inputs.metadata?.namespace === namespace))
+    await (await management()).apply(inputs, { fieldManager: "pulumi", force });
+}
+
+/** Runs the controllers until they have nothing more to do, with their slow work ended or still going on. */
+async function reconcile(run: Run, work: "ended" | "going on" = "ended") {
+  const { azure: cloud, guests } = deployment.sandbox;
+  const loop: any = { hasTaken: () => work === "ended" };
+  const context = { client: await management(), cloud, loop, faults, note: () => undefined };
+  for (let pass = 0; pass < 5; pass++) {
+    await reconcileCluster(context, guests, await live(run, "HostedCluster"), []);
+    await roll(context, await live(run, "NodePool"), await live(run, "HostedCluster"));
+  }
+}
+
+async function deploy(run: Run) {
+  await apply(run);
+  await reconcile(run);
+  return run;
+}
+
+const pending = async (run: Run, kind = "HostedCluster") => awaited(await live(run, kind));
+
+describe("a Secret that was written under the first etcd key", () => {
+  const secret = reference(SECRET, "payroll", "default");
+  const guest = () => deployment.guest("demo", namespace);
+  const write = async () => (await guest()).apply({ ...secret, stringData: { text: "still here" } });
+  const read = async () => entryOf((await (await guest()).get(secret))!, "text");
+  const second = { encryption: { generation: 2 } };
+
+  test("is read on 4.22.0, which gets only the two keys of the spec and never re-encrypts", async () => {
+    const first = await deploy(await render({ release: "4.22.0" }));
+    await write();
+    const run = await deploy(await render({ release: "4.22.0", rebaseline: 1, ...second }, first));
+    expect(await read()).toBe("still here");
+    expect(await pending(run)).toBeUndefined();
+  });
+
+  test("is read on 4.22.7 while the status names no active key", async () => {
+    const first = await deploy(await render({ release: "4.22.7" }));
+    await write();
+    const client = await management();
+    await client.patch(await live(first, "HostedCluster"), { status: { secretEncryption: null } }, "status");
+    const run = await render({ release: "4.22.7", ...second }, first);
+    await apply(run);
+    const { azure: cloud, guests, controllers } = deployment.sandbox;
+    const context = { client, cloud, loop: controllers.loop, faults, note: () => undefined };
+    await reconcileCluster(context, guests, await live(run, "HostedCluster"), []);
+    expect(await read()).toBe("still here");
+  });
+
+  test("is read on 4.22.7 with the new key alone once up ends, and no further key is admitted till then", async () => {
+    const first = await deploy(await render({ release: "4.22.7" }));
+    await write();
+    const run = await render({ release: "4.22.7", ...second }, first);
+    await apply(run);
+    await reconcile(run, "going on");
+    expect(await pending(run)).toMatch(/secretEncryption/);
+    expect(await read()).toBe("still here");
+
+    const third = await render({ release: "4.22.7", encryption: { generation: 3 } }, run);
+    const client = await management();
+    const tryThird = () => client.apply(one(third, "HostedCluster").inputs, { force: "true", dryRun: "All" });
+    // The API server takes a moment to load a new policy.
+    const denial = await waitUntil("the policy", () => tryThird().then(() => undefined, String));
+    expect(denial).toMatch(/re-encryption is in progress/);
+
+    await reconcile(run);
+    expect(await pending(run)).toBeUndefined();
+    expect(await read()).toBe("still here");
+    await tryThird();
+  });
+});
+
+describe("the wait for a pool", () => {
+  const kubelet = (maxPods: number) => ({
+    pods: `apiVersion: machineconfiguration.openshift.io/v1\nkind: KubeletConfig\nmetadata: {name: pods}\nspec: {kubeletConfig: {maxPods: ${maxPods}}}\n`,
+  });
+  const pool = (workers: Config, cluster?: Config) => ({ ...cluster, nodePools: { workers } });
+  const vmSize = "Standard_D8s_v5";
+  const [inPlace, onDelete] = ["inPlace", "onDelete"].map((type) => ({ upgrade: { type } }));
+  const elastic = { autoscaling: { min: 1, max: 5 } };
+
+  test.for<[string, Config, Config]>([
+    ["a new size of machine", pool({}), pool({ vmSize })],
+    ["more nodes", pool({}), pool({ replicas: 5 })],
+    ["fewer nodes", pool({}), pool({ replicas: 1 })],
+    ["a number of nodes under overrides", pool({}), pool({ overrides: { replicas: 4 } })],
+    [
+      "an edited machine config",
+      pool({ machineConfigs: kubelet(200) }),
+      pool({ machineConfigs: kubelet(250) }),
+    ],
+    ["the cluster's proxy", pool({}), pool({}, { proxy: { httpProxy: "http://proxy.example.com:3128" } })],
+    ["an autoscaled pool's roll", pool(elastic), pool({ ...elastic, vmSize })],
+    ["a config in place", pool(inPlace!), pool({ ...inPlace, machineConfigs: kubelet(200) })],
+    [
+      "more nodes, though old ones stay until deleted",
+      pool(onDelete!),
+      pool({ ...onDelete, vmSize, replicas: 3 }),
+    ],
+  ])("lasts until %s has taken effect, and no longer", async ([, before, after]) => {
+    const first = await deploy(await render(before));
+    expect(await pending(first, "NodePool")).toBeUndefined();
+    const run = await render(after, first);
+    // The provider waits only for what it updates.
+    expect(one(run, "NodePool").change).toBe("update");
+    await apply(run);
+    await reconcile(run, "going on");
+    expect(await pending(run, "NodePool")).toBeDefined();
+    await reconcile(run);
+    expect(await pending(run, "NodePool")).toBeUndefined();
+  });
+
+  test("does not end on the status from before a change, or on a failed update in place", async () => {
+    const run = await deploy(await render(pool(inPlace!)));
+    const settled = await live(run, "NodePool");
+    expect(awaited({ ...settled, metadata: { ...settled.metadata, generation: 99 } })).toBeDefined();
+    settled.status.conditions.find(({ type }: any) => type === "UpdatingConfig").reason =
+      "InplaceUpgradeFailed";
+    expect(awaited(settled)).toBeDefined();
+  });
+});
+
+describe("the wait for a control plane", () => {
+  test("lasts until Private Link is up", async () => {
+    const privateLink = { resourceGroup: "mgmt", natSubnet: { type: "existing", id: NAT_SUBNET } };
+    const platform = { privateLink, externalDns: { domain: "hcp.example.com" } };
+    const run = await deploy(await render({ topology: "Private" }, undefined, platform));
+    expect(await pending(run)).toBeUndefined();
+    await reconcile(run, "going on");
+    expect(await pending(run)).toBe("condition=AzurePrivateLinkServiceAvailable");
+  });
+
+  test("does not end on an upgrade that is held up, until it is forced, or on a refused downgrade", async () => {
+    const first = await deploy(await render({}));
+    faults.notUpgradeable = true;
+    const held = await deploy(await render({ release: "5.0.0" }, first));
+    expect(await pending(held)).toBeDefined();
+    const image = one(held, "HostedCluster").inputs.spec.release.image;
+    const annotations = { "hypershift.openshift.io/force-upgrade-to": image };
+    const forced = await deploy(await render({ release: "5.0.0", annotations }, held));
+    expect(await pending(forced)).toBeUndefined();
+
+    // No version can be awaited for a mirror's own tag.
+    const lower = await deploy(await render({ release: "mirror.example.com/ocp:4.22.9-ours" }, forced));
+    expect(await pending(lower)).toBe("condition=ValidReleaseImage");
+  });
+});
+
+test("a first SSH key takes its field from the operator, which needs force", async () => {
+  const first = await deploy(await render({}));
+  const run = await render({ sshKey: "ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIExample ana" }, first);
+  await expect(apply(run, "false")).rejects.toThrow(/conflict.*\.spec\.sshKey/s);
+  await apply(run, one(run, "HostedCluster").inputs.metadata.annotations["pulumi.com/patchForce"]);
+});
