@@ -4,7 +4,7 @@ import { clusterNames } from "../checks/names";
 import { under } from "../checks/problem";
 import { settingsOf } from "../settings/parse";
 import { type AzureArgs, azureContext, type AzureContext, type Scope } from "../support/azure";
-import { loadAzureAd } from "../support/azuread";
+import { type AzureAd, azureAdFor } from "../support/azuread";
 import { mapValues } from "../support/merge";
 import { after } from "../support/outputs";
 import type { Capability } from "../upstream/hypershift";
@@ -67,6 +67,12 @@ export class ClusterIdentities extends pulumi.ComponentResource {
     const azure = azureContext(args.azure, this);
     const names = clusterNames(args.clusterName, args.infraId);
 
+    let entra: AzureAd | undefined;
+    const lookUp = (clientId: string): pulumi.Output<string> => {
+      const { azuread, provider, inTenant } = (entra ??= azureAdFor(name, azure, this));
+      return azuread.getServicePrincipalOutput({ clientId: inTenant(clientId) }, { parent: this, provider })
+        .objectId;
+    };
     const clientIdOf = (component: Component): pulumi.Output<string> => {
       const { slug } = IDENTITIES[component];
       const child = `${name}.${slug}`;
@@ -85,9 +91,7 @@ export class ClusterIdentities extends pulumi.ComponentResource {
       }
       const clientId = clientIdsIn(existing.workloadIdentities)[component] ?? "";
       if (!existing.assignRoles) return pulumi.output(clientId);
-      const principalId =
-        existing.principalIds[component] ??
-        loadAzureAd().getServicePrincipalOutput({ clientId }, { parent: this }).objectId;
+      const principalId = existing.principalIds[component] ?? lookUp(clientId);
       return after(clientId, assignRoles(child, { principalId }, grants(), { parent: this }));
     };
 

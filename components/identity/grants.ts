@@ -1,9 +1,10 @@
-import { RoleAssignment, RoleDefinition } from "@pulumi/azure-native/authorization";
+import { getRoleDefinition, RoleAssignment, RoleDefinition } from "@pulumi/azure-native/authorization";
 import * as pulumi from "@pulumi/pulumi";
 import { roleAssignmentName, roleDefinitionGuid } from "../checks/names";
 import { parseResourceId, subscriptionScopeOf } from "../checks/resource-id";
 import { type AzureContext, type Scope, subscriptionScope } from "../support/azure";
 import { after } from "../support/outputs";
+import { propagated } from "../support/propagation";
 import { type RoleKey, ROLES } from "../upstream/roles";
 
 export interface RoleRef {
@@ -94,5 +95,15 @@ export function customRole(name: string, args: CustomRoleArgs, opts: pulumi.Cust
     },
     opts,
   );
-  return args.scopes.map((scope) => ({ role: { key: "custom", guid: after(guid, [definition]) }, scope }));
+  // The provider does not retry an assignment that Azure refuses with RoleDefinitionDoesNotExist.
+  const spread = propagated(
+    [definition.updatedOn],
+    pulumi.all([guid, subscription]).apply(([roleDefinitionId, scope]) => ({ roleDefinitionId, scope })),
+    (role) => getRoleDefinition(role, { parent: definition }),
+  );
+  const assignable = after(
+    pulumi.all([guid, spread]).apply(([id]) => id),
+    [definition],
+  );
+  return args.scopes.map((scope) => ({ role: { key: "custom", guid: assignable }, scope }));
 }

@@ -1,42 +1,52 @@
-import { getClientTokenOutput } from "@pulumi/azure-native/authorization";
+/**
+ * The engine decides when a document is written, but only the program can use azure-native's login, and whatever it
+ * gives a provider as an input is stored. So the provider calls the program back on loopback, and the program writes.
+ */
+import { AsyncResource } from "node:async_hooks";
+import { randomUUID } from "node:crypto";
+import { once } from "node:events";
+import { createServer, type Server, type ServerResponse } from "node:http";
+import type { AddressInfo } from "node:net";
+import type { RoleAssignment } from "@pulumi/azure-native/authorization";
 import * as pulumi from "@pulumi/pulumi";
+import { isRealUpdate } from "../support/engine";
+import { type Document, type Outcome, servedAt, writeDocument } from "./write-document";
 
-interface Content {
-  readonly url: string;
-  readonly content: string;
+interface Inputs extends Document {
+  /** Where the program listens during this update. */
+  readonly writer?: string;
 }
 
 /** Pulumi serializes this object into state, so its methods use nothing but globals. */
-const provider: pulumi.dynamic.ResourceProvider<Content & { token: string }, Content> = {
-  // The token is new on every run, and is no reason to write.
-  async diff(_id, old, next) {
-    return { changes: old.url !== next.url || old.content !== next.content };
+const provider: pulumi.dynamic.ResourceProvider<Inputs, Document> & { writers: Record<string, string> } = {
+  writers: {},
+
+  // The engine stores the inputs that this returns.
+  async check(_old, { writer, ...inputs }) {
+    if (writer) this.writers[inputs.url] = writer;
+    return { inputs };
   },
 
-  async create({ url, content, token }) {
-    const headers = {
-      authorization: `Bearer ${token}`,
-      "content-type": "application/json",
-      "x-ms-blob-type": "BlockBlob",
-      "x-ms-version": "2023-11-03",
+  async diff(_id, old, next) {
+    return {
+      changes: old.url !== next.url || old.publicUrl !== next.publicUrl || old.content !== next.content,
     };
+  },
+
+  async read(id, stored) {
+    const { url, publicUrl } = stored as Document;
+    const props = { url, publicUrl, content: await servedAt(publicUrl) };
+    return { id, props, inputs: { ...props } };
+  },
+
+  async create({ url, publicUrl, content }) {
     // A new role takes up to ten minutes to apply.
     const deadline = Date.now() + 10 * 60_000;
-    for (let pause = 1000; ; pause = Math.min(2 * pause, 30_000)) {
-      const signal = AbortSignal.timeout(60_000);
-      // A new account's name may not resolve yet.
-      const reply = await fetch(url, { method: "PUT", headers, body: content, signal }).catch(
-        () => undefined,
-      );
-      if (reply?.ok) return { id: url, outs: { url, content } };
-      const mayPass = !reply || reply.status === 403 || reply.status === 429 || reply.status >= 500;
-      if (!mayPass || Date.now() > deadline) {
-        throw new Error(
-          reply
-            ? `Writing ${url} failed with ${reply.status} ${reply.headers.get("x-ms-error-code")}. Whoever runs \`up\` needs Storage Blob Data Contributor on the account: add them to issuer.publishers, and run it again.`
-            : `${url} does not answer. Run \`up\` again, from where the storage account can be reached.`,
-        );
-      }
+    for (let pause = 500; ; pause = Math.min(2 * pause, 30_000)) {
+      const reply = await fetch(this.writers[url] ?? "", { method: "POST" });
+      const { error, mayPass } = (await reply.json()) as Outcome;
+      if (!error) return { id: url, outs: { url, publicUrl, content } };
+      if (!mayPass || Date.now() > deadline) throw new Error(error);
       await new Promise((resume) => setTimeout(resume, pause));
     }
   },
@@ -46,26 +56,48 @@ const provider: pulumi.dynamic.ResourceProvider<Content & { token: string }, Con
   },
 };
 
-export interface InPlaceBlobArgs {
-  readonly url: pulumi.Input<string>;
-  readonly content: pulumi.Input<string>;
+export interface InPlaceBlobArgs extends Record<keyof Document, pulumi.Output<string>> {
+  /** The stack's assignments of a role that may write it. */
+  readonly writers: readonly RoleAssignment[];
 }
 
 /** A JSON blob that is overwritten with an Entra token, so that readers never miss it. It goes with its account. */
-export function inPlaceBlob(
-  name: string,
-  args: InPlaceBlobArgs,
-  opts: pulumi.CustomResourceOptions,
-): pulumi.Resource {
-  // The same in every cloud.
-  const { token } = getClientTokenOutput({ endpoint: "https://storage.azure.com" }, { parent: opts.parent });
+export function inPlaceBlob(name: string, args: InPlaceBlobArgs, parent: pulumi.Resource): pulumi.Resource {
+  const { writers, ...document } = args;
+  const grantees = writers.map(({ principalId, principalType }) => ({ principalId, principalType }));
+  const server = isRealUpdate() ? createServer().unref() : undefined;
+  const writer =
+    server &&
+    pulumi
+      .output({ document, grantees })
+      .apply((known) => listen(server, () => writeDocument(known.document, known.grantees, parent)));
   class InPlaceBlob extends pulumi.dynamic.Resource {}
-  return new InPlaceBlob(
+  const opts = { parent, dependsOn: [...writers] };
+  const blob = new InPlaceBlob(
     provider,
     name,
-    { ...args, token: pulumi.secret(token) },
+    { ...document, ...(writer && { writer }) },
     opts,
     "hypershift-azure",
     "Blob",
   );
+  blob.urn.apply(() => void server?.close());
+  return blob;
+}
+
+/** Returns an address that no other process can guess. Its callers learn only how the write went. */
+async function listen(server: Server, write: () => Promise<Outcome>): Promise<string> {
+  const path = `/${randomUUID()}`;
+  // Bound, because the Automation API keeps a program's runtime in its asynchronous context.
+  const answer = AsyncResource.bind(async (response: ServerResponse) => {
+    const outcome = await write().catch((error: unknown) => ({ error: String(error) }));
+    response.end(JSON.stringify(outcome));
+  });
+  server.on("request", (request, response) => {
+    response.setHeader("connection", "close");
+    if (request.url === path) void answer(response);
+    else response.writeHead(404).end();
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  return `http://127.0.0.1:${(server.address() as AddressInfo).port}${path}`;
 }

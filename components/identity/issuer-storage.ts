@@ -11,11 +11,13 @@ import type { AzureContext } from "../support/azure";
 import { after, keptInPreview } from "../support/outputs";
 import { newStorageAccount } from "../support/storage";
 import { CLOUDS } from "../upstream/clouds";
+import { deployerRole } from "./deployer-role";
 import { assignRoles, grant } from "./grants";
 import { inPlaceBlob } from "./in-place-blob";
 import type { IssuerSettings } from "./settings";
 
 const CONTAINER = "oidc";
+const WEBSITE_CONTAINER = "$web";
 
 export interface IssuerStorageArgs {
   readonly azure: AzureContext;
@@ -47,24 +49,35 @@ export function issuerStorage(name: string, args: IssuerStorageArgs, parent: pul
     },
     { parent, protect: args.protect },
   );
-  const containerName = isWebsite
-    ? new StorageAccountStaticWebsite(name, inAccount, { parent }).containerName
-    : after(CONTAINER, [
-        new BlobContainer(name, { ...inAccount, containerName: CONTAINER, publicAccess: "Blob" }, { parent }),
-      ]);
+  const container = isWebsite
+    ? new StorageAccountStaticWebsite(name, inAccount, { parent })
+    : new BlobContainer(name, { ...inAccount, containerName: CONTAINER, publicAccess: "Blob" }, { parent });
+  const knownName = after(isWebsite ? WEBSITE_CONTAINER : CONTAINER, [container]);
+  const containerName = container instanceof BlobContainer ? knownName : container.containerName;
   const writers = settings.publishers.flatMap((publisher) =>
     assignRoles(`${name}.${publisher.principalId}`, publisher, [grant("blobContributor", scope)], { parent }),
   );
+  if (isInPlace && settings.grantDeployer) {
+    const containerId = pulumi.interpolate`${scope.id}/blobServices/default/containers/${knownName}`;
+    writers.push(deployerRole(name, azure, containerId, parent));
+  }
+  // A website's host holds a zone label that only Azure knows.
+  const issuerUrl = isWebsite
+    ? endpointOf(account, "web", parent)
+    : pulumi.interpolate`https://${inAccount.accountName}.blob.${CLOUDS[azure.cloud].storageSuffix}/${CONTAINER}`;
 
   return {
-    // A website's host holds a zone label that only Azure knows.
-    url: isWebsite
-      ? endpointOf(account, "web", parent)
-      : pulumi.interpolate`https://${inAccount.accountName}.blob.${CLOUDS[azure.cloud].storageSuffix}/${CONTAINER}`,
+    url: issuerUrl,
     publish(child, blobName, content) {
       if (isInPlace) {
         const url = pulumi.interpolate`${endpointOf(account, "blob", parent)}/${containerName}/${blobName}`;
-        return inPlaceBlob(child, { url, content }, { parent, dependsOn: writers });
+        // A website's documents are public on its own host alone.
+        const publicUrl = isWebsite
+          ? pulumi
+              .all([url, issuerUrl])
+              .apply(([blob, site]) => blob.replace(/[^/]+\/\$web/, new URL(site).host))
+          : url;
+        return inPlaceBlob(child, { url, publicUrl, content, writers }, parent);
       }
       const source = content.apply((text) => new pulumi.asset.StringAsset(text));
       return new Blob(

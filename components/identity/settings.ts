@@ -33,15 +33,18 @@ const hosting = {
     .enum(["replace", "inPlace"])
     .default("replace")
     .describe("`inPlace` overwrites the documents with an Entra token, and turns shared keys off."),
+  grantDeployer: flag
+    .default(true)
+    .describe(
+      "With `inPlace`: whoever runs the first `up` gets a blob data role on the documents' container.",
+    ),
   publishers: z
     .array(
       z.strictObject({ principalId: guid, principalType: z.enum(["User", "Group", "ServicePrincipal"]) }),
     )
     .max(20)
     .default([])
-    .describe(
-      "With `inPlace`: those who run `up` and hold no blob data role yet. They get one on the account.",
-    ),
+    .describe("With `inPlace`: others who run `up` and hold no blob data role. They get one on the account."),
 };
 
 export const issuerSettings = z.discriminatedUnion("type", [

@@ -47,7 +47,7 @@ export class ManagementLogins {
     const { name, clientSecrets: secret } = this.management;
     return new ServicePrincipal(
       `${this.name}.${purpose}`,
-      { displayName: `hypershift-${name}-${purpose}`, grants, secret },
+      { azure: this.azure, displayName: `hypershift-${name}-${purpose}`, grants, secret },
       this.opts,
     );
   }

@@ -3,8 +3,10 @@ import * as pulumi from "@pulumi/pulumi";
 import type { z } from "zod";
 import { assignRoles, type Grant } from "../identity/grants";
 import { settingsOf } from "../settings/parse";
-import { loadAzureAd } from "../support/azuread";
+import type { AzureArgs } from "../support/azure";
+import { azureAdFor } from "../support/azuread";
 import { after } from "../support/outputs";
+import { propagated } from "../support/propagation";
 import { clientSecretSettings } from "./settings";
 
 const DAY = 86_400_000;
@@ -15,6 +17,8 @@ export interface ClientSecretRef {
 }
 
 export interface ServicePrincipalArgs {
+  /** The tenant and cloud in which to register it. Those of azure-native's login when omitted. */
+  readonly azure?: Pick<AzureArgs, "cloud" | "tenantId">;
   readonly displayName: string;
   readonly grants: readonly Grant[];
   readonly secret?: z.input<typeof clientSecretSettings>;
@@ -29,13 +33,25 @@ export class ServicePrincipal extends pulumi.ComponentResource implements Client
   constructor(name: string, args: ServicePrincipalArgs, opts?: pulumi.ComponentResourceOptions) {
     const secret = settingsOf(`ServicePrincipal(${name}).secret`, clientSecretSettings, args.secret ?? {});
     super("hypershift-azure:index:ServicePrincipal", name, {}, opts);
-    const azuread = loadAzureAd();
+    const { azuread, provider, inTenant } = azureAdFor(name, args.azure ?? {}, this);
+    const child = { parent: this, provider };
 
     // Owning them lets Application.ReadWrite.OwnedBy suffice. The first deployer stays the owner.
     const owners = [getClientConfigOutput({ parent: this }).objectId];
-    const owned = { parent: this, ignoreChanges: ["owners"] };
-    const application = new azuread.Application(name, { displayName: args.displayName, owners }, owned);
+    const owned = { ...child, ignoreChanges: ["owners"] };
+    const application = new azuread.Application(
+      name,
+      { displayName: inTenant(args.displayName), owners },
+      owned,
+    );
     const principal = new azuread.ServicePrincipal(name, { clientId: application.clientId, owners }, owned);
+    const assignments = assignRoles(name, { principalId: principal.objectId }, args.grants, { parent: this });
+    // One 404 on a new application fails its password. Only the assignments' dates tell that it may be new.
+    const spread = propagated(
+      assignments.map(({ createdOn }) => createdOn),
+      application.objectId.apply((objectId) => ({ objectId })),
+      (lookup) => azuread.getApplication(lookup, child),
+    );
     const password = new azuread.ApplicationPassword(
       `${name}.secret-${secret.generation}`,
       {
@@ -45,9 +61,8 @@ export class ServicePrincipal extends pulumi.ComponentResource implements Client
         endDate: `${new Date(Date.now() + secret.lifetimeDays * DAY).toISOString().slice(0, 10)}T23:59:59Z`,
       },
       // The date moves every day, and running pods would not reread a secret that was replaced.
-      { parent: this, ignoreChanges: ["endDate"] },
+      { ...child, ignoreChanges: ["endDate"], dependsOn: spread.apply(() => [principal, ...assignments]) },
     );
-    const assignments = assignRoles(name, { principalId: principal.objectId }, args.grants, { parent: this });
 
     this.clientId = after(application.clientId, [principal, ...assignments]);
     this.clientSecret = pulumi.secret(password.value);

@@ -1,0 +1,46 @@
+import {
+  getClientConfigOutput,
+  getClientTokenOutput,
+  RoleAssignment,
+} from "@pulumi/azure-native/authorization";
+import * as pulumi from "@pulumi/pulumi";
+import { decodeJwt } from "jose";
+import { roleAssignmentName } from "../checks/names";
+import { type AzureContext, subscriptionScope } from "../support/azure";
+import { ROLES } from "../upstream/roles";
+
+/** Only a token that acts for a user has scopes. Nothing else of the login tells, short of a Graph permission. */
+export function principalTypeOf(token: string): "User" | "ServicePrincipal" {
+  try {
+    return decodeJwt(token).scp === undefined ? "ServicePrincipal" : "User";
+  } catch {
+    // A mock's token has no claims.
+    return "ServicePrincipal";
+  }
+}
+
+/**
+ * Lets whoever creates it write a container's blobs, as neither Owner nor Contributor may. Its scope is the container,
+ * so that it is no duplicate of a role that the same principal holds on the account.
+ */
+export function deployerRole(
+  name: string,
+  azure: AzureContext,
+  containerId: pulumi.Output<string>,
+  parent: pulumi.Resource,
+): RoleAssignment {
+  const role = ROLES.blobContributor.id;
+  return new RoleAssignment(
+    `${name}.deployer.blobContributor.container`,
+    {
+      roleAssignmentName: containerId.apply((id) => roleAssignmentName(id, "deployer", role)),
+      scope: containerId,
+      principalId: getClientConfigOutput({ parent }).objectId,
+      principalType: getClientTokenOutput({}, { parent }).token.apply(principalTypeOf),
+      roleDefinitionId: pulumi.interpolate`${subscriptionScope(azure).id}/providers/Microsoft.Authorization/roleDefinitions/${role}`,
+      description: "Whoever first deployed the issuer, to publish its documents.",
+    },
+    // A pull request's preview, or a colleague's update, must not take the role away.
+    { parent, ignoreChanges: ["principalId", "principalType"] },
+  );
+}
