@@ -8,7 +8,7 @@ import { idParts, TYPES } from "./ids";
 import { listing } from "./listing";
 import { AsyncOperations } from "./polling";
 import { build, canonical, commit, dropped, view } from "./resources";
-import { ACCESS_RULES, checkRoleUnused } from "./rules/access";
+import { ACCESS_RULES, checkRoleUnused, noteAccessWrite } from "./rules/access";
 import { checkCommon, notFound, requireParent } from "./rules/common";
 import { GLOBAL_NAME_RULES, softDelete } from "./rules/global-names";
 import { checkReferences, checkUnused, NETWORK_RULES } from "./rules/network";
@@ -63,7 +63,8 @@ export class ResourceManager {
   }
 
   private existing(id: string): ArmResource {
-    const resource = this.store.get(id);
+    const isRole = idParts(id).type === TYPES.role;
+    const resource = isRole ? this.store.replicas.read(id, this.store.get(id)) : this.store.get(id);
     if (!resource) throw notFound(this.store, id);
     return resource;
   }
@@ -105,7 +106,7 @@ export class ResourceManager {
     }
     for (const child of dropped(store, batch)) checkUnused(store, child.id, id);
     commit(store, batch);
-    const [resource] = batch;
+    const resource = noteAccessWrite(store, batch[0], old);
     if (!old && resource.type === RESOURCE_TYPES.identity)
       store.newPrincipals.add(resource.properties.principalId);
     return { status: old ? 200 : 201, body: this.view(resource) };
@@ -120,6 +121,7 @@ export class ResourceManager {
     checkUnused(store, id);
     checkRoleUnused(store, resource);
     for (const vault of store.within(id, RESOURCE_TYPES.vault)) softDelete(store, vault);
+    if (resource.type === TYPES.role) store.replicas.deleted(resource);
     store.delete(id);
     return { status: 200 };
   }

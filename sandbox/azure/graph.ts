@@ -43,7 +43,8 @@ export class Graph {
 
   private existing(type: string, name: string): ArmResource {
     const object = this.objects(type).find(({ properties }) => properties.id === name);
-    if (!object) throw new Refusal(404, "Request_ResourceNotFound", `Resource '${name}' does not exist.`);
+    if (!object || !this.store.replicas.knows(object))
+      throw new Refusal(404, "Request_ResourceNotFound", `Resource '${name}' does not exist.`);
     return object;
   }
 
@@ -56,10 +57,16 @@ export class Graph {
 
   private create(type: string, id: string, body: Properties): Reply {
     const name = id.slice(id.lastIndexOf("/") + 1);
-    const withAppId = (kind: string): boolean =>
-      this.objects(kind).some(({ properties }) => properties.appId === body.appId);
+    const withAppId = (kind: string): ArmResource | undefined =>
+      this.objects(kind).find(({ properties }) => properties.appId === body.appId);
     if (type === TYPES.servicePrincipal) {
-      refuseIf(!withAppId(TYPES.application), 400, "Request_BadRequest", "The appId names no application.");
+      const application = withAppId(TYPES.application);
+      refuseIf(
+        !application || !this.store.replicas.knows(application),
+        400,
+        "Request_BadRequest",
+        `The appId '${String(body.appId)}' of the service principal does not reference a valid application object.`,
+      );
       refuseIf(
         withAppId(type),
         409,
@@ -70,7 +77,9 @@ export class Graph {
     }
     const made = type === TYPES.application && { appId: randomUUID(), passwordCredentials: [] };
     const properties = { ...body, ...made, id: name };
-    this.store.set({ id, name, type, properties });
+    const object = { id, name, type, properties };
+    this.store.set(object);
+    if (made) this.store.replicas.created(object);
     return { status: 201, body: properties };
   }
 

@@ -4,6 +4,7 @@ import { valueAt } from "../../testing/values";
 import { Azurite } from "./azurite";
 import { Refusal, refuseIf, type Call, type Reply } from "./http";
 import { TYPES } from "./ids";
+import { requireBlobRole } from "./rules/access";
 import type { ArmResource, Store } from "./store";
 import { requireToken } from "./tokens";
 import type { WriteLog } from "./writes";
@@ -71,7 +72,7 @@ export class BlobService {
   }
 
   /** Returns whether the request may do more than an anonymous reader. */
-  private authorise(call: Call, { account, isWebsite }: BlobPlace): boolean {
+  private authorise(call: Call, { account, isWebsite, containerId }: BlobPlace): boolean {
     const { publicNetworkAccess, networkAcls, allowBlobPublicAccess, allowSharedKeyAccess } =
       account.properties;
     const closed = publicNetworkAccess === "Disabled" || valueAt(networkAcls, "defaultAction") === "Deny";
@@ -103,9 +104,11 @@ export class BlobService {
       const message = "Key based authentication is not permitted on this storage account.";
       refuseIf(allowSharedKeyAccess === false, 403, "KeyBasedAuthenticationNotPermitted", message);
     } else {
-      requireToken(call, "https://storage.azure.com", call.url.origin);
+      const caller = requireToken(call, "https://storage.azure.com", call.url.origin);
       const message = `A bearer token needs x-ms-version ${FIRST_OAUTH_VERSION} or later.`;
       refuseIf(version < FIRST_OAUTH_VERSION, 403, "AuthenticationFailed", message);
+      // The service's properties take a management action, which Contributor has.
+      if (call.path !== "/") requireBlobRole(this.store, caller, call.method, containerId);
     }
     return true;
   }

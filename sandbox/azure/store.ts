@@ -1,5 +1,6 @@
 import { covers, sameId } from "../../components/checks/resource-id";
 import type { Properties } from "../../testing/values";
+import { Replicas } from "./replicas";
 
 /** A resource as ARM returns it. */
 export interface ArmResource {
@@ -16,6 +17,7 @@ export class Store {
   resources = new Map<string, ArmResource>();
   /** Principals made through the API, which have not reached every region's directory yet. */
   readonly newPrincipals = new Set<unknown>();
+  readonly replicas = new Replicas();
 
   get(id: string): ArmResource | undefined {
     return this.resources.get(id.toLowerCase());

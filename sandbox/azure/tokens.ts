@@ -10,14 +10,17 @@ export function accessToken(scope: string, objectId: string = LOGIN.objectId): s
     .encode();
 }
 
-export function requireToken({ headers }: Call, ...audiences: readonly string[]): void {
+/** Returns the caller's object ID. */
+export function requireToken({ headers }: Call, ...audiences: readonly string[]): string {
   const token = /^Bearer (\S+\.\S+\.\S*)$/.exec(headers.authorization ?? "")?.[1];
   refuseIf(!token, 401, "AuthenticationFailed", "The 'Authorization' header is missing or holds no token.");
-  const audience = String(decodeJwt(token ?? "").aud);
+  const { aud, oid } = decodeJwt(token ?? "");
+  const audience = String(aud);
   refuseIf(
     !audiences.includes(audience),
     401,
     "InvalidAuthenticationTokenAudience",
     `The token is for '${audience}', not '${audiences[0]}'.`,
   );
+  return String(oid);
 }

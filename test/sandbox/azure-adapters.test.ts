@@ -3,9 +3,11 @@ import { SignJWT } from "jose";
 import { describe, expect, test } from "vitest";
 import { discoveryDocument, keyIdOf, keySetDocument } from "../../components/checks/keys";
 import { azureAdapters } from "../../sandbox/azure/adapters";
+import { LOGIN } from "../../testing";
 import { seeded } from "../../testing/providers/entropy";
 import { throwawayRsaKey } from "../../testing/providers/keys";
 import { outcome, useAzure } from "../support/azure";
+import { letChangesSpread } from "../support/replicas";
 
 const sandbox = useAzure();
 const REAL = { preview: false, timeoutSeconds: 0 };
@@ -120,8 +122,8 @@ describe("blobs", () => {
     expect(await read(`${stored.outputs.primaryEndpoints.web}page`)).toBe(403);
   });
 
-  test("without shared keys, only a token for storage writes", async () => {
-    const { outputs } = await account({ allowSharedKeyAccess: false, allowBlobPublicAccess: true });
+  test("without shared keys, only a token for storage with a data role writes", async () => {
+    const { id, outputs } = await account({ allowSharedKeyAccess: false, allowBlobPublicAccess: true });
     await container("Blob");
     expect(await outcome(blob("issuer", "a/b", "x"))).toBe("KeyBasedAuthenticationNotPermitted");
     const write = async (endpoint?: string) => {
@@ -135,6 +137,17 @@ describe("blobs", () => {
         await fetch(`${outputs.primaryEndpoints.blob}issuer/a/b`, { method: "PUT", headers, body: "hello" })
       ).status;
     };
+    const assign = (role: string) =>
+      sandbox.azure.seed(`${id}/providers/Microsoft.Authorization/roleAssignments/${role}`, {
+        properties: { principalId: LOGIN.objectId, roleDefinitionId: `/roleDefinitions/${role}` },
+      });
+    const [owner, blobContributor] = [
+      "8e3af657-a8ff-443c-a75c-2fe8c4bcb635",
+      "ba92f5b4-2d11-453d-a403-e96b0029c9fe",
+    ];
+    assign(owner!);
+    expect(await write("https://storage.azure.com")).toBe(403);
+    assign(blobContributor!);
     expect([await write(), await write("https://storage.azure.com")]).toEqual([401, 201]);
     expect(await read(URL)).toBe("hello");
   });
@@ -144,6 +157,7 @@ test("azuread makes a service principal with a password, and takes them away", a
   const application = await create("azuread:index/application:Application", { displayName: "dns" });
   const { clientId } = application.outputs;
   const principal = await create("azuread:index/servicePrincipal:ServicePrincipal", { clientId });
+  letChangesSpread();
   const password = await create("azuread:index/applicationPassword:ApplicationPassword", {
     applicationId: application.id,
     endDate: new Date(Date.now() + 24 * 3_600_000).toISOString(),

@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { describe, expect, test } from "vitest";
 import { GROUP, inGroup, outcome, SUBSCRIPTION, useAzure } from "../support/azure";
 import { needsReferenceData, referenceJson } from "../support/reference";
+import { letChangesSpread } from "../support/replicas";
 
 const sandbox = useAzure();
 const { put, get, remove } = sandbox;
@@ -85,6 +86,7 @@ describe("roles", () => {
     expect(await assign(grant)).toBe("RoleDefinitionDoesNotExist");
     await put(roleDefinitionId, role);
     expect(await outcome(put(`${ROLES}/${randomUUID()}`, role))).toBe("RoleDefinitionWithSameNameExists");
+    letChangesSpread();
     expect(await assign(grant, randomUUID(), SUBSCRIPTION)).toBe("RoleDefinitionDoesNotExist");
     expect(await assign(grant)).toBe("ok");
     expect(await outcome(remove(roleDefinitionId))).toBe("RoleDefinitionHasAssignments");

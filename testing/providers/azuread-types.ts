@@ -5,6 +5,8 @@ export const APPLICATION = "azuread:index/application:Application";
 export const SERVICE_PRINCIPAL = "azuread:index/servicePrincipal:ServicePrincipal";
 export const PASSWORD = "azuread:index/applicationPassword:ApplicationPassword";
 export const GET_SERVICE_PRINCIPAL = "azuread:index/getServicePrincipal:getServicePrincipal";
+export const GET_APPLICATION = "azuread:index/getApplication:getApplication";
+export const GET_CLIENT_CONFIG = "azuread:index/getClientConfig:getClientConfig";
 
 const TWO_YEARS = 730 * 86_400_000;
 

@@ -1,6 +1,10 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { loginOf } from "../../../testing/providers/azure-native";
 import {
   APPLICATION,
   azureadReplaces,
+  GET_APPLICATION,
+  GET_CLIENT_CONFIG,
   GET_SERVICE_PRINCIPAL,
   PASSWORD,
   passwordEnd,
@@ -16,6 +20,22 @@ const COLLECTIONS = new Map([
   [SERVICE_PRINCIPAL, "/servicePrincipals"],
 ]);
 
+const REPLICATION_RETRIES = 5;
+const REPLICATION_PAUSE_MS = 100;
+
+/** The provider retries a service principal whose application has not spread yet, but not a password. */
+async function onceReplicated(request: () => Promise<Properties>): Promise<Properties> {
+  for (let retries = 0; ; retries++) {
+    try {
+      return await request();
+    } catch (error) {
+      const isEarly = String(error).includes("does not reference a valid application object");
+      if (!isEarly || retries === REPLICATION_RETRIES) throw error;
+      await sleep(REPLICATION_PAUSE_MS);
+    }
+  }
+}
+
 function outputsOf({ id, appId }: Properties): Properties {
   return { objectId: id, clientId: appId };
 }
@@ -29,6 +49,7 @@ export function azureadAdapter(url: string, configuration: Properties): Adapter 
     const application = String(inputs.applicationId);
     if (!application.startsWith("/applications/"))
       throw new Error(`parsing "${application}": not an application ID`);
+    await graph("GET", application);
     const passwordCredential = {
       displayName: inputs.displayName,
       endDateTime: passwordEnd(inputs, Date.now()),
@@ -53,10 +74,9 @@ export function azureadAdapter(url: string, configuration: Properties): Adapter 
       if (type === PASSWORD) return addPassword(inputs);
       const collection = COLLECTIONS.get(type);
       if (!collection) throw new Error(`the sandbox's stand-in for azuread does not know ${type}`);
-      const made = await graph("POST", collection, {
-        displayName: inputs.displayName,
-        appId: inputs.clientId,
-      });
+      const made = await onceReplicated(() =>
+        graph("POST", collection, { displayName: inputs.displayName, appId: inputs.clientId }),
+      );
       return { id: `${collection}/${String(made.id)}`, outputs: { ...inputs, ...outputsOf(made) } };
     },
     async read({ type, id, inputs, outputs }) {
@@ -74,6 +94,9 @@ export function azureadAdapter(url: string, configuration: Properties): Adapter 
       await unlessMissing(type === PASSWORD ? graph("POST", removal, { keyId }) : graph("DELETE", id));
     },
     async invoke(token, { clientId, objectId, displayName }) {
+      if (token === GET_CLIENT_CONFIG) return loginOf(configuration);
+      if (token === GET_APPLICATION)
+        return outputsOf(await graph("GET", `/applications/${String(objectId)}`));
       if (token !== GET_SERVICE_PRINCIPAL)
         throw new Error(`the sandbox's stand-in for azuread does not know ${token}`);
       const [field, value] =

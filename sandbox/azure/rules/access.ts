@@ -4,7 +4,7 @@ import {
   CREDENTIALS_PER_IDENTITY,
   ROLE_ASSIGNMENTS_PER_SUBSCRIPTION,
 } from "../../../components/upstream/azure";
-import { findRole } from "../../../components/upstream/roles";
+import { findRole, ROLES } from "../../../components/upstream/roles";
 import { refuseIf } from "../http";
 import { lastSegment, subscriptionOf, TYPES } from "../ids";
 import type { ArmResource, Store } from "../store";
@@ -66,12 +66,13 @@ function checkAssignedRole({ store, resource: { properties } }: Put): void {
   refuseIf(!wellFormed, 400, "InvalidRoleDefinitionId", `The role definition ID '${id}' is not valid.`);
   if (findRole(guid)) return;
   const role = store.named(TYPES.role, guid);
-  const scopes = (role?.properties.assignableScopes ?? []) as string[];
+  const isKnown = role && store.replicas.knows(role);
+  const scopes = isKnown ? ((role.properties.assignableScopes ?? []) as string[]) : [];
   refuseIf(
     !scopes.some((scope) => covers(scope, String(properties.scope))),
     400,
     "RoleDefinitionDoesNotExist",
-    `The role definition '${guid}' does not exist${role ? " at this scope" : ""}.`,
+    `The role definition '${guid}' does not exist${isKnown ? " at this scope" : ""}.`,
   );
 }
 
@@ -141,6 +142,36 @@ export function checkRoleUnused(store: Store, { type, name }: ArmResource): void
     409,
     "RoleDefinitionHasAssignments",
     "There are existing role assignments referencing the role.",
+  );
+}
+
+/** Azure dates roles and their assignments, and a new one takes time to spread. */
+export function noteAccessWrite(store: Store, resource: ArmResource, old?: ArmResource): ArmResource {
+  if (resource.type !== TYPES.role && resource.type !== TYPES.assignment) return resource;
+  const updatedOn = new Date().toISOString();
+  const createdOn = old?.properties.createdOn ?? updatedOn;
+  const dated = { ...resource, properties: { ...resource.properties, createdOn, updatedOn } };
+  store.set(dated);
+  if (!old) store.replicas.created(dated);
+  return dated;
+}
+
+const BLOB_DATA_OWNER = "b7e6dc6d-f1e8-4753-8033-0f276bb0955b";
+
+/** Owner and Contributor have no data actions. Groups and custom roles are not modelled. */
+export function requireBlobRole(store: Store, caller: string, method: string, containerId: string): void {
+  const isRead = method === "GET" || method === "HEAD";
+  const roles = [BLOB_DATA_OWNER, ROLES.blobContributor.id, ...(isRead ? [ROLES.blobReader.id] : [])];
+  const held = store
+    .all(TYPES.assignment)
+    .filter(({ properties }) => properties.principalId === caller)
+    .filter(({ properties }) => roles.includes(lastSegment(properties.roleDefinitionId)))
+    .filter(({ properties }) => covers(String(properties.scope), containerId));
+  refuseIf(
+    !held.some((assignment) => store.replicas.knows(assignment)),
+    403,
+    "AuthorizationPermissionMismatch",
+    "This request is not authorized to perform this operation using this permission.",
   );
 }
 
