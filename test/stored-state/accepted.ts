@@ -1,5 +1,10 @@
 /** The only ways in which today's resources may differ from the record. Each is an update in place that rolls no node. */
 export const ACCEPTED: { urn: RegExp; path: RegExp; why: string }[] = [
+  {
+    urn: /hypershift-azure:Blob::/,
+    path: /^(removed inputs\.token|added inputs\.publicUrl)$/,
+    why: "State holds no token, and a refresh reads the document where Entra does.",
+  },
   { urn: /^Stack$/, path: /^added outputs\./, why: "Outputs may be added." },
   {
     urn: /ChangeGuard\$/,
