@@ -1,15 +1,10 @@
-import { Key, Vault } from "@pulumi/azure-native/keyvault";
 import * as pulumi from "@pulumi/pulumi";
 import { RandomBytes } from "@pulumi/random/randomBytes";
-import { RandomId } from "@pulumi/random/randomId";
 import type { z } from "zod";
-import { vaultName } from "../checks/names";
-import { RESOURCE_TYPES } from "../checks/resource-id";
 import { type Grant, grant } from "../identity/grants";
 import { settingsOf } from "../settings/parse";
-import { type AzureArgs, azureContext, azureId, placedIn } from "../support/azure";
-import { after } from "../support/outputs";
-import { VAULT_API_RETIREMENT } from "../upstream/azure";
+import { type AzureArgs, azureContext } from "../support/azure";
+import { createVault } from "./etcd-vault";
 import { encryptionProblems, parseKeyUrl } from "./rules";
 import { encryptionSettings, type ExistingKeySettings } from "./settings";
 
@@ -34,10 +29,7 @@ export type EtcdKeyArgs = z.input<typeof encryptionSettings> & {
   readonly resourceGroup: pulumi.Input<string>;
   /** Goes into the vault's derived name. */
   readonly clusterName: string;
-  /**
-   * Leaves the vault to be deleted with its group. Neither teardown nor a move to `existingKey` then calls
-   * the vault's management API, whose version in the provider is being retired.
-   */
+  /** Leaves the vault to be deleted with its resource group, so that a move to `existingKey` keeps it. */
   readonly goesWithGroup?: boolean;
   readonly deletionProtection?: boolean;
 };
@@ -62,10 +54,16 @@ export class EtcdKey extends pulumi.ComponentResource {
       this.vaultId = settings.vaultId ? pulumi.output(settings.vaultId) : undefined;
       this.grants = existingKeyGrants(settings);
     } else if (settings.type === "kms") {
-      const { vaultId, grants, ...urls } = this.createVault(name, args, settings.generation);
-      this.ref = { type: "kms", ...urls };
+      const place = { azure: azureContext(azure, this), resourceGroup, clusterName };
+      const generations = generationsUpTo(settings.generation);
+      const { vaultId, keys } = createVault(
+        name,
+        { ...place, generations, goesWithGroup, deletionProtection },
+        this,
+      );
+      this.ref = { type: "kms", keyUrl: keys.at(-1)?.url ?? "", previousKeyUrl: keys.at(-2)?.url };
       this.vaultId = vaultId;
-      this.grants = grants;
+      this.grants = keys.map((key) => keyGrant(key.vaultId, key.name));
     } else {
       const keys = generationsUpTo(settings.generation).map((generation) => {
         const protect = deletionProtection && generation === settings.generation;
@@ -75,59 +73,6 @@ export class EtcdKey extends pulumi.ComponentResource {
       this.ref = { type: "aescbc", keys: Object.fromEntries(keys) };
     }
     this.registerOutputs();
-  }
-
-  private createVault(
-    name: string,
-    { resourceGroup, clusterName, goesWithGroup, deletionProtection, ...args }: EtcdKeyArgs,
-    active: number,
-  ): {
-    vaultId: pulumi.Output<string>;
-    keyUrl: pulumi.Output<string>;
-    previousKeyUrl?: pulumi.Output<string>;
-    grants: Grant[];
-  } {
-    const azure = azureContext(args.azure, this);
-    void pulumi.log.warn(
-      `azure-native 3.28 cannot manage vaults after ${VAULT_API_RETIREMENT}. Before then, upgrade it or move to encryption type existingKey, with the same key.`,
-    );
-    // A deleted vault keeps its name for 90 days.
-    const suffix = new RandomId(`${name}.vault-name`, { byteLength: 4 }, { parent: this }).hex;
-    const chosenName = suffix.apply((hex) => vaultName(clusterName, hex));
-    const vault = new Vault(
-      name,
-      {
-        ...placedIn(azure, resourceGroup),
-        vaultName: chosenName,
-        properties: {
-          tenantId: azure.tenantId,
-          sku: { family: "A", name: "standard" },
-          enableRbacAuthorization: true,
-          enablePurgeProtection: true,
-        },
-      },
-      { parent: this, retainOnDelete: goesWithGroup, protect: deletionProtection && !goesWithGroup },
-    );
-    const inVault = { resourceGroupName: resourceGroup, vaultName: after(chosenName, [vault]) };
-    const vaultId = azureId(azure, resourceGroup, RESOURCE_TYPES.vault, inVault.vaultName);
-
-    // ARM makes a key's first version only and ignores later writes, so each generation is a key of its own.
-    const keys = generationsUpTo(active).map((generation) => {
-      const keyName = `etcd-${generation}`;
-      const key = new Key(
-        `${name}.key-${generation}`,
-        { ...inVault, keyName, tags: azure.tags, properties: { kty: "RSA", keySize: 2048 } },
-        // Deleting a key takes a data role, and old backups need old keys.
-        { parent: this, retainOnDelete: true, ignoreChanges: ["tags"] },
-      );
-      return { url: key.keyUriWithVersion, grant: keyGrant(after(vaultId, [key]), keyName) };
-    });
-    return {
-      vaultId,
-      keyUrl: pulumi.output(keys.at(-1)?.url ?? ""),
-      previousKeyUrl: keys.at(-2)?.url,
-      grants: keys.map((key) => key.grant),
-    };
   }
 }
 

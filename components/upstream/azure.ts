@@ -40,5 +40,10 @@ export const REGIONS_WITHOUT_FEDERATION: readonly string[] = [
   "spaincentral",
 ];
 
-/** Key Vault's management API versions before 2026-02-01, which azure-native 3.28 uses, stop on this day. */
-export const VAULT_API_RETIREMENT = "2027-02-27";
+/** Key Vault's earlier management API versions stop on 2027-02-27. The default of azure-native 3.28 and 3.29 is among them. */
+export const VAULT_API_VERSION = "2026-02-01";
+
+/** azure-native's type token for that version. It is part of a URN, so the last one needs an alias when it changes. */
+export function vaultToken(kind: "Vault" | "Key"): string {
+  return `azure-native:keyvault/v${VAULT_API_VERSION.replaceAll("-", "")}:${kind}`;
+}

@@ -1,4 +1,5 @@
 /** A Pulumi resource, whether it comes from the engine, from a state file or from mocks. */
+import { vaultToken } from "../../components/upstream/azure";
 import { API_VERSION } from "../../components/upstream/hypershift";
 import { knownText } from "./values";
 
@@ -33,7 +34,7 @@ export const TYPES = {
   loadBalancer: "azure-native:network:LoadBalancer",
   zone: "azure-native:dns:Zone",
   zoneLink: "azure-native:privatedns:VirtualNetworkLink",
-  vault: "azure-native:keyvault:Vault",
+  vault: vaultToken("Vault"),
   application: "azuread:index/application:Application",
   servicePrincipal: "azuread:index/servicePrincipal:ServicePrincipal",
   inPlaceBlob: "pulumi-nodejs:dynamic/hypershift-azure:Blob",

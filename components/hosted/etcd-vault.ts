@@ -1,0 +1,153 @@
+import { Deployment } from "@pulumi/azure-native/resources";
+import type { keyvault } from "@pulumi/azure-native/types/input";
+import { getVersion } from "@pulumi/azure-native/utilities";
+import * as pulumi from "@pulumi/pulumi";
+import { RandomId } from "@pulumi/random/randomId";
+import { vaultName } from "../checks/names";
+import { RESOURCE_TYPES } from "../checks/resource-id";
+import { type AzureContext, azureId, azureOptions, placedIn } from "../support/azure";
+import { after } from "../support/outputs";
+import { tagsFor } from "../support/tags";
+import { VAULT_API_VERSION, vaultToken } from "../upstream/azure";
+
+export interface VaultArgs {
+  readonly azure: AzureContext;
+  readonly resourceGroup: pulumi.Input<string>;
+  readonly clusterName: string;
+  readonly generations: readonly number[];
+  readonly goesWithGroup?: boolean;
+  readonly deletionProtection?: boolean;
+}
+
+export interface CreatedKey {
+  readonly name: string;
+  /** With the key's version. */
+  readonly url: pulumi.Output<string>;
+  /** Waits for the key. */
+  readonly vaultId: pulumi.Output<string>;
+}
+
+/** Every default is spelled out, as API versions differ in theirs and a stored state holds these. */
+const VAULT_PROPERTIES: Omit<keyvault.VaultPropertiesArgs, "tenantId"> = {
+  sku: { family: "A", name: "standard" },
+  enableRbacAuthorization: true,
+  enablePurgeProtection: true,
+  enableSoftDelete: true,
+  softDeleteRetentionInDays: 90,
+  enabledForDeployment: false,
+  enabledForDiskEncryption: false,
+  enabledForTemplateDeployment: false,
+  publicNetworkAccess: "enabled",
+};
+const KEY_PROPERTIES: keyvault.KeyPropertiesArgs = { kty: "RSA", keySize: 2048 };
+
+/** A vault or a key in `VAULT_API_VERSION`, which the provider serves but its SDK has no class for. */
+class KeyVaultResource extends pulumi.CustomResource {
+  declare readonly keyUriWithVersion: pulumi.Output<string>;
+
+  constructor(kind: "Vault" | "Key", name: string, props: pulumi.Inputs, opts: pulumi.CustomResourceOptions) {
+    const aliases = [{ type: `azure-native:keyvault:${kind}` }];
+    // The SDK's version selects the default provider that every other Azure resource uses.
+    super(vaultToken(kind), name, props, azureOptions({ ...opts, aliases, version: getVersion() }));
+  }
+}
+
+/** A vault with one key for each generation, as ARM makes a key's first version only and ignores later writes. */
+export function createVault(
+  name: string,
+  { azure, resourceGroup, clusterName, generations, goesWithGroup, deletionProtection }: VaultArgs,
+  parent: pulumi.Resource,
+): { vaultId: pulumi.Output<string>; keys: CreatedKey[] } {
+  // A deleted vault keeps its name for 90 days.
+  const suffix = new RandomId(`${name}.vault-name`, { byteLength: 4 }, { parent }).hex;
+  const chosenName = suffix.apply((hex) => vaultName(clusterName, hex));
+  const vault = new KeyVaultResource(
+    "Vault",
+    name,
+    {
+      ...placedIn(azure, resourceGroup),
+      vaultName: chosenName,
+      properties: { ...VAULT_PROPERTIES, tenantId: azure.tenantId },
+    },
+    { parent, retainOnDelete: goesWithGroup, protect: deletionProtection && !goesWithGroup },
+  );
+  const inVault = { resourceGroupName: resourceGroup, vaultName: after(chosenName, [vault]) };
+  const vaultId = azureId(azure, resourceGroup, RESOURCE_TYPES.vault, inVault.vaultName);
+  const tags = tagsFor("vaultKey", azure.tags);
+  const keys = generations.map((generation) => {
+    const keyName = `etcd-${generation}`;
+    const key = createKey(`${name}.key-${generation}`, { ...inVault, keyName, tags }, vaultId, parent);
+    return {
+      name: keyName,
+      url: key.apply(({ keyUriWithVersion }) => keyUriWithVersion),
+      vaultId: key.apply((resource) => after(vaultId, [resource])),
+    };
+  });
+  return { vaultId, keys };
+}
+
+interface KeyArgs {
+  readonly resourceGroupName: pulumi.Input<string>;
+  readonly vaultName: pulumi.Output<string>;
+  readonly keyName: string;
+  readonly tags?: Readonly<Record<string, string>>;
+}
+
+/**
+ * The provider creates a key in its default API version, whichever the token names. So a deployment creates the key,
+ * and the engine imports it. Both leave alone a key that is in the state, which keeps the version in its URL.
+ */
+function createKey(
+  name: string,
+  args: KeyArgs,
+  vaultId: pulumi.Output<string>,
+  parent: pulumi.Resource,
+): pulumi.Output<KeyVaultResource> {
+  const deployment = new Deployment(
+    name,
+    {
+      resourceGroupName: args.resourceGroupName,
+      deploymentName: pulumi.interpolate`${args.vaultName}-${args.keyName}`,
+      properties: { mode: "Incremental", template: keyTemplate(args) },
+    },
+    azureOptions({ parent }),
+  );
+  const register = (id?: string): KeyVaultResource =>
+    new KeyVaultResource(
+      "Key",
+      name,
+      { ...args, properties: KEY_PROPERTIES, keyUriWithVersion: undefined },
+      // Deleting a key takes a data role, and old backups need old keys.
+      {
+        parent,
+        import: id,
+        dependsOn: deployment,
+        retainOnDelete: true,
+        ignoreChanges: ["tags", "properties"],
+      },
+    );
+  // A preview would try to read a key that is not there yet.
+  if (pulumi.runtime.isDryRun()) return pulumi.output(register());
+  return vaultId.apply((id) => register(`${id}/keys/${args.keyName}`));
+}
+
+function keyTemplate({ vaultName: vault, keyName, tags }: KeyArgs): object {
+  return {
+    $schema: "https://schema.management.azure.com/schemas/2019-04-01/deploymentTemplate.json#",
+    contentVersion: "1.0.0.0",
+    resources: [
+      {
+        type: `${RESOURCE_TYPES.vault}/keys`,
+        apiVersion: VAULT_API_VERSION,
+        name: pulumi.interpolate`${vault}/${keyName}`,
+        tags: tags && Object.fromEntries(Object.entries(tags).map((tag) => tag.map(literal))),
+        properties: KEY_PROPERTIES,
+      },
+    ],
+  };
+}
+
+/** A template takes text in square brackets for an expression, unless the first bracket is doubled. */
+function literal(text: string): string {
+  return text.startsWith("[") && text.endsWith("]") ? `[${text}` : text;
+}
