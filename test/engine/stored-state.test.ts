@@ -31,6 +31,7 @@ describe.for(["stored-state", "stored-state-2"])("over the checkpoint in %s", (f
     await deployment.stack.manage("stack", "import", "--file", checkpoint);
     const run = await deployment.preview();
     expect(losses(run)).toEqual([]);
+    expect(stepsOf(run).filter((step) => /^\w+ (Vault|Key) /.test(step))).toEqual([]);
     expect(stepsOf(run)).not.toContain("create HostedCluster open");
 
     if (folder !== "stored-state") return;

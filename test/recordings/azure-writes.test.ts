@@ -19,7 +19,7 @@ const NO_CONTROL_PLANE_OPERATOR: [Difference, RegExp] = [
   /^(\w+ demo-control-plane-operator|assignment d4fdaebd)[^{]*: \{.*\} -> undefined$/,
 ];
 /** Upstream's two commands leave these to other tools, or to the reader. */
-const BEYOND_UPSTREAM = /^(StorageAccount|BlobContainer|Blob|Vault|Key)$/;
+const BEYOND_UPSTREAM = /^(StorageAccount|BlobContainer|Blob|Vault|Key|Deployment)$/;
 /** Inputs that are part of the request's path, or that the SDK adds with Azure's own default. */
 const NOT_IN_BODY =
   /Name$|^(azureApiVersion|enableDdosProtection|enableVmProtection|private\w+NetworkPolicies)$/;

@@ -1,10 +1,21 @@
 /** Reads a stack's state and outputs through the `pulumi` CLI. Secrets in them stay encrypted. */
 import { resolve } from "node:path";
+import { vaultToken } from "../../../components/upstream/azure";
 import type { Resource } from "../../../policy/model/resource";
 import type { Properties } from "../../../testing";
 import type { Systems } from ".";
 import type { Stack } from "../../stack/stack";
 import { reasonOf } from "../finding";
+
+/** Until its next `up`, a state of release 0.1.0 holds a vault and its keys under the type tokens of their aliases. */
+function aliased(resource: Resource): Resource {
+  const kind = (["Vault", "Key"] as const).find((each) =>
+    resource.urn.includes(`:EtcdKey$azure-native:keyvault:${each}::`),
+  );
+  if (!kind) return resource;
+  const type = vaultToken(kind);
+  return { ...resource, type, urn: resource.urn.replace(resource.type, type) };
+}
 
 export class PulumiReader {
   constructor(
@@ -18,7 +29,7 @@ export class PulumiReader {
   async resources(): Promise<Resource[]> {
     try {
       const exported = await this.json(["stack", "export"], this.fullName);
-      return (exported.deployment as { resources?: Resource[] } | undefined)?.resources ?? [];
+      return ((exported.deployment as { resources?: Resource[] } | undefined)?.resources ?? []).map(aliased);
     } catch (error) {
       if (/no stack named/.test(reasonOf(error))) return [];
       throw error;
