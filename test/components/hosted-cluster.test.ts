@@ -227,6 +227,7 @@ describe("etcd's key", () => {
         previous,
       });
       expect(changesOf(run).filter((change) => !change.includes("RandomId"))).toEqual([
+        "delete Deployment demo.key-1",
         "delete Key demo.key-1",
         "delete Vault demo",
       ]);
