@@ -117,7 +117,7 @@ function azurePlatform(
       workloadIdentities: workloadIdentitiesOf(identities),
     },
     // A 4.21 operator has no such field.
-    topology: refs.operator?.version === "4.21" ? undefined : topology,
+    topology: refs.operator?.version?.startsWith("4.21") ? undefined : topology,
     private:
       topology === "Public"
         ? undefined

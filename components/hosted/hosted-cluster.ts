@@ -3,7 +3,7 @@ import { Secret } from "@pulumi/kubernetes/core/v1";
 import * as pulumi from "@pulumi/pulumi";
 import type { z } from "zod";
 import { shortHash } from "../checks/names";
-import { type Problem, when } from "../checks/problem";
+import { allowTeardown, type Problem, when } from "../checks/problem";
 import {
   BROKEN_STORAGE_ANNOTATION,
   hasFeature,
@@ -26,7 +26,13 @@ import { type ClusterObjects, clusterObjects } from "./cluster-objects";
 import type { EtcdKeyRef } from "./etcd-key";
 import { hostedClusterSpec } from "./hosted-cluster-spec";
 import type { ControlPlaneRef } from "./node-pool";
-import { hostedClusterProblems, natSubnetProblems, parseKeyUrl, versionsOf } from "./rules";
+import {
+  hostedClusterProblems,
+  natSubnetProblems,
+  parseKeyUrl,
+  publishingProblems,
+  versionsOf,
+} from "./rules";
 import { hostedClusterSettings, type HostedClusterSettings, type WithTopology } from "./settings";
 
 export interface HostedClusterRefs {
@@ -63,6 +69,7 @@ export class HostedCluster extends pulumi.ComponentResource implements ControlPl
   readonly release: string;
   readonly subnetId: pulumi.Input<string>;
   readonly nodeConfigHash: string;
+  readonly deletionProtection?: boolean;
   readonly apiUrl: pulumi.Output<string>;
   /** The administrator's, as a secret. */
   readonly kubeconfig: pulumi.Output<string>;
@@ -76,6 +83,7 @@ export class HostedCluster extends pulumi.ComponentResource implements ControlPl
       (own) => [
         ...hostedClusterProblems(args.clusterName, own, args.operator?.version),
         ...natSubnetProblems(own, own.privateLink?.natSubnetId),
+        ...allowTeardown(publishingProblems(own, args.externalDnsDomain), args.deletionProtection),
         ...missingIdentities(own, args),
       ],
     );
@@ -121,6 +129,7 @@ export class HostedCluster extends pulumi.ComponentResource implements ControlPl
     this.namespace = namespace;
     this.release = release;
     this.subnetId = network.subnetId;
+    this.deletionProtection = args.deletionProtection;
     const { proxy, imageMirrors, trustBundle } = settings;
     this.nodeConfigHash = shortHash(10, JSON.stringify([proxy, imageMirrors, Boolean(trustBundle)]));
     this.ready = [this.resource];

@@ -3,7 +3,7 @@ import { ConfigMap } from "@pulumi/kubernetes/core/v1";
 import * as pulumi from "@pulumi/pulumi";
 import type { z } from "zod";
 import { shortHash } from "../checks/names";
-import { when } from "../checks/problem";
+import { allowTeardown, when } from "../checks/problem";
 import { canonicalId } from "../checks/resource-id";
 import { releaseOf, reportedVersion } from "../checks/versions";
 import { settingsOf } from "../settings/parse";
@@ -15,7 +15,7 @@ import { API_VERSION } from "../upstream/hypershift";
 import type { AzureMachineSpec, NodePoolSpec } from "../upstream/specs";
 import { poolSettings, type PoolSettings, type Zone } from "./pool-settings";
 import { nodePoolName, replicasOf, vmSizeOf, zonesOf } from "./pool-sizes";
-import { poolProblems, versionsOf } from "./rules";
+import { poolConfigProblems, poolProblems, versionsOf } from "./rules";
 
 /** Changes with what rolls a pool from outside its spec, so that the provider updates the pool and waits for it. */
 const CONFIG_HASH_ANNOTATION = "hypershift-azure/config-hash";
@@ -28,6 +28,8 @@ export interface ControlPlaneRef extends Ready {
   readonly subnetId: pulumi.Input<string>;
   /** Stands for those of its settings that roll every pool. When it changes, `up` waits for the pools. */
   readonly nodeConfigHash?: string;
+  /** When it is false, a machine config that stalls the pool is only a warning, so that the cluster can be removed. */
+  readonly deletionProtection?: boolean;
   /** The HostedCluster, when it is in this stack. */
   readonly resource?: pulumi.Resource;
 }
@@ -50,6 +52,11 @@ export class NodePool extends pulumi.ComponentResource {
     const { cluster, poolName, createdSubnetId, lateMachineConfigs, ...rest } = args;
     const pool = settingsOf(`NodePool(${name})`, poolSettings, rest, (own) => [
       ...poolProblems(own, versionsOf(cluster, undefined)),
+      ...allowTeardown(
+        poolConfigProblems(own),
+        cluster.deletionProtection,
+        "the cluster's deletionProtection",
+      ),
       ...when(
         own.subnetCidr && !createdSubnetId,
         "subnetCidr",

@@ -4,6 +4,7 @@ import { partsOf } from "../checks/resource-id";
 import {
   featureProblems,
   minorOf,
+  hasFeature,
   parseRelease,
   releaseProblems,
   skewProblems,
@@ -97,12 +98,18 @@ export function publishingProblems(
   externalDnsDomain: string | undefined,
 ): Problem[] {
   if (externalDnsDomain || cluster.overrides?.services) return [];
+  const versions = versionsOf(cluster, undefined);
   const remedy = "set management.externalDns, and leave the cluster's externalDns on";
   return mayBeDeployed([
     ...when(
       cluster.topology === "PublicAndPrivate",
       "topology",
       `PublicAndPrivate needs external DNS, or nodes dial a port that the private router lacks and none can join; ${remedy}`,
+    ),
+    ...when(
+      cluster.topology === "Private" && !hasFeature("privateWithoutExternalDns", versions),
+      "topology",
+      `Private needs external DNS on ${versions.guest}, whose control plane never starts without a host name; use ${FEATURES.privateWithoutExternalDns.guest} or later, or ${remedy}`,
     ),
   ]);
 }

@@ -32,7 +32,7 @@ export interface ExternalDnsDeploymentArgs extends InstalledExternalDns {
   };
 }
 
-/** external-dns with the arguments that upstream's installer gives it. */
+/** external-dns with the arguments and environment that upstream's installer gives it. */
 export function deployExternalDns(
   name: string,
   args: ExternalDnsDeploymentArgs,
@@ -56,7 +56,7 @@ export function deployExternalDns(
   const token = identity && {
     serviceAccountToken: { audience: identity.audience, expirationSeconds: 3600, path: "token" },
   };
-  const environment = identity && {
+  const login = identity && {
     AZURE_CLIENT_ID: identity.clientId,
     AZURE_TENANT_ID: identity.tenantId,
     AZURE_AUTHORITY_HOST: identity.authority,
@@ -71,7 +71,10 @@ export function deployExternalDns(
       `--txt-owner-id=${args.ownerId}`,
       `--azure-config-file=${CONFIG_FOLDER}/${OPERATOR.credentialsKey}`,
     ],
-    env: environment && Object.entries(environment).map(([key, value]) => ({ name: key, value })),
+    env: Object.entries({ ...login, ...EXTERNAL_DNS.environment }).map(([key, value]) => ({
+      name: key,
+      value,
+    })),
     livenessProbe: { httpGet: { path: "/healthz", port: 7979 }, initialDelaySeconds: 60, periodSeconds: 60 },
     resources: { requests: { cpu: "5m", memory: "20Mi" } },
     securityContext: RESTRICTED_CONTAINER,

@@ -6,6 +6,7 @@ import { hasCondition, SECRET } from "../cluster/kinds";
 import { writeKubeconfig } from "../cluster/kubeconfig";
 import { condition, now, setStatus } from "../cluster/status";
 import { missingForTeardown } from "./cloud";
+import { controlPlaneDeadEnd } from "./dead-ends";
 import { encryptionOf, keysOfApiServer } from "./encryption";
 import type { Guests } from "./guests";
 import { type Context, FINALIZER, type HostedCluster, setFinalizer, WORK_MS } from "./objects";
@@ -60,6 +61,8 @@ async function run(
 ): Promise<void> {
   const referenced = await readReferences(context.client, cluster);
   if (context.faults.neverAvailable) throw new Invalid("the control plane's pods do not start");
+  const deadEnd = controlPlaneDeadEnd(cluster);
+  if (deadEnd) throw new Invalid(deadEnd);
   const history = rolloutsOf(context, cluster);
   const guest = await guests.ensure(cluster, referenced.signing, keysOfApiServer(cluster, referenced));
   const kubeconfig = writeKubeconfig(await guest.connection());

@@ -5,6 +5,7 @@ import { type Client, reference } from "../cluster/client";
 import { CONFIG_MAP, hasCondition } from "../cluster/kinds";
 import { condition, setStatus } from "../cluster/status";
 import { missingForMachines } from "./cloud";
+import { poolDeadEnd } from "./dead-ends";
 import { UNKNOWN_VERSION, versionOf } from "./hosted-cluster";
 import { type Context, FINALIZER, type HostedCluster, type NodePool, setFinalizer, WORK_MS } from "./objects";
 
@@ -27,7 +28,9 @@ export async function reconcilePool(
     return void note(pool, "deleted");
   }
   if (!pool.metadata.finalizers?.includes(FINALIZER)) return void (await adopt(client, pool));
-  const fault = missing ? `its machines need ${missing}` : faultOf(pool, cluster);
+  const fault = missing
+    ? `its machines need ${missing}`
+    : (faultOf(pool, cluster) ?? (await poolDeadEnd(client, pool, cluster)));
   if (fault) await setStatus(client, pool, [condition("Ready", fault)], { ...pool.status });
   else if (cluster) await roll(context, pool, cluster);
   return fault;

@@ -47,7 +47,7 @@ it("finishes a release on the control plane before the pools start on it, and a 
 
 it("publishes a private cluster without external DNS by routes with no host name", async () => {
   const privateLink = { resourceGroup: "mgmt", natSubnet: { type: "existing", id: NAT_SUBNET } };
-  const run = await build(devConfig({ topology: "Private" }, { privateLink }));
+  const run = await build(devConfig({ release: "5.0.0", topology: "Private" }, { privateLink }));
   expect(specOf(run).services.map((each: any) => each.servicePublishingStrategy)).toEqual(
     Array(4).fill({ type: "Route" }),
   );

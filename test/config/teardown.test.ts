@@ -1,6 +1,6 @@
 /** Settings that 0.1.0 accepts and that cannot work are refused, but never so that a deployed stack is trapped. */
 import { describe, expect, it } from "vitest";
-import { Cluster, Platform } from "../../components";
+import { Cluster, HostedCluster, NodePool, Platform } from "../../components";
 import { runProgram } from "../../testing";
 import type { Config } from "../support/sandbox";
 import {
@@ -86,6 +86,26 @@ describe("in a program", () => {
         topology: "PublicAndPrivate",
         deletionProtection,
       }),
+    "HostedCluster(alone).topology": (deletionProtection?: boolean) => {
+      const platform = new Platform("hub", { ...place, management: { name: "hub" } });
+      const common = { release: "4.22.9", pullSecret: PULL_SECRET };
+      const { issuer, network, etcdKey, identities } = new Cluster("demo", { platform, ...common });
+      return new HostedCluster("alone", {
+        ...{ ...common, issuer, network, deletionProtection, azure: platform.azure, etcdKey: etcdKey.ref },
+        ...{ clusterName: "alone", infraId: "alone", publicZone: platform.publicZone },
+        identities: { ...identities.refs, controlPlaneOperator: { clientId: "id" } } as any,
+        topology: "Private",
+        privateLink: { natSubnetId: NAT_SUBNET },
+      });
+    },
+    "NodePool(alone).machineConfigs.mine": (deletionProtection?: boolean) => {
+      const cluster = { clusterName: "demo", namespace: "clusters", release: "4.22.9", subnetId: NAT_SUBNET };
+      return new NodePool("alone", {
+        ...stalled.workers,
+        poolName: "workers",
+        cluster: { ...cluster, deletionProtection },
+      });
+    },
   };
 
   it.for(Object.entries(programs))(

@@ -6,7 +6,7 @@ import { layoutOf } from "../../components/cluster/layout";
 import { clusterWarnings } from "../../components/cluster/warnings";
 import { factsOf } from "../../components/management/facts";
 import { type Config, configOf } from "../support/sandbox";
-import { build, devConfig, idIn, NAT_SUBNET, readConfig } from "../support/stack";
+import { build, devConfig, idIn, NAT_SUBNET, one, readConfig } from "../support/stack";
 
 const DEMO = "hypershift-azure:clusters.demo";
 const privateLink = { resourceGroup: "mgmt", natSubnet: { type: "existing", id: NAT_SUBNET } };
@@ -26,6 +26,7 @@ function warningsOf(config: Config): string[] {
 
 describe("a private topology without external DNS", () => {
   it.for([
+    ["Private", "4.22.9", false],
     ["Private", "5.0.0", true],
     ["Private", "5.0.0-ec.3", true],
     ["Private", DIGEST, true],
@@ -210,4 +211,11 @@ describe("warns", () => {
   ])("of nothing in examples/%s.yaml", (example) => {
     expect(warningsOf(configOf(`examples/${example}.yaml`))).toEqual([]);
   });
+});
+
+it("our own external-dns retries as often as upstream's", async () => {
+  const run = await build(devConfig({}, { operator: { type: "existing" }, externalDns }));
+  expect(one(run, "Deployment").inputs.spec.template.spec.containers[0].env).toEqual([
+    { name: "AZURE_SDK_MAX_RETRIES", value: "5" },
+  ]);
 });

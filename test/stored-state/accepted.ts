@@ -7,6 +7,11 @@ export const ACCEPTED: { urn: RegExp; path: RegExp; why: string }[] = [
   },
   { urn: /^Stack$/, path: /^added outputs\./, why: "Outputs may be added." },
   {
+    urn: /ExternalDns\$.*Deployment/,
+    path: /^(added|changed) inputs\.spec\.template\.spec\.containers\.0\.env$/,
+    why: "external-dns retries as upstream's does. Its pod restarts, and its records stay.",
+  },
+  {
     urn: /ChangeGuard\$/,
     path: /^added inputs\.keepers\./,
     why: "A guard's resource ignores changes of its keepers.",
