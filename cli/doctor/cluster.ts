@@ -39,6 +39,11 @@ export class Cluster {
     this.managedGroup = formatResourceId({ subscriptionId, resourceGroup, names: [] });
   }
 
+  /** Why no remedy may delete anything while this cluster runs and the state lacks it. */
+  get notFromThisState(): string {
+    return `${this.name} runs, though not from this stack's state; is this the right backend?`;
+  }
+
   /** Undefined when the management cluster has no such HostedCluster. */
   async find(): Promise<HostedCluster | undefined> {
     return (await this.patient.management()).get(

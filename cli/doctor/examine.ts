@@ -68,8 +68,7 @@ async function afterDestroy(patient: Patient): Promise<Result[]> {
     return skip("the stack is deployed");
   try {
     for (const cluster of clusters) {
-      if (await cluster.find())
-        return skip(`${cluster.name} runs, though not from this stack's state; is this the right backend?`);
+      if (await cluster.find()) return skip(cluster.notFromThisState);
     }
   } catch (error) {
     return skip(`the clusters may still run: ${reasonOf(error)}`);

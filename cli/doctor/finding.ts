@@ -54,11 +54,12 @@ export async function resultsOf<Subject>(
   return all.map((finding) => ({ check: check.id, cluster, ...finding }));
 }
 
-/** A command to paste. Each value is quoted for the shell where it needs that. */
+/** A command to paste. Each value, or each item of a list, is quoted for the shell where it needs that. */
 export function command(parts: TemplateStringsArray, ...values: readonly unknown[]): string {
   const quote = (text: string): string =>
     /^[\w@%+=:,./-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
-  return `\`${String.raw({ raw: parts }, ...values.map((value) => quote(String(value))))}\``;
+  const words = values.map((value) => [value].flat().map(String).map(quote).join(" "));
+  return `\`${String.raw({ raw: parts }, ...words)}\``;
 }
 
 /** For what Pulumi made and someone else has changed or removed. */

@@ -118,6 +118,11 @@ export class Patient {
     return this.estate.ofType(...types).filter((resource) => this.isDeployed(resource));
   }
 
+  /** Empty when the state cannot be read. */
+  stored(): Resource[] {
+    return this.state instanceof Error ? [] : [...this.state.values()];
+  }
+
   has(...types: readonly string[]): boolean {
     return this.estate.ofType(...types).length > 0;
   }
@@ -128,10 +133,6 @@ export class Patient {
     const key = `azure-native:${name}`;
     const given = [...placeholders, ...guessed].includes(key) ? undefined : config[key];
     return given || env[`ARM_${variable}`] || env[`AZURE_${variable}`];
-  }
-
-  private stored(): Resource[] {
-    return this.state instanceof Error ? [] : [...this.state.values()];
   }
 
   private async subscriptionId(): Promise<string> {

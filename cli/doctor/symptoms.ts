@@ -102,6 +102,7 @@ export const SYMPTOMS: readonly Symptom[] = [
   word(
     "RoleAssignmentExists",
     "Something else has assigned this role already: remove that assignment, or import it.",
+    "unrecorded",
     "leftover-assignments",
   ),
   word("MissingSubscriptionRegistration", "A resource provider is not registered.", "providers"),
@@ -131,7 +132,8 @@ export const SYMPTOMS: readonly Symptom[] = [
   ),
   word(
     "cannot create already existing resource",
-    "The resource exists, but not in this stack's state.",
+    "The resource exists, but not in this stack's state. An interrupted `up` can leave it so.",
+    "unrecorded",
     "leftover-resources",
   ),
   phrase(
@@ -145,6 +147,11 @@ export const SYMPTOMS: readonly Symptom[] = [
     /TooManyRequests|ConcurrentFederatedIdentityCredentialsWrites|AnotherOperation/,
     "Azure is throttling writes, or is busy with another on the same resource. Wait a few minutes and run `up` again.",
     "login",
+  ),
+  word(
+    "RetryableError",
+    "Azure accepted a network write and then failed it. The state keeps the resource as unfinished: run `up` again.",
+    "unrecorded",
   ),
   word(
     "cluster is unreachable",

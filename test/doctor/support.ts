@@ -2,13 +2,14 @@ import { createDefaultHttpClient } from "@azure/core-rest-pipeline";
 import { expect } from "vitest";
 import { examine, type Examination } from "../../cli/doctor/examine";
 import type { ExamOptions } from "../../cli/doctor/patient";
-import type { Systems } from "../../cli/doctor/systems";
+import { runCommand, type Systems } from "../../cli/doctor/systems";
 import { findProject } from "../../cli/stack/project";
 import { readStack } from "../../cli/stack/stack";
 import type { Azure } from "../../sandbox/azure";
+import { AzureClient } from "../../sandbox/azure/adapters/client";
 import { newSubscription } from "../../sandbox/azure/subscription";
 import { accessToken } from "../../sandbox/azure/tokens";
-import { type Config, ROOT, withStackFile } from "../support/sandbox";
+import { type Config, type Deployment, ROOT, withStackFile } from "../support/sandbox";
 
 const http = createDefaultHttpClient();
 
@@ -42,6 +43,45 @@ export function systemsOn(azure: Azure, overrides: Partial<Systems> = {}): Syste
     limitMs: 60_000,
     ...overrides,
   };
+}
+
+/** Runs the real CLI on a deployment's backend. */
+export function runPulumi({ stack }: Deployment, args: readonly string[]) {
+  const { program, env } = (stack as any).engine;
+  return runCommand(program, args, { cwd: ROOT, env, timeout: 120_000 });
+}
+
+/** The commands in one check's remedies, as a shell would split them. */
+export const commandsOf = (result: Examination, id: string) =>
+  [...said(result, id).matchAll(/`((?:az|pulumi) .*?)`/g)].map(([, line]) =>
+    line!.match(/'[^']*'|\S+/g)!.map((word) => word.replace(/^'|'$/g, "")),
+  );
+
+/** A stand-in for `az`: sends the request that each command of a remedy stands for. */
+export async function runAz(azure: Azure, [, ...words]: string[]) {
+  const client = new AzureClient(azure.url, {});
+  const flag = (name: string) =>
+    words.includes(`--${name}`) ? words[words.indexOf(`--${name}`) + 1]! : expect.fail(`no --${name}`);
+  const remove = (id: string) => client.arm("DELETE", id, "2024-01-01");
+  const removeNamed = (path: string) =>
+    remove(`/subscriptions/${flag("subscription")}/${path}/${flag("name")}`);
+  const storage = (method: string, path: string, body?: string) =>
+    client.send(
+      method,
+      `https://${flag("account-name")}.blob.core.windows.net/${path}`,
+      { "x-ms-version": "2023-11-03", authorization: `SharedKey ${flag("account-name")}:` },
+      body,
+    );
+  const commands: Record<string, () => Promise<unknown>> = {
+    "resource delete": () => remove(flag("ids")),
+    "role assignment delete": () => remove(flag("ids")),
+    "group delete": () => removeNamed("resourceGroups"),
+    "role definition delete": () => removeNamed("providers/Microsoft.Authorization/roleDefinitions"),
+    "storage blob delete": () => storage("DELETE", `${flag("container-name")}/${flag("name")}`),
+    "storage blob service-properties update": () =>
+      storage("PUT", "?restype=service&comp=properties", `<StaticWebsite><Enabled>${flag("static-website")}`),
+  };
+  await commands[words.join(" ").split(" --")[0]!]!();
 }
 
 export const stackOf = (config: Config) =>

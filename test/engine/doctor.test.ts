@@ -1,8 +1,8 @@
 import { afterEach, beforeEach, describe, expect, test } from "vitest";
 import { examine as examineStack } from "../../cli/doctor/examine";
 import { renderExamination } from "../../cli/doctor/report";
-import { runCommand, type Systems } from "../../cli/doctor/systems";
-import { remembered } from "../../cli/doctor/systems/calls";
+import type { Systems } from "../../cli/doctor/systems";
+import { once, remembered } from "../../cli/doctor/systems/calls";
 import { findProject } from "../../cli/stack/project";
 import { readStack } from "../../cli/stack/stack";
 import { keySetDocument } from "../../components/checks/keys";
@@ -18,6 +18,7 @@ import {
   expectNamed,
   failures,
   passes,
+  runPulumi,
   said,
   stackOf,
   systemsOn,
@@ -74,11 +75,8 @@ const DISK = controller("azure-disk-csi-driver-controller");
 
 /** The real CLI, asked once for each question until the stack changes. */
 let pulumi: (args: string) => Promise<string>;
-const forgetState = () => (pulumi = remembered((args: string) => runPulumi(args.split(" "))));
-function runPulumi(args: readonly string[]) {
-  const { program, env } = (d.stack as any).engine;
-  return runCommand(program, args, { cwd: ROOT, env, timeout: 120_000 });
-}
+const forgetState = () => (pulumi = remembered((args: string) => runPulumi(d, args.split(" "))));
+forgetState();
 
 async function examine(overrides: Partial<Systems> = {}, exchange = false) {
   const run: Systems["run"] = (_, args) => pulumi(args.join(" "));
@@ -170,11 +168,32 @@ function falsify(status: any, type: string, message: string) {
   ];
 }
 
+/** The stack goes through its life once. Each test asks for the stage that it needs, so it can run alone. */
+const running = once(async () => {
+  await d.up(config, "--skip-preview");
+  await completeTheClusters();
+  await expect
+    .poll(async () => (await live()).status.version.history[0].state, { timeout: 60_000 })
+    .toBe("Completed");
+  // The controllers would report, or mend, the breaks below.
+  d.sandbox.controllers.loop.stop();
+  forgetState();
+});
+
+const destroyed = once(async () => {
+  await running();
+  const before = { deployed: azure().list(), spec: (await live()).spec };
+  Object.assign(d.sandbox.controllers.loop, { stopped: false });
+  d.sandbox.controllers.start();
+  await d.destroy("--skip-preview");
+  forgetState();
+  return before;
+});
+
 describe("before up", () => {
   test("a prepared subscription and management cluster have no problem", async () => {
     await d.surroundings.prepare(await stackOf(config));
     await d.preview(config);
-    forgetState();
     const result = await examine();
     expect(result.problems).toEqual([]);
     expect(passes(result)).toEqual(
@@ -189,15 +208,9 @@ describe("before up", () => {
 });
 
 describe("while it runs", () => {
+  beforeEach(running);
+
   test("a healthy stack passes every check, and doctor writes nothing and prints no secret", async () => {
-    await d.up(config, "--skip-preview");
-    await completeTheClusters();
-    await expect
-      .poll(async () => (await live()).status.version.history[0].state, { timeout: 60_000 })
-      .toBe("Completed");
-    // The controllers would report, or mend, the breaks below.
-    d.sandbox.controllers.loop.stop();
-    forgetState();
     azure().writes.length = 0;
     const result = await examine({}, true);
     expect(result.problems).toEqual([]);
@@ -430,8 +443,8 @@ describe("while it runs", () => {
       const kubeconfig = await d.sandbox.kubeconfig();
       const result = await withStackFile(config, async (file) => {
         const where = `--stack=dev --config-file=${file}`.split(" ");
-        await runPulumi(["config", "set", "--secret", "kubeconfig", kubeconfig, ...where]);
-        const systems = systemsOn(azure(), { run: (_, args) => runPulumi(args), kubeconfig: undefined });
+        await runPulumi(d, ["config", "set", "--secret", "kubeconfig", kubeconfig, ...where]);
+        const systems = systemsOn(azure(), { run: (_, args) => runPulumi(d, args), kubeconfig: undefined });
         return examineStack(readStack(findProject(ROOT), file, "dev"), systems);
       });
       expect([result.problems, passes(result)]).toEqual([[], expect.arrayContaining(["management"])]);
@@ -499,12 +512,9 @@ describe("after destroy", () => {
   const inGroup = (group: string, path: string) =>
     `/subscriptions/${azure().subscriptionId}/resourceGroups/${group}/providers/Microsoft.${path}`;
 
+  beforeEach(async () => void ({ deployed, spec } = await destroyed()));
+
   test("nothing is left but the protected vault, which is noted", async () => {
-    [deployed, spec] = [azure().list(), (await live()).spec];
-    Object.assign(d.sandbox.controllers.loop, { stopped: false });
-    d.sandbox.controllers.start();
-    await d.destroy("--skip-preview");
-    forgetState();
     const result = await examine();
     expect(result.problems).toEqual([]);
     expect(passes(result).filter((id) => id.startsWith("leftover-"))).toHaveLength(5);

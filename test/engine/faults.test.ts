@@ -1,11 +1,13 @@
 /** Each test breaks one `up` of an empty stack, and sees the next one converge. `npm run faults` fails every write. */
 import fc from "fast-check";
-import { afterEach, expect, test } from "vitest";
+import { afterEach, beforeEach, expect, test } from "vitest";
 import { explain } from "../../cli/doctor/explain";
+import type { Fault } from "../../sandbox/azure";
 import { HOSTED_CLUSTER, JOB, SECRET } from "../../sandbox/cluster/kinds";
 import type { Operation } from "../../sandbox/plugins/provider";
 import { waitUntil } from "../../sandbox/processes";
 import type { Run } from "../../sandbox/stack";
+import { commandsOf, doctor, failures, runAz, runPulumi, said, systemsOn } from "../doctor/support";
 import { configOf, errorsOf, realPlugins, useDeployment } from "../support/sandbox";
 
 const NOW = "--skip-preview";
@@ -13,7 +15,7 @@ const SEED = 1;
 const SAMPLE_SIZE = 6;
 const KEYS = ["tls:index/privateKey:PrivateKey", "random:index/randomBytes:RandomBytes"];
 
-const config = configOf();
+const config = configOf("examples/kms.yaml");
 config.clusters.demo.deletionProtection = false;
 const deployment = useDeployment();
 
@@ -26,7 +28,9 @@ async function inventory(): Promise<string[]> {
   const objects = (await Promise.all([HOSTED_CLUSTER, JOB, SECRET].map((kind) => client.list(kind)))).flat();
   const { resources = [] } = (await deployment.stack.export()).deployment;
   return [
-    ...deployment.surroundings.leftovers().map((id) => id.replace(/(?<=roleAssignments\/).*/, "")),
+    ...deployment.surroundings
+      .leftovers()
+      .map((id) => id.replace(/(?<=roleAssignments\/).*|(?<=vaults\/)[^/]+/gi, "")),
     ...objects.map(({ kind, metadata }) => (kind === JOB.kind ? kind : `${kind} ${metadata.name}`)),
     ...resources.map(({ urn }) => urn),
   ].sort();
@@ -49,6 +53,7 @@ async function explainedErrors(remedy: RegExp): Promise<string> {
 function mend() {
   const { sandbox } = deployment;
   sandbox.azure.clearFaults();
+  Object.assign(sandbox.azure, { onWrite: undefined, onCall: undefined });
   Object.assign(sandbox, { intercept: undefined, patienceMs: 15_000 });
   Object.assign(sandbox.controllers.faults, { installerFails: false, neverAvailable: false });
   sandbox.management.reachable = true;
@@ -59,13 +64,32 @@ async function keysInState(): Promise<unknown[]> {
   return resources.filter(({ type }) => KEYS.includes(type)).map(({ outputs }) => outputs);
 }
 
+async function examine() {
+  const { sandbox } = deployment;
+  const kubeconfig = await sandbox.kubeconfig();
+  return doctor(
+    config,
+    systemsOn(sandbox.azure, { run: (_, args) => runPulumi(deployment, args), kubeconfig }),
+  );
+}
+
+/** Runs the commands that `doctor` prints for what the state lacks. */
+async function followDoctor() {
+  const result = await examine();
+  for (const words of commandsOf(result, "unrecorded")) {
+    if (words[0] === "az") await runAz(deployment.sandbox.azure, words);
+    else await deployment.stack.manage(...words.slice(1), "--yes", NOW);
+  }
+  return result;
+}
+
 async function expectConvergence() {
   mend();
   const keys = await keysInState();
   await deployment.up(config, NOW);
   expect(await keysInState()).toEqual(expect.arrayContaining(keys));
   expect(await inventory()).toEqual(clean.inventory);
-  expect((await deployment.trust()).map(({ broken }) => broken)).toEqual(Array(12).fill(undefined));
+  expect((await deployment.trust()).map(({ broken }) => broken)).toEqual(Array(13).fill(undefined));
   await deployment.destroy(NOW);
   expect(deployment.surroundings.leftovers()).toEqual([]);
 }
@@ -76,7 +100,10 @@ afterEach(async ({ task }) => {
   await deployment.run("destroy", config, NOW);
 });
 
-test("an up with no fault is the measure", async () => {
+// An `up` with no fault is the measure, taken before whichever test runs first.
+beforeEach(async () => {
+  if (clean.inventory.length > 0) return;
+  clean.writes = [];
   deployment.sandbox.intercept = (operation, perform) => {
     clean.writes.push(operation);
     return perform();
@@ -86,7 +113,7 @@ test("an up with no fault is the measure", async () => {
   mend();
   await deployment.destroy(NOW);
   expect(clean.writes.length).toBeGreaterThan(realPlugins ? 45 : 65);
-});
+}, 0);
 
 test(
   "writes fail, each once, and every up goes on from where the last one stopped",
@@ -116,9 +143,9 @@ test(
   },
 );
 
-test("Azure answers 409, 429 and PrincipalNotFound, one up after another", async () => {
+test("Azure answers 409, 429 and PrincipalNotFound, and fails a polled write, one up after another", async () => {
   const { azure } = deployment.sandbox;
-  let faults = [
+  let faults: (Fault & { code: string })[] = [
     { id: /userAssignedIdentities\/[^/]+$/, status: 429, code: "TooManyRequests" },
     {
       id: /disk.*federatedIdentityCredentials/,
@@ -126,14 +153,21 @@ test("Azure answers 409, 429 and PrincipalNotFound, one up after another", async
       code: "ConcurrentFederatedIdentityCredentialsWritesForSingleManagedIdentity",
     },
     { id: /nsg.*roleAssignments/, status: 400, code: "PrincipalNotFound" },
+    { id: /loadBalancers\/[^/]+$/, polled: true, code: "RetryableError" },
   ];
   while (faults.length > 0) {
     azure.clearFaults();
     // More often than a provider tries again.
     for (const fault of faults) azure.fail({ ...fault, times: 1000 });
     const errors = await explainedErrors(/`up` again/);
-    const unseen = faults.filter(({ code }) => !errors.includes(code));
+    const unseen = faults.filter(({ code }) => !errors.includes(`Code="${code}"`));
     expect(unseen.length, errors).toBeLessThan(faults.length);
+    if (errors.includes('Code="RetryableError"')) {
+      const { resources = [] } = (await deployment.stack.export()).deployment;
+      expect(resources.filter((resource) => "initErrors" in resource)).toMatchObject([
+        { type: "azure-native:network:LoadBalancer", outputs: { provisioningState: "Failed" } },
+      ]);
+    }
     faults = unseen;
   }
   await expectConvergence();
@@ -167,18 +201,42 @@ test("the management cluster is unreachable, the installer fails, and the cluste
   await expectConvergence();
 });
 
-test("the engine is interrupted with Ctrl-C", async () => {
-  deployment.sandbox.intercept = (operation, perform) => {
-    if (operation.type.endsWith(":StorageAccount")) deployment.stack.running!.signal("SIGINT");
-    return perform();
+test("after Ctrl-C, doctor lists what the state lacks, and its remedies let the next up converge", async () => {
+  const { azure } = deployment.sandbox;
+  const writes = [
+    /nsg.*roleAssignments/,
+    /disk.*federatedIdentityCredentials/,
+    /blobs\/.*jwks$/,
+    /vaults\/[^/]+$/,
+  ];
+  const polled = /loadBalancers\/[^/]+$/;
+  const awaited = new Set([...writes, polled]);
+  const held: string[] = [];
+  let release!: () => void;
+  const released = new Promise<void>((resolve) => (release = resolve));
+  // Azure keeps one request of each kind waiting until the engine has gone.
+  const hold = (patterns: RegExp[], id: string) => {
+    if (!patterns.some((pattern) => pattern.test(id) && awaited.delete(pattern))) return undefined;
+    if (!polled.test(id)) held.push(id);
+    if (awaited.size === 0) deployment.stack.running!.signal("SIGINT");
+    return released;
   };
-  await failingUp();
+  azure.onWrite = ({ id }) => hold(writes, id);
+  azure.onCall = ({ path }) => azure.get(path) && hold([polled], path);
+  expect((await failingUp()).output).toContain("context canceled");
+  release();
+  await waitUntil("Azure's writes to end", async () => azure.writes.every(({ status }) => status !== 0));
+  mend();
+
+  const result = await followDoctor();
+  expect(failures(result), JSON.stringify(result.problems)).toEqual(["unrecorded"]);
+  for (const id of held) expect(said(result, "unrecorded")).toContain(`${id} exists`);
+  expect(said(result, "unrecorded")).toMatch(/LoadBalancer .* is unfinished/);
   await expectConvergence();
 });
 
 test("the engine is killed between a write and its record", async () => {
   const { sandbox, stack } = deployment;
-  const written = new Map<string, string>();
   const underWay: Promise<unknown>[] = [];
   let dying = false;
   sandbox.intercept = async (operation, perform) => {
@@ -186,7 +244,7 @@ test("the engine is killed between a write and its record", async () => {
     dying = operation.type.endsWith(":StorageAccount");
     const isLast = dying;
     const result = perform();
-    underWay.push(result.then((created: any) => written.set(operation.urn, created.id)));
+    underWay.push(result);
     if (isLast) await Promise.all(underWay).then(() => stack.running!.stop());
     return result;
   };
@@ -200,11 +258,11 @@ test("the engine is killed between a write and its record", async () => {
   expect(pending.map(({ resource }: any) => resource.type)).toContain("azure-native:storage:StorageAccount");
   const client = await sandbox.management.client();
   for (const { urn, type, inputs } of pending.map(({ resource }: any) => resource)) {
-    if (type.startsWith("azure-native:") && written.has(urn)) sandbox.azure.remove(written.get(urn)!);
     if (!type.startsWith("kubernetes:")) continue;
     await client.delete(inputs);
     await waitUntil(`${urn} to go`, async () => !(await client.get(inputs)));
   }
+  expect(said(await followDoctor(), "unrecorded")).toMatch(/storageAccounts\/\w+ exists/);
   const refresh = await stack.refresh("--clear-pending-creates");
   expect(refresh.ok, refresh.output).toBe(true);
   await expectConvergence();

@@ -24,7 +24,10 @@ function reaches(held: string, id: string): boolean {
   return !held.startsWith("/subscriptions/") || covers(held, id);
 }
 
-async function liveIdentity(patient: Patient, made: Resource | undefined): Promise<Identity | undefined> {
+export async function liveIdentity(
+  patient: Patient,
+  made: Resource | undefined,
+): Promise<Identity | undefined> {
   return (await patient.identities()).find(({ id }) => sameId(id, made?.id ?? ""));
 }
 

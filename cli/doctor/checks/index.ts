@@ -17,12 +17,13 @@ import { encryptionAtHost, quota, vmSizes } from "./machines";
 import { bindings, management, managementApis, operator, operatorRelease } from "./management";
 import { config, login, names, permissions, providers, state } from "./subscription";
 import { clientId, documents, exchange, federation, issuer, signingKey, timedToken } from "./trust";
+import { unrecorded } from "./unrecorded";
 
 /** These need no accepted config. */
 export const ACCESS: readonly Check<Patient>[] = [config, state, login];
 
 export const BEFORE_UP: readonly Check<Patient>[] = [
-  ...[permissions, providers, encryptionAtHost, vmSizes, quota, names, brought, fit, delegation],
+  ...[permissions, providers, encryptionAtHost, vmSizes, quota, names, unrecorded, brought, fit, delegation],
   ...[management, managementApis, operatorRelease],
 ];
 

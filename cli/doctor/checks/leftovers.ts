@@ -1,52 +1,28 @@
 /** After `destroy`: what is still there. */
 import { isWithinDomain } from "../../../components/checks/names";
-import {
-  covers,
-  groupIdOf,
-  parseResourceId,
-  partsOf,
-  RESOURCE_TYPES,
-  sameId,
-} from "../../../components/checks/resource-id";
+import { covers, groupIdOf, partsOf, RESOURCE_TYPES, sameId } from "../../../components/checks/resource-id";
 import { findRole } from "../../../components/upstream/roles";
 import { TYPES } from "../../../policy/model/resource";
 import { knownList, knownText } from "../../../policy/model/values";
 import type { Cluster } from "../cluster";
 import { type Check, command, failed } from "../finding";
 import type { Patient } from "../patient";
-import { broughtIds, holderOf, madeInAzure } from "../references";
+import { broughtIds, madeInAzure } from "../references";
 import type { AzureResource } from "../systems/azure";
 import { roleGuidOf } from "./access";
 import { DELETED_VAULTS, type DeletedVault } from "./subscription";
-
-/** An assignment's name follows a principal that is gone, and ARM does not serve the other two. */
-const NOT_READ_BY_ID: readonly string[] = [TYPES.assignment, TYPES.blob, TYPES.website];
-
-function removal(id: string): string {
-  const { type, name } = partsOf(id);
-  return type ? command`az resource delete --ids ${id}` : command`az group delete --name ${name}`;
-}
+import { deletionOf, findUnrecorded } from "./unrecorded";
 
 export const leftoverResources: Check<Patient> = {
   id: "leftover-resources",
   title: "None of the stack's resources, and no disk or machine of its clusters, is left",
   async *run(patient) {
     const azure = await patient.azure();
-    const made = madeInAzure(patient.estate).filter(({ type }) => !NOT_READ_BY_ID.includes(type));
-    const own = new Set(made.map(({ id }) => id.toLowerCase()));
-    // What lies in a group or VNet of ours goes with that.
-    const isInside = (id: string): boolean =>
-      !sameId(holderOf(id), id) && own.has(holderOf(id).toLowerCase());
-    for (const { id } of made.filter(
-      (each) => !parseResourceId(each.id)?.resourceGroup || !isInside(each.id),
-    )) {
-      if (!(await azure.get(id))) continue;
-      const remove = parseResourceId(id)?.resourceGroup
-        ? removal(id)
-        : command`az role definition delete --name ${id.split("/").at(-1)}`;
+    const own = new Set(madeInAzure(patient.estate).map(({ id }) => id.toLowerCase()));
+    for (const resource of await findUnrecorded(patient)) {
       yield failed(
-        `${id} exists, but is not in the stack's state; \`up\` would stop at it`,
-        `Import it, or run ${remove}.`,
+        `${resource.id} exists, but is not in the stack's state; \`up\` would stop at it`,
+        `Import it, or run ${deletionOf(resource)}.`,
       );
     }
     for (const { managedGroup, spec } of patient.clusters) {
@@ -55,7 +31,10 @@ export const leftoverResources: Check<Patient> = {
           (text) => spec.infraID && text.includes(spec.infraID),
         );
         if (isClusters && !own.has(id.toLowerCase()))
-          yield failed(`${id} was made by the cluster`, `Once its data is safe, run ${removal(id)}.`);
+          yield failed(
+            `${id} was made by the cluster`,
+            `Once its data is safe, run ${command`az resource delete --ids ${id}`}.`,
+          );
       }
     }
   },

@@ -92,12 +92,15 @@ export class AzureReader {
 
   /** As anyone would get it: undefined for a refusal, and for a host that does not exist. */
   async publicText(url: string): Promise<string | undefined> {
-    if (!url.startsWith("https://")) return undefined;
-    const response = await this.send(this.anonymous, { url }).catch((error: Error) => {
-      if (valueAt(error.cause, "code") !== "ENOTFOUND") throw error;
-    });
-    if (response && (response.status === 429 || response.status >= 500)) throw refusal(url, response);
+    const response = await this.publicResponse(url);
     return response?.status === 200 ? (response.bodyAsText ?? "") : undefined;
+  }
+
+  /** Whether a storage account's static website is enabled, with or without content. */
+  async servesWebsite(url: string): Promise<boolean> {
+    const response = await this.publicResponse(url);
+    if (response?.status !== 404) return response?.status === 200;
+    return response.headers.get("x-ms-error-code") !== "WebsiteDisabled";
   }
 
   /** Entra's reason for refusing a cluster's token, if it does. The token that it grants is dropped. */
@@ -116,6 +119,16 @@ export class AzureReader {
     const description = valueAt(parsed(response), "error_description");
     if (typeof description !== "string" || response.status > 401) throw refusal(url, response);
     return reasonOf(description.replaceAll(assertion, "[token]").split(/\s+Trace ID:/)[0]);
+  }
+
+  private async publicResponse(url: string): Promise<PipelineResponse | undefined> {
+    if (!url.startsWith("https://")) return undefined;
+    const response = await this.send(this.anonymous, { url }).catch((error: Error) => {
+      if (valueAt(error.cause, "code") !== "ENOTFOUND") throw error;
+      return undefined;
+    });
+    if (response && (response.status === 429 || response.status >= 500)) throw refusal(url, response);
+    return response;
   }
 
   private urlOf(path: string, filter?: string): string {

@@ -1,0 +1,136 @@
+/** What is planned, exists in Azure and is missing from the state. An interrupted `up` leaves such resources. */
+import { covers, partsOf, sameId } from "../../../components/checks/resource-id";
+import { principalOf } from "../../../policy/model/identities";
+import { labelOf, nameOf, type Resource, TYPES } from "../../../policy/model/resource";
+import { knownText } from "../../../policy/model/values";
+import { AZURE_TYPES } from "../../../testing/providers/azure-types";
+import { type Check, command, failed, notChecked } from "../finding";
+import type { Identity, Patient } from "../patient";
+import { type Made, madeInAzure } from "../references";
+import { liveIdentity, roleGuidOf } from "./access";
+
+/** Each has the ID that Azure knows it by. What lies inside one of them is left out. */
+export async function findUnrecorded(patient: Patient): Promise<Made[]> {
+  const recorded = new Set(patient.stored().map(({ id }) => id?.toLowerCase()));
+  // By ID, as a resource may have an alias, or a replacement that was interrupted.
+  const isRecorded = (id: string): boolean => recorded.has(id.toLowerCase());
+  const missing = madeInAzure(patient.estate)
+    // The mocks only guess the ID of a type that they do not know.
+    .filter(({ type, id }) => AZURE_TYPES.has(type) && !isRecorded(id))
+    // `up` expects to find what it is told to import.
+    .filter((planned) => !knownText(planned, "options.import"));
+  const found: Made[] = [];
+  for (const planned of missing) {
+    if (missing.some(({ id }) => !sameId(id, planned.id) && covers(id, planned.id))) continue;
+    const id = await liveIdOf(patient, planned);
+    if (id && !isRecorded(id)) found.push({ ...planned, id });
+  }
+  return found;
+}
+
+async function liveIdOf(patient: Patient, planned: Made): Promise<string | undefined> {
+  if (planned.type === TYPES.assignment) return liveAssignmentOf(patient, planned);
+  const azure = await patient.azure();
+  if (planned.type !== TYPES.blob && planned.type !== TYPES.website)
+    return (await azure.get(planned.id)) ? planned.id : undefined;
+  // Resource Manager does not serve these two, so they are read as Entra reads them.
+  if (patient.isDeployed(planned)) return undefined;
+  const account = planned.id.replace(/\/(blobServices\/default\/.*|staticWebsite)$/, "");
+  const website = knownText(await azure.get(account), "properties.primaryEndpoints.web") ?? "";
+  if (planned.type === TYPES.website)
+    return (await azure.servesWebsite(`${website}index.html`)) ? planned.id : undefined;
+  const url =
+    knownText(planned.inputs, "containerName") === "$web"
+      ? website + knownText(planned.inputs, "blobName")
+      : knownText(planned.outputs, "url");
+  return (await azure.publicText(url ?? "")) === undefined ? undefined : planned.id;
+}
+
+/** Not by name: that follows a principal ID which the state may lack, and Azure refuses a twin under any name. */
+async function liveAssignmentOf(patient: Patient, planned: Made): Promise<string | undefined> {
+  const identity = await liveIdentity(patient, principalOf(patient.estate, planned));
+  const principalId = identity?.properties.principalId ?? knownText(planned.inputs, "principalId") ?? "";
+  const scope = knownText(planned.inputs, "scope") ?? "";
+  return (await patient.assignmentsIn(scope)).find(
+    ({ properties }) =>
+      sameId(properties.scope, scope) &&
+      sameId(properties.principalId, principalId) &&
+      roleGuidOf(properties) === roleGuidOf(planned.inputs),
+  )?.id;
+}
+
+export function deletionOf({ type, id, inputs }: Pick<Made, "type" | "id" | "inputs">): string {
+  const [account, container, blob] = ["accountName", "containerName", "blobName"].map((input) =>
+    knownText(inputs, input),
+  );
+  const subscription = id.split("/")[2];
+  switch (type) {
+    case TYPES.group:
+      return command`az group delete --name ${partsOf(id).name} --subscription ${subscription}`;
+    case TYPES.assignment:
+      return command`az role assignment delete --ids ${id}`;
+    case TYPES.roleDefinition:
+      return command`az role definition delete --name ${id.split("/").at(-1)} --subscription ${subscription}`;
+    case TYPES.blob:
+      return command`az storage blob delete --account-name ${account} --container-name ${container} --name ${blob} --subscription ${subscription}`;
+    case TYPES.website:
+      return command`az storage blob service-properties update --account-name ${account} --static-website false --subscription ${subscription}`;
+    default:
+      return command`az resource delete --ids ${id}`;
+  }
+}
+
+function importOf(planned: Made & { parent?: string }): string {
+  const options = (["parent", "provider"] as const).flatMap((option) =>
+    planned[option] ? `--${option}=${option}=${planned[option]}` : [],
+  );
+  return command`pulumi import ${[planned.type, nameOf(planned), planned.id, ...options]} --protect=false --generate-code=false`;
+}
+
+/** Nothing is built on a resource before it is recorded, so one that is in use came about in another way. */
+async function reasonToKeep(patient: Patient, { type, id }: Made): Promise<string | undefined> {
+  if (/\/Microsoft\.KeyVault\/vaults\/[^/]+(\/keys\/[^/]+)?$/i.test(id))
+    return "a deleted vault or key keeps its name";
+  const azure = await patient.azure();
+  if (type === TYPES.group && (await azure.list(`${id}/resources`)).length > 0) return "it holds resources";
+  const identity = type === TYPES.identity ? await azure.get<Identity>(id) : undefined;
+  const names = [id, identity?.properties.principalId, identity?.properties.clientId].flatMap((name) =>
+    name ? [`${name}"`.toLowerCase(), `${name}/`.toLowerCase()] : [],
+  );
+  const user = patient.stored().find((stored) => {
+    const text = JSON.stringify([stored.id, stored.inputs]).toLowerCase();
+    return names.some((name) => text.includes(name));
+  });
+  return user && `${labelOf(user)} uses it`;
+}
+
+export const unrecorded: Check<Patient> = {
+  id: "unrecorded",
+  title: "Everything that is planned and exists in Azure is in the state",
+  // With an empty state, `leftover-resources` says the same.
+  appliesTo: (patient) => patient.stored().some(({ type }) => !type.startsWith("pulumi:")),
+  async *run(patient) {
+    for (const stored of patient.stored() as (Resource & { initErrors?: string[] })[]) {
+      if (stored.initErrors?.length)
+        yield {
+          status: "passed",
+          message: `${labelOf(stored)} is unfinished; the next \`up\` writes it again`,
+        };
+    }
+    const found = await findUnrecorded(patient);
+    if (found.length === 0) return;
+    for (const cluster of patient.clusters) {
+      if (!patient.isDeployed(cluster.resource) && (await cluster.find()))
+        return yield notChecked(cluster.notFromThisState);
+    }
+    for (const resource of found) {
+      const reason = await reasonToKeep(patient, resource);
+      yield failed(
+        `${resource.id} exists, but is not in the stack's state; \`up\` would stop at it`,
+        reason
+          ? `Do not delete it, as ${reason}. If it is this stack's, run ${importOf(resource)}.`
+          : `If an interrupted \`up\` created it, run ${deletionOf(resource)}, then \`up\` again.`,
+      );
+    }
+  },
+};

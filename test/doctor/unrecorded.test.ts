@@ -1,0 +1,177 @@
+/** A stack's run on mocks gives the state and fills the stand-in; each test then takes something out of the state. */
+import { afterEach, beforeAll, beforeEach, expect, test, vi } from "vitest";
+import { Cluster } from "../../cli/doctor/cluster";
+import { unrecorded } from "../../cli/doctor/checks/unrecorded";
+import { resultsOf } from "../../cli/doctor/finding";
+import { Patient } from "../../cli/doctor/patient";
+import { runStack } from "../../cli/plan/program";
+import { AzureNativeAdapter } from "../../sandbox/azure/adapters/azure-native";
+import { AZURE_TYPES } from "../../testing/providers/azure-types";
+import { toBody } from "../../sandbox/azure/adapters/shapes";
+import type { Registered } from "../../testing";
+import { useAzure } from "../support/azure";
+import { configOf } from "../support/sandbox";
+import { commandsOf, failures, runAz, said, stackOf, systemsOn } from "./support";
+
+const sandbox = useAzure();
+const config = configOf("examples/kms.yaml");
+config.clusters.demo.roles = "narrow";
+const withWebsite = structuredClone(config);
+withWebsite.clusters.demo.issuer = { type: "website" };
+
+const plans = new Map<object, readonly Registered[]>();
+let chosen = config;
+const plan = () => plans.get(chosen)!;
+const planned = (kind: string, part = "") =>
+  plan().find(
+    ({ type, id }) => type.startsWith("azure-native:") && type.endsWith(`:${kind}`) && id.includes(part),
+  )!;
+
+beforeAll(async () => {
+  for (const each of [config, withWebsite]) {
+    const { resources, errors } = await runStack(await stackOf(each), {});
+    expect(errors).toEqual([]);
+    plans.set(each, resources);
+  }
+});
+beforeEach(() => {
+  chosen = config;
+  vi.spyOn(Cluster.prototype, "find").mockResolvedValue(undefined);
+});
+afterEach(() => void vi.restoreAllMocks());
+
+/** The state of an `up` that stopped at these: it lacks them, and all that depends on them. */
+function stateWithout(...interrupted: Registered[]): Registered[] {
+  const missing = new Set(interrupted.map(({ urn }) => urn));
+  for (const { urn, dependencies } of plan())
+    if (dependencies.some((each) => missing.has(each))) missing.add(urn);
+  return plan().filter(({ urn }) => !missing.has(urn));
+}
+
+async function putInAzure(resources: readonly Registered[]) {
+  const { azure } = sandbox;
+  for (const resource of resources) {
+    const { type, id, inputs, outputs } = resource;
+    const known = AZURE_TYPES.get(type);
+    if (!known) continue;
+    if (type.endsWith(":Blob")) azure.publish(String(outputs.url), "{}");
+    else if (type.endsWith("Website"))
+      await new AzureNativeAdapter(azure.url, {}).create(resource, inputs, {
+        preview: false,
+        timeoutSeconds: 0,
+      });
+    else {
+      const body: any = toBody(known, id, inputs);
+      const { principalId, clientId, primaryEndpoints } = outputs;
+      const decided = Object.entries({ principalId, clientId, primaryEndpoints }).filter(
+        ([, value]) => value,
+      );
+      azure.seed(id, { ...body, properties: { ...body.properties, ...Object.fromEntries(decided) } });
+    }
+  }
+}
+
+async function examine(resources: readonly object[]) {
+  const systems = systemsOn(sandbox.azure, {
+    run: async () => JSON.stringify({ deployment: { resources } }),
+  });
+  const patient = await Patient.admit(await stackOf(chosen), systems, {});
+  return { checks: await resultsOf(unrecorded, patient), problems: [] };
+}
+
+async function interruptedAt(resource: Registered) {
+  const state = stateWithout(resource);
+  await putInAzure([...state, resource]);
+  return state;
+}
+
+const PASSED = [{ check: "unrecorded", status: "passed" }];
+
+test.each([
+  ["ResourceGroup", "nsg", "az group delete", config],
+  ["UserAssignedIdentity", "disk", "az resource delete", config],
+  ["FederatedIdentityCredential", "", "az resource delete", config],
+  ["RoleAssignment", "nsg", "az role assignment delete", config],
+  ["RoleDefinition", "", "az role definition delete", config],
+  ["StorageAccount", "", "az resource delete", config],
+  ["Subnet", "", "az resource delete", config],
+  ["Blob", "jwks", "az storage blob delete", config],
+  ["Blob", "$web", "az storage blob delete", withWebsite],
+  ["StorageAccountStaticWebsite", "", "--static-website false", withWebsite],
+])("an interrupted %s (%s) is listed alone, and `%s` removes it", async (kind, part, words, stackConfig) => {
+  chosen = stackConfig;
+  const state = await interruptedAt(planned(kind, part));
+  const result = await examine(state);
+  expect(result.checks).toMatchObject([
+    {
+      status: "failed",
+      message: expect.stringContaining(planned(kind, part).id),
+      remedy: expect.stringContaining(words),
+    },
+  ]);
+  await runAz(sandbox.azure, commandsOf(result, "unrecorded")[0]!);
+  expect((await examine(state)).checks).toEqual(PASSED);
+});
+
+test("a vault is imported, as a deleted one keeps its name", async () => {
+  const { type, name, id, parent } = planned("Vault");
+  expect(commandsOf(await examine(await interruptedAt(planned("Vault"))), "unrecorded")).toEqual([
+    [
+      "pulumi",
+      "import",
+      type,
+      name,
+      id,
+      `--parent=parent=${parent}`,
+      "--protect=false",
+      "--generate-code=false",
+    ],
+  ]);
+});
+
+test.each([
+  ["ResourceGroup", "nsg", "it holds resources"],
+  ["UserAssignedIdentity", "disk", "uses it"],
+  ["Subnet", "", "uses it"],
+])("a %s that was only removed from the state is not to be deleted", async (kind, part, reason) => {
+  await putInAzure(plan());
+  const result = await examine(plan().filter((each) => each !== planned(kind, part)));
+  expect(said(result, "unrecorded")).toContain(reason);
+  expect(commandsOf(result, "unrecorded").map(([program]) => program)).toEqual(["pulumi"]);
+});
+
+test("an assignment is found by a principal ID that only Azure knows, under any name", async () => {
+  const identity = planned("UserAssignedIdentity", "disk");
+  const state = await interruptedAt(identity);
+  const principalId = crypto.randomUUID();
+  sandbox.azure.seed(identity.id, { properties: { principalId } });
+  const { scope, roleDefinitionId } = plan().find(
+    ({ inputs }) => inputs.principalId === identity.outputs.principalId,
+  )!.inputs;
+  const assign = (properties: object) =>
+    sandbox.azure.seed(`${scope}/providers/Microsoft.Authorization/roleAssignments/${crypto.randomUUID()}`, {
+      properties,
+    });
+  assign({ principalId: crypto.randomUUID(), roleDefinitionId });
+  assign({ principalId, roleDefinitionId: crypto.randomUUID() });
+  const { id } = assign({ principalId, roleDefinitionId });
+  expect(commandsOf(await examine(state), "unrecorded").map((words) => words.at(-1))).toEqual([
+    identity.id,
+    id,
+  ]);
+});
+
+test("a resource that the state has under an alias is recorded", async () => {
+  await putInAzure(plan());
+  const state = plan().map((each) =>
+    each === planned("Subnet") ? { ...each, urn: `${each.urn}-old` } : each,
+  );
+  expect((await examine(state)).checks).toEqual(PASSED);
+});
+
+test("nothing is to be deleted while a cluster runs that the state lacks", async () => {
+  vi.spyOn(Cluster.prototype, "find").mockResolvedValue({} as any);
+  const result = await examine(await interruptedAt(planned("Subnet")));
+  expect(failures(result)).toEqual([]);
+  expect(said(result, "unrecorded")).toContain("is this the right backend?");
+});
