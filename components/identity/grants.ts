@@ -2,7 +2,7 @@ import { getRoleDefinition, RoleAssignment, RoleDefinition } from "@pulumi/azure
 import * as pulumi from "@pulumi/pulumi";
 import { roleAssignmentName, roleDefinitionGuid } from "../checks/names";
 import { parseResourceId, subscriptionScopeOf } from "../checks/resource-id";
-import { type AzureContext, type Scope, subscriptionScope } from "../support/azure";
+import { type AzureContext, azureOptions, type Scope, subscriptionScope } from "../support/azure";
 import { after } from "../support/outputs";
 import { propagated } from "../support/propagation";
 import { type RoleKey, ROLES } from "../upstream/roles";
@@ -57,7 +57,7 @@ export function assignRoles(
         roleDefinitionId,
         description,
       },
-      opts,
+      azureOptions(opts),
     );
   });
 }
@@ -93,7 +93,7 @@ export function customRole(name: string, args: CustomRoleArgs, opts: pulumi.Cust
       assignableScopes,
       permissions: [{ actions: [...args.actions], dataActions: [...(args.dataActions ?? [])] }],
     },
-    opts,
+    azureOptions(opts),
   );
   // The provider does not retry an assignment that Azure refuses with RoleDefinitionDoesNotExist.
   const spread = propagated(

@@ -7,7 +7,7 @@ import {
 } from "@pulumi/azure-native/storage";
 import * as pulumi from "@pulumi/pulumi";
 import { partsOf } from "../checks/resource-id";
-import type { AzureContext } from "../support/azure";
+import { type AzureContext, azureOptions } from "../support/azure";
 import { after, keptInPreview } from "../support/outputs";
 import { newStorageAccount } from "../support/storage";
 import { CLOUDS } from "../upstream/clouds";
@@ -50,8 +50,12 @@ export function issuerStorage(name: string, args: IssuerStorageArgs, parent: pul
     { parent, protect: args.protect },
   );
   const container = isWebsite
-    ? new StorageAccountStaticWebsite(name, inAccount, { parent })
-    : new BlobContainer(name, { ...inAccount, containerName: CONTAINER, publicAccess: "Blob" }, { parent });
+    ? new StorageAccountStaticWebsite(name, inAccount, azureOptions({ parent }))
+    : new BlobContainer(
+        name,
+        { ...inAccount, containerName: CONTAINER, publicAccess: "Blob" },
+        azureOptions({ parent }),
+      );
   const knownName = after(isWebsite ? WEBSITE_CONTAINER : CONTAINER, [container]);
   const containerName = container instanceof BlobContainer ? knownName : container.containerName;
   const writers = settings.publishers.flatMap((publisher) =>
@@ -83,7 +87,7 @@ export function issuerStorage(name: string, args: IssuerStorageArgs, parent: pul
       return new Blob(
         child,
         { ...inAccount, containerName, blobName, contentType: "application/json", source },
-        { parent },
+        azureOptions({ parent }),
       );
     },
   };
