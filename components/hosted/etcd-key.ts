@@ -80,19 +80,12 @@ function generationsUpTo(active: number): number[] {
   return active > 1 ? [active - 1, active] : [active];
 }
 
-function existingKeyGrants({
-  keyUrl,
-  vaultId,
-  previousKeyUrl,
-  previousVaultId,
-}: ExistingKeySettings): Grant[] {
+function existingKeyGrants({ keyUrl, vaultId, previousKeyUrl }: ExistingKeySettings): Grant[] {
   const on = (url?: string, vault?: string): Grant[] =>
     url && vault ? [keyGrant(pulumi.output(vault), parseKeyUrl(url).keyName)] : [];
   const active = on(keyUrl, vaultId);
   // The role on a key covers all of its versions.
-  const previous = on(previousKeyUrl, previousVaultId ?? vaultId).filter(
-    ({ scope }) => scope.key !== active[0]?.scope.key,
-  );
+  const previous = on(previousKeyUrl, vaultId).filter(({ scope }) => scope.key !== active[0]?.scope.key);
   return [...previous, ...active];
 }
 

@@ -244,7 +244,6 @@ export const encryptionSettings = z.discriminatedUnion("type", [
     vaultId: resourceId("vault")
       .optional()
       .describe("For the role on the key. Omit it for a Managed HSM, and assign the role there."),
-    previousVaultId: resourceId("vault").optional().describe("When the previous key is in another vault."),
   }),
 ]);
 export type EncryptionSettings = z.output<typeof encryptionSettings>;
