@@ -88,9 +88,7 @@ describe("with upstream's data", () => {
   beforeEach(needsReferenceData);
 
   it("names each built-in role as Azure does", () => {
-    const known = Object.values(ROLES).filter(({ id }) => builtInRoles().some((role) => role.id === id));
-    expect(known.length).toBeGreaterThan(15);
-    for (const { name, id } of known) expect(roleId(name)).toBe(id);
+    for (const { name, id } of Object.values(ROLES)) expect(roleId(name), name).toBe(id);
   });
 
   it("takes workload-identities.json as it is, and only grants to those identities", async () => {
