@@ -1,4 +1,4 @@
-/** One cluster's life, in order: each test starts from where the one before left it. */
+/** One cluster's life, in order: each test starts from where the one before left it, or from the steps that it needs. */
 import { appendFileSync } from "node:fs";
 import { join } from "node:path";
 import { rootCertificates } from "node:tls";
@@ -7,6 +7,8 @@ import { RESOURCE_TYPES } from "../../components/checks/resource-id";
 import { TYPES } from "../../sandbox/azure";
 import { entryOf, HOSTED_CLUSTER, NODE_POOL, SECRET } from "../../sandbox/cluster/kinds";
 import { type Config, configOf, errorsOf, stepsOf, useDeployment } from "../support/sandbox";
+import { attempt, build, problemsOf } from "../support/stack";
+import { useSteps } from "../support/steps";
 
 const NOW = "--skip-preview";
 const sshKey = (owner: string) => `ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIExample ${owner}`;
@@ -50,6 +52,7 @@ async function refusalOf(config: Config, ...flags: string[]) {
 }
 
 describe("beside the cluster's own controllers", () => {
+  const step = useSteps();
   const rule = { name: "router-443", properties: { protocol: "Tcp", frontendPort: 443, backendPort: 443 } };
   const inbound = { name: "allow-443", properties: { priority: 500, access: "Allow", direction: "Inbound" } };
   const balancer = () => deployment.inAzure(TYPES.loadBalancer)[0];
@@ -61,7 +64,7 @@ describe("beside the cluster's own controllers", () => {
     expect((await pool("elastic")).status.replicas).toBe(4);
   }
 
-  test("no change makes no diff and no write, with and without --refresh", async () => {
+  step("no change makes no diff and no write, with and without --refresh", async () => {
     const { azure, management } = deployment.sandbox;
     const { id, ...body } = balancer();
     azure.seed(id, { ...body, properties: { ...body.properties, loadBalancingRules: [rule] } });
@@ -97,6 +100,8 @@ describe("beside the cluster's own controllers", () => {
 
 describe("what must not change", () => {
   const demo = "hypershift-azure:clusters.demo";
+  const mockedStart = { ...start, kubeconfig: undefined };
+  let mocked: ReturnType<typeof build> | undefined;
 
   test.each<[string, (config: Config, demo: Config) => unknown]>([
     [`${demo}.network.serviceCidr`, (_, demo) => (demo.network = { serviceCidr: "172.29.0.0/16" })],
@@ -111,8 +116,16 @@ describe("what must not change", () => {
     [`${demo}.fips`, (_, demo) => (demo.fips = true)],
     [`${demo}.issuer.type`, (_, demo) => (demo.issuer = { type: "website" })],
     [`${demo}.nodePools.workers.arch`, (_, demo) => (demo.nodePools.workers.arch = "arm64")],
-  ])("the preview fails and names %s", async (path, change) => {
-    expect(await refusalOf(changed(change))).toContain(`${path}: was deployed as`);
+  ])("on the mocks, the preview fails and names %s", async (path, change) => {
+    const config = structuredClone(mockedStart);
+    change(config, config.clusters.demo);
+    const run = await attempt(config, { previous: await (mocked ??= build(mockedStart)), preview: true });
+    expect(problemsOf(run)).toContainEqual({ path, message: expect.stringMatching(/^was deployed as/) });
+  });
+
+  test("so it does on the engine", async () => {
+    const config = changed((_, demo) => (demo.network = { serviceCidr: "172.29.0.0/16" }));
+    expect(await refusalOf(config)).toContain(`${demo}.network.serviceCidr: was deployed as`);
   });
 
   test("an update that skips its preview stops too, before its other changes", async () => {
@@ -149,9 +162,10 @@ describe("what must not change", () => {
 });
 
 describe("clusters and pools", () => {
+  const step = useSteps();
   const others = (steps: string[], name: RegExp) => steps.filter((step) => !name.test(step.split(" ")[2]!));
 
-  test("adding one pool and resizing another changes nothing else", async () => {
+  step("adding one pool and resizing another changes nothing else", async () => {
     const config = changed((_, { nodePools }) =>
       Object.assign(nodePools, { extra: {}, workers: { replicas: 3 } }),
     );
@@ -214,9 +228,10 @@ describe("a new release", () => {
 });
 
 describe("credentials and the operator", () => {
+  const step = useSteps();
   const password = Buffer.from("robot:second-password-8d02b7aa").toString("base64");
 
-  test("the pull secret and the SSH key are updated in place, so no Secret is ever absent", async () => {
+  step("the pull secret and the SSH key are updated in place, so no Secret is ever absent", async () => {
     const uids = async () => (await managementObjects()).map(({ name, uid }) => ({ name, uid }));
     const before = await uids();
     const config = changed((config, demo) => {
@@ -273,12 +288,13 @@ describe("credentials and the operator", () => {
 });
 
 describe("teardown", () => {
-  test("one setting allows it, in an update that writes nothing", async () => {
+  const step = useSteps();
+  step("one setting allows it, in an update that writes nothing", async () => {
     const config = changed((_, demo) => (demo.deletionProtection = false));
     expect(stepsOf(await withoutWrites(() => deployment.up(config, NOW)))).toEqual([]);
   });
 
-  test("takes one pass, in which the HostedCluster is gone before anything that it needs", async () => {
+  step("takes one pass, in which the HostedCluster is gone before anything that it needs", async () => {
     const { azure, controllers } = deployment.sandbox;
     const { metadata } = await deployment.object(HOSTED_CLUSTER, "demo");
     expect(metadata.annotations["hypershift.openshift.io/cleanup-cloud-resources"]).toBe("true");

@@ -7,6 +7,7 @@ import { reference } from "../../sandbox/cluster/client";
 import { HOSTED_CLUSTER, SECRET, SERVICE_ACCOUNT } from "../../sandbox/cluster/kinds";
 import { mintToken } from "../../sandbox/trust";
 import { type Config, configOf, errorsOf, stepsOf, useDeployment } from "../support/sandbox";
+import { useSteps } from "../support/steps";
 
 const NOW = "--skip-preview";
 const CLUSTERS = ["replaced", "overwritten"];
@@ -33,6 +34,7 @@ async function refusalOf(config: Config, ...flags: string[]) {
 }
 
 describe("signing keys", () => {
+  const step = useSteps();
   type Tokens = Record<string, string>;
   let oldTokens: Tokens;
   const keyIdsOf = (tokens: Tokens) => CLUSTERS.map((name) => decodeProtectedHeader(tokens[name]!).kid);
@@ -95,7 +97,7 @@ describe("signing keys", () => {
     return { replaced: seen[0], overwritten: seen[1] };
   }
 
-  test("in place, the account has no shared key and the documents are written all the same", async () => {
+  step("in place, the account has no shared key and the documents are written all the same", async () => {
     const accounts = deployment.inAzure("Microsoft.Storage/storageAccounts");
     const inPlace = accounts.find(({ name }) => name.includes("overw"));
     expect(inPlace.properties.allowSharedKeyAccess).toBe(false);
@@ -111,7 +113,7 @@ describe("signing keys", () => {
     expect(await refusalOf(atStage(stage), ...flags)).toMatch(/issuer\.signingKey: .*skips a stage/);
   });
 
-  test("publish adds the new key, and only the provider's blob is missing meanwhile", async () => {
+  step("publish adds the new key, and only the provider's blob is missing meanwhile", async () => {
     expect(await upWhileReading(atStage("publish"))).toEqual({ replaced: [1, 0, 2], overwritten: [1, 2] });
     const tokens = await freshTokens();
     expect(keyIdsOf(tokens)).toEqual(keyIdsOf(oldTokens));
@@ -122,7 +124,7 @@ describe("signing keys", () => {
     expect(await refusalOf(atStage("retire"))).toMatch(/skips a stage/);
   });
 
-  test("sign changes the key, while tokens of both keys are accepted", async () => {
+  step("sign changes the key, while tokens of both keys are accepted", async () => {
     expect(await upWhileReading(atStage("sign"))).toEqual({ replaced: [2], overwritten: [2] });
     const tokens = await freshTokens();
     expect(new Set([...keyIdsOf(tokens), ...keyIdsOf(oldTokens)]).size).toBe(4);
@@ -130,7 +132,7 @@ describe("signing keys", () => {
     expect(await verdictsOn(oldTokens)).toEqual(accepted);
   });
 
-  test("retire drops the old key in both places", async () => {
+  step("retire drops the old key in both places", async () => {
     expect(await upWhileReading(atStage("retire"))).toEqual({ replaced: [2, 0, 1], overwritten: [2, 1] });
     expect(await verdictsOn(await freshTokens())).toEqual(accepted);
     expect(await verdictsOn(oldTokens)).toEqual(CLUSTERS.map(() => ({ entra: false, apiServer: false })));
@@ -142,6 +144,7 @@ describe("signing keys", () => {
 });
 
 describe("etcd keys", () => {
+  const step = useSteps();
   const atGeneration = (generation: number) =>
     forBoth((cluster) => (cluster.encryption = { ...cluster.encryption, generation }));
   const etcdSecrets = async () => {
@@ -152,7 +155,7 @@ describe("etcd keys", () => {
   };
   const activeKeyOf = async (name: string) => (await cluster(name)).status.secretEncryption;
 
-  test("a new key is a new Secret or vault key, and up waits until the data is re-encrypted", async () => {
+  step("a new key is a new Secret or vault key, and up waits until the data is re-encrypted", async () => {
     const [old] = await etcdSecrets();
     await deployment.up(atGeneration(2));
     expect(await etcdSecrets()).toEqual([

@@ -9,11 +9,10 @@ import {
   writeFileSync,
 } from "node:fs";
 import { tmpdir } from "node:os";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest";
-import { ensurePrograms } from "../../sandbox/programs";
 import { ROOT } from "../cli/support";
-import { Deployment } from "../support/sandbox";
+import { Deployment, shareSandboxPrograms } from "../support/sandbox";
 import { useSteps } from "../support/steps";
 import { copyRepository, createProject, run, shell } from "./user-project";
 
@@ -54,8 +53,7 @@ beforeAll(async () => {
     pack().then((archive) => createProject(packed, archive)),
   ]);
   // Only now, or an SDK's install script would have `pulumi` download its plugin.
-  const programs = Object.values(await ensurePrograms(ROOT));
-  process.env.PATH = [process.env.PATH, ...programs.map((program) => dirname(program))].join(":");
+  await shareSandboxPrograms();
 });
 afterAll(() => rmSync(folder, { recursive: true }));
 

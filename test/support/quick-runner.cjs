@@ -1,6 +1,6 @@
 /**
- * Preloaded into the Pulumi SDK's runners in test/engine, where it halves their time by sparing them work that no test
- * looks at. test/first-run and test/install run the SDK as it is.
+ * Preloaded into the Pulumi SDK's runners and `rehearse` in test/engine, where it spares them work that no test looks
+ * at. test/first-run and test/install run the SDK as it is.
  */
 const Module = require("node:module");
 const v8 = require("node:v8");
@@ -37,8 +37,6 @@ function leavePackagesToNode(nodesLoader) {
 }
 
 function quicken() {
-  // A run ends before optimized code has paid for its compilation.
-  v8.setFlagsFromString("--no-opt");
   const [nodesLoader, { require: original }] = [Module._extensions[".js"], Module.prototype];
   let started = false;
   Module.prototype.require = function (name) {
@@ -56,4 +54,7 @@ function quicken() {
   };
 }
 
-if (/@pulumi.pulumi.cmd/.test([process.argv[1], ...process.execArgv].join())) quicken();
+const isRunner = /@pulumi.pulumi.cmd/.test([process.argv[1], ...process.execArgv].join());
+// A run ends before optimized code has paid for its compilation.
+if (isRunner) v8.setFlagsFromString("--no-opt");
+if (isRunner || process.argv[2] === "rehearse") quicken();

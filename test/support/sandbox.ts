@@ -1,6 +1,6 @@
 import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { delimiter, dirname, join } from "node:path";
 import { afterAll, beforeAll, beforeEach, expect, type TestContext } from "vitest";
 import { parse, stringify } from "yaml";
 import { findProject } from "../../cli/stack/project";
@@ -10,7 +10,7 @@ import { type Kind, reference } from "../../sandbox/cluster/client";
 import { HOSTED_CLUSTER } from "../../sandbox/cluster/kinds";
 import { layoutOf } from "../../sandbox/environment";
 import { startProcess } from "../../sandbox/processes";
-import { missingPrograms } from "../../sandbox/programs";
+import { ensurePrograms, missingPrograms } from "../../sandbox/programs";
 import type { Run, SandboxStack } from "../../sandbox/stack";
 import { Surroundings } from "../../sandbox/surroundings";
 import { checkTrust } from "../../sandbox/trust";
@@ -28,6 +28,12 @@ const missing = missingPrograms(ROOT);
 
 export const needsSandbox = (context: TestContext) =>
   skipUnless(context, missing.length === 0, `needs ${missing.join(", ")}; \`npm start\` installs them`);
+
+/** Puts this project's programs on PATH, or another project would install its own. */
+export async function shareSandboxPrograms() {
+  const folders = Object.values(await ensurePrograms(ROOT)).map((program) => dirname(program));
+  process.env.PATH = [...new Set([...process.env.PATH!.split(delimiter), ...folders])].join(delimiter);
+}
 
 export const crdsOf = (branch: Branch) => referencePath("hypershift/crds", branch);
 /** Where the CRDs are absent, the engine's tests run without them, unless no test may skip. */
@@ -111,6 +117,7 @@ export class Deployment {
 
   async start({ crds, config, project = ROOT }: DeploymentOptions) {
     this.project = findProject(project);
+    if (project !== ROOT) await shareSandboxPrograms();
     this.sandbox = await startSandbox({
       project: this.project,
       crds: crds && crdsIfPresent(crds),
