@@ -1,9 +1,9 @@
 /** Specs that admission accepts and that never come up. Each was seen with upstream's own operators. */
 import { parseAllDocuments } from "yaml";
-import { minorOf, parseRelease } from "../../components/checks/versions";
 import { type Client, reference } from "../cluster/client";
 import { CONFIG_MAP } from "../cluster/kinds";
 import type { HostedCluster, NodePool } from "./objects";
+import { isBefore, versionOf } from "./release";
 
 /** Source: defaultAndValidateConfigManifest in hypershift-operator/controllers/nodepool/config.go. */
 const CONFIG_KIND =
@@ -17,8 +17,7 @@ function hasApiHost({ spec }: HostedCluster): boolean {
 /** Fixed for 5.0 by 30d61dfa07. */
 export function controlPlaneDeadEnd(cluster: HostedCluster): string | undefined {
   const { platform, release } = cluster.spec;
-  const version = parseRelease(release.image)?.version;
-  const isBroken = platform.azure.topology === "Private" && version && minorOf(version) < minorOf("5.0");
+  const isBroken = platform.azure.topology === "Private" && isBefore(versionOf(release.image), "5.0.0");
   return isBroken && !hasApiHost(cluster) ? "the API server's Route has no host" : undefined;
 }
 

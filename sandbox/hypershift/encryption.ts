@@ -3,20 +3,19 @@
  * Source: openshift/hypershift, control-plane-operator's v2/kas/secretencryption.go and controllers/reencryption.
  */
 import { isDeepStrictEqual } from "node:util";
-import { isOlder, parseRelease } from "../../components/checks/versions";
 import type { ApiServer } from "../cluster/api-server";
 import type { Client } from "../cluster/client";
 import { SECRET } from "../cluster/kinds";
 import { type Context, type HostedCluster, type HostedClusterStatus, WORK_MS } from "./objects";
 import type { Referenced } from "./references";
+import { isBefore, versionOf } from "./release";
 
 /** Commit 7a0fdaec12. */
 const FIRST_TO_REENCRYPT = "4.22.4";
 const POLICY = { apiVersion: "admissionregistration.k8s.io/v1", metadata: { name: "encryption-rotation" } };
 
 function reencrypts({ spec }: HostedCluster): boolean {
-  const version = parseRelease(spec.release.image)?.version;
-  return !version || !isOlder(version, FIRST_TO_REENCRYPT);
+  return !isBefore(versionOf(spec.release.image), FIRST_TO_REENCRYPT);
 }
 
 /** `backupKey` counts only until the status names an active key. */

@@ -1,6 +1,5 @@
 /** A stand-in for the HostedCluster controller. Source: openshift/hypershift at 3ee9615, hypershift-operator/controllers/hostedcluster. */
 import { createHash, randomUUID } from "node:crypto";
-import { isPinnedByDigest, minorOf, parseRelease } from "../../components/checks/versions";
 import { type Condition, reference } from "../cluster/client";
 import { hasCondition, SECRET } from "../cluster/kinds";
 import { writeKubeconfig } from "../cluster/kubeconfig";
@@ -12,17 +11,12 @@ import type { Guests } from "./guests";
 import { type Context, FINALIZER, type HostedCluster, setFinalizer, WORK_MS } from "./objects";
 import type { NodePool, Rollout } from "./objects";
 import { Invalid, readReferences } from "./references";
+import { minorOf, versionOf } from "./release";
 
-/** Only a registry could tell the version of an image that is named by its digest. */
-export const UNKNOWN_VERSION = "unknown";
 const FORCE_UPGRADE = "hypershift.openshift.io/force-upgrade-to";
 const CREDENTIALS = { kubeconfig: "admin-kubeconfig", kubeadminPassword: "kubeadmin-password" };
 /** From the range for documentation. */
 const LOAD_BALANCER = { host: "203.0.113.10", port: 7443 };
-
-export function versionOf(image: string): string {
-  return parseRelease(image)?.version ?? UNKNOWN_VERSION;
-}
 
 /** Returns what holds the cluster up, if anything. */
 export async function reconcileCluster(
@@ -100,7 +94,7 @@ async function run(
 
 /** The history names an image by its digest, whatever the spec calls it. */
 function resolved(image: string): string {
-  if (isPinnedByDigest(image)) return image;
+  if (image.includes("@")) return image;
   return `${image.replace(/:[^/]*$/, "")}@sha256:${createHash("sha256").update(image).digest("hex")}`;
 }
 

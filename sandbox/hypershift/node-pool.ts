@@ -1,13 +1,12 @@
 /** A stand-in for the NodePool controller. Source: openshift/hypershift at 3ee9615, hypershift-operator/controllers/nodepool. */
 import { createHash } from "node:crypto";
-import { skewProblems } from "../../components/checks/versions";
 import { type Client, reference } from "../cluster/client";
 import { CONFIG_MAP, hasCondition } from "../cluster/kinds";
 import { condition, setStatus } from "../cluster/status";
 import { missingForMachines } from "./cloud";
 import { poolDeadEnd } from "./dead-ends";
-import { UNKNOWN_VERSION, versionOf } from "./hosted-cluster";
 import { type Context, FINALIZER, type HostedCluster, type NodePool, setFinalizer, WORK_MS } from "./objects";
+import { skewError, versionOf } from "./release";
 
 const CONFIG = "hypershift.openshift.io/nodePoolCurrentConfig";
 const TEMPLATE = "hypershift.openshift.io/nodePoolPlatformMachineTemplate";
@@ -62,8 +61,7 @@ function inGoForm(duration: string): string {
 function faultOf(pool: NodePool, cluster?: HostedCluster): string | undefined {
   if (!cluster || !hasCondition(cluster, "Available"))
     return `the cluster ${pool.spec.clusterName} is not available`;
-  const versions = [pool, cluster].map(({ spec }) => versionOf(spec.release.image));
-  return versions.includes(UNKNOWN_VERSION) ? undefined : skewProblems(versions[0], versions[1])[0]?.message;
+  return skewError(versionOf(pool.spec.release.image), versionOf(cluster.spec.release.image));
 }
 
 /** What the machines are made from, by the annotation in which the operator keeps what they have. */
