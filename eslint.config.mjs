@@ -41,7 +41,7 @@ export default defineConfig(
     "The library stands alone, and its parts know nothing of what composes them.",
   ),
   forbid(["components/checks/**"], "^@pulumi/|^\\.\\./(?!upstream/)", "Checks are pure and use only facts."),
-  forbid(["components/upstream/**"], "^@pulumi/|^\\.\\./", "Facts depend on nothing."),
+  forbid(["model/upstream/**"], "^@pulumi/|^\\.\\./", "Facts depend on nothing."),
   forbid(
     ["policy/**"],
     `${folders("config", ...tooling)}|^(\\.\\./)+components(?!/(upstream|checks)/)`,

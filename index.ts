@@ -1,7 +1,7 @@
 import { setImmediate } from "node:timers/promises";
 import * as pulumi from "@pulumi/pulumi";
 import { Cluster, Platform, platformFromStack } from "./components";
-import { mapValues } from "./components/support/merge";
+import { mapValues } from "./model/schema/objects";
 import { clusterArgs, platformArgs, platformStackArgs, stackSettings } from "./config";
 
 // A program cannot add to a provider's error, so this stands beside any that comes.

@@ -1,6 +1,6 @@
 /** How every command ends. */
 import { CommanderError } from "commander";
-import type { Problem } from "../components/checks/problem";
+import type { Problem } from "../model/schema/problem";
 import { printable } from "./report/text";
 
 export const EXIT = { ok: 0, problems: 1, couldNotRun: 2 } as const;

@@ -8,13 +8,13 @@ import {
   keySetDocument,
   publicKeyOf,
   signingKeyFault,
-} from "../components/checks/keys";
-import { when } from "../components/checks/problem";
-import { httpsUrl } from "../components/settings/fields";
-import { show } from "../components/settings/messages";
-import { parse } from "../components/settings/parse";
-import { readText } from "../components/support/files";
-import { DISCOVERY_PATH, JWKS_PATH } from "../components/upstream/hypershift";
+} from "../model/oidc/keys";
+import { when } from "../model/schema/problem";
+import { httpsUrl } from "../model/schema/fields";
+import { show } from "../model/schema/messages";
+import { parse } from "../model/schema/parse";
+import { readText } from "../model/schema/files";
+import { DISCOVERY_PATH, JWKS_PATH } from "../model/upstream/hypershift";
 import { CannotRun } from "./exit";
 import { printable } from "./report/text";
 

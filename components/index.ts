@@ -1,6 +1,6 @@
 // The two compositions, which are all that most programs need.
-export { Platform, type PlatformArgs, type PlatformOutputs, type PlatformRef } from "./platform";
-export { platformFromStack, type PlatformStackArgs } from "./platform-from-stack";
+export { Platform, type PlatformArgs, type PlatformOutputs, type PlatformRef } from "./platform/platform";
+export { platformFromStack, type PlatformStackArgs } from "./platform/from-stack";
 export { Cluster } from "./cluster/cluster";
 export type { ClusterArgs } from "./cluster/args";
 export type { ClusterOutputs } from "./cluster/outputs";
@@ -23,7 +23,7 @@ export {
   type OperatorRef,
 } from "./management/hypershift-operator";
 export { ServicePrincipal, type ServicePrincipalArgs } from "./management/service-principal";
-export { PipelineIdentities, type PipelineIdentitiesArgs } from "./pipeline-identities";
+export { PipelineIdentities, type PipelineIdentitiesArgs } from "./pipeline/pipeline-identities";
 export { EtcdKey, type EtcdKeyArgs, type EtcdKeyRef } from "./hosted/etcd-key";
 export { HostedCluster, type HostedClusterArgs } from "./hosted/hosted-cluster";
 export { type ControlPlaneRef, NodePool, type NodePoolArgs } from "./hosted/node-pool";
@@ -32,8 +32,8 @@ export { ApplicationIdentity, type ApplicationIdentityArgs } from "./workloads/a
 export { NodeIdentity, type NodeIdentityArgs } from "./workloads/node-identity";
 export { guestManifests, type GuestObject, type GuestRef, type WorkloadRefs } from "./workloads/guest";
 
-export { SettingsError } from "./settings/error";
-export type { Problem } from "./checks/problem";
-export { type AzureArgs, type Scope, scopeAt } from "./support/azure";
-export { kubernetesProvider } from "./support/kubernetes";
-export type { HostedClusterSpec, NodePoolSpec } from "./upstream/specs";
+export { SettingsError } from "./pulumi/errors";
+export type { Problem } from "../model/schema/problem";
+export { type AzureArgs, type Scope, scopeAt } from "./azure/context";
+export { kubernetesProvider } from "./kubernetes/objects";
+export type { HostedClusterSpec, NodePoolSpec } from "../model/upstream/specs";

@@ -1,7 +1,7 @@
 /** From a stack's settings to the components' args. */
 import * as pulumi from "@pulumi/pulumi";
 import type { ClusterArgs, PlatformArgs, PlatformRef, PlatformStackArgs } from "../components";
-import { mapValues } from "../components/support/merge";
+import { mapValues } from "../model/schema/objects";
 import { clusterConfigPath, configPath } from "./paths";
 import { managementOf, type StackSettings } from "./read";
 import type { ClusterOnlyStack, WholeStack } from "./schema";

@@ -1,6 +1,6 @@
-import type { Problem } from "../components/checks/problem";
-import { locate, readText } from "../components/support/files";
-import { isPlainObject } from "../components/support/merge";
+import type { Problem } from "../model/schema/problem";
+import { locate, readText } from "../model/schema/files";
+import { isPlainObject } from "../model/schema/objects";
 
 /** A render of the operator with every CRD has about 10 MiB. */
 export const MAX_FILE_MIB = 32;

@@ -1,5 +1,5 @@
 import * as pulumi from "@pulumi/pulumi";
-import { SettingsError } from "../components/settings/error";
+import { SettingsError } from "../components/pulumi/errors";
 import { readStackConfig, type StackSettings } from "./read";
 
 export { clusterArgs, platformArgs, platformStackArgs } from "./args";

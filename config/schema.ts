@@ -1,9 +1,9 @@
 /** The stack's config: the components' settings, each under its key. */
 import { z } from "zod";
-import { clusterName, clusterSettings } from "../components/cluster/settings";
-import { managementSettings, platformSettings } from "../components/management/settings";
-import { dnsSettings } from "../components/network/settings";
-import { anyText, guid, location, matching } from "../components/settings/fields";
+import { clusterName, clusterSettings } from "../model/cluster/settings";
+import { managementSettings, platformSettings } from "../model/platform/settings";
+import { dnsSettings } from "../model/cluster/network/settings";
+import { anyText, guid, location, matching } from "../model/schema/fields";
 
 export const NAMESPACE = "hypershift-azure";
 export const MAX_CLUSTERS = 250;

@@ -1,7 +1,7 @@
 /** Runs rules. The pack and `plan` both come through here. */
-import type { Estate } from "./model/estate";
-import { nameOf, type Resource } from "./model/resource";
-import { groupBy, Undecided } from "./model/values";
+import type { Estate } from "../model/graph/estate";
+import { nameOf, type Resource } from "../model/graph/resource";
+import { groupBy, Undecided } from "../model/graph/values";
 import { type Rule, subjectsOf } from "./rule";
 
 export interface Waiver {

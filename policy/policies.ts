@@ -9,9 +9,9 @@ import {
   UnknownValueError,
 } from "@pulumi/policy";
 import { type Finding, judge, undecidedNotes, type Waiver } from "./judge";
-import { Estate } from "./model/estate";
-import { labelOf, type Resource } from "./model/resource";
-import { UNKNOWN } from "./model/values";
+import { Estate } from "../model/graph/estate";
+import { labelOf, type Resource } from "../model/graph/resource";
+import { UNKNOWN } from "../model/graph/values";
 import { appliesTo, defaultEnforcement, type Rule } from "./rule";
 
 const NOT_BLANK = { type: "string", pattern: "\\S" } as const;

@@ -1,6 +1,6 @@
-import type { Estate } from "./model/estate";
-import type { Resource } from "./model/resource";
-import type { Undecided } from "./model/values";
+import type { Estate } from "../model/graph/estate";
+import type { Resource } from "../model/graph/resource";
+import type { Undecided } from "../model/graph/values";
 
 export const LEVELS = ["baseline", "production"] as const;
 export type Level = (typeof LEVELS)[number];

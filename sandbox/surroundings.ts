@@ -1,18 +1,13 @@
 /** Puts in place what a stack's config says exists already, and points the config at the sandbox. */
-import { discoveryDocument, issuerDocumentUrl, keySetDocument, publicKeyOf } from "../components/checks/keys";
-import { broughtKeyOf, keysInUse } from "../components/checks/rotation";
-import type { ClusterSettings } from "../components/cluster/settings";
-import { clientIdsIn } from "../components/identity/rules";
-import type { OperatorSettings } from "../components/management/settings";
-import { type Cloud, CLOUDS, DEFAULT_CLOUD } from "../components/upstream/clouds";
-import { DISCOVERY_PATH, JWKS_PATH } from "../components/upstream/hypershift";
-import {
-  type Component,
-  serviceAccountsOf,
-  subjectOf,
-  TOKEN_AUDIENCE,
-} from "../components/upstream/identities";
-import { ROLES } from "../components/upstream/roles";
+import { discoveryDocument, issuerDocumentUrl, keySetDocument, publicKeyOf } from "../model/oidc/keys";
+import { broughtKeyOf, keysInUse } from "../model/oidc/rotation";
+import type { ClusterSettings } from "../model/cluster/settings";
+import { clientIdsIn } from "../model/cluster/identity/rules";
+import type { OperatorSettings } from "../model/platform/settings";
+import { type Cloud, CLOUDS, DEFAULT_CLOUD } from "../model/upstream/clouds";
+import { DISCOVERY_PATH, JWKS_PATH } from "../model/upstream/hypershift";
+import { type Component, serviceAccountsOf, subjectOf, TOKEN_AUDIENCE } from "../model/upstream/identities";
+import { ROLES } from "../model/upstream/roles";
 import { configPath } from "../config/paths";
 import { readStackConfig, type StackSettings } from "../config/read";
 import type { Sandbox } from ".";

@@ -1,14 +1,14 @@
 /** Proves the trust chain from what is deployed: each cluster's real API server mints, and the exchange judges. */
 import { decodeProtectedHeader } from "jose";
-import type { PublishedKey } from "../components/checks/keys";
-import { JWKS_PATH } from "../components/upstream/hypershift";
+import type { PublishedKey } from "../model/oidc/keys";
+import { JWKS_PATH } from "../model/upstream/hypershift";
 import {
   type ServiceAccountName,
   serviceAccountsOf,
   subjectOf,
   TOKEN_AUDIENCE,
-} from "../components/upstream/identities";
-import { CLIENT_ID_ENTRY, WEBHOOK } from "../components/upstream/workloads";
+} from "../model/upstream/identities";
+import { CLIENT_ID_ENTRY, WEBHOOK } from "../model/upstream/workloads";
 import type { Sandbox } from ".";
 import { type Client, type Reference, reference } from "./cluster/client";
 import { entryOf, HOSTED_CLUSTER, idOf, NAMESPACE, SECRET, SERVICE_ACCOUNT } from "./cluster/kinds";

@@ -9,7 +9,7 @@ import { settingsTree } from "./settings-tree";
 
 const SCHEMA = join(__dirname, "..", "stack.schema.json");
 const PAGE = join(__dirname, "..", "docs", "configuration.md");
-export const SPECS = join(__dirname, "..", "components", "upstream", "specs.generated.ts");
+export const SPECS = join(__dirname, "..", "model", "upstream", "specs.generated.ts");
 const CRDS = resolve(__dirname, "..", process.env.REFERENCE_DATA || ".reference", "hypershift", "crds");
 const MARK = "<!-- `npm run generate` writes all that follows, from config/schema.ts. -->";
 

@@ -1,5 +1,5 @@
 /** The JSON Schema of a stack file. It takes every spelling that the stack does, and leaves the rules to `plan`. */
-import { mapValues } from "../components/support/merge";
+import { mapValues } from "../model/schema/objects";
 import { NAMESPACE } from "../config/schema";
 import type { Setting } from "./settings-tree";
 

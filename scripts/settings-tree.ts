@@ -1,6 +1,6 @@
 /** The stack's settings as a plain tree, from which the editors' schema and the manual's page are both made. */
 import { z } from "zod";
-import { CLOUD_NAMES, CLOUDS, DEFAULT_CLOUD } from "../components/upstream/clouds";
+import { CLOUD_NAMES, CLOUDS, DEFAULT_CLOUD } from "../model/upstream/clouds";
 import { configPath } from "../config/paths";
 import { clusterOnlyStack, secretSettings, wholeStack } from "../config/schema";
 

@@ -1,7 +1,7 @@
 /** Resource properties as plain JSON, and how secrets and unknowns travel in them. */
 import { isDeepStrictEqual } from "node:util";
 
-export { UNKNOWN } from "../components/upstream/pulumi";
+export { UNKNOWN } from "../model/upstream/pulumi";
 export const SIGNATURE = "4dabf18193072939515e22adb298388d";
 export const SECRET = "1b47061264138c4ac30d75fd1eb44270";
 

@@ -1,17 +1,12 @@
 /** One hosted cluster under examination. */
-import { formatResourceId } from "../../components/checks/resource-id";
-import { API_VERSION } from "../../components/upstream/hypershift";
-import {
-  COMPONENTS,
-  type Component,
-  IDENTITIES,
-  type IdentityFacts,
-} from "../../components/upstream/identities";
-import type { HostedClusterSpec, NodePoolSpec } from "../../components/upstream/specs";
-import { clientIdPath } from "../../policy/model/identities";
-import { namespaceOf, objectNameOf, poolsOf } from "../../policy/model/kubernetes";
-import type { Resource } from "../../policy/model/resource";
-import { knownText } from "../../policy/model/values";
+import { formatResourceId } from "../../model/azure/resource-id";
+import { API_VERSION } from "../../model/upstream/hypershift";
+import { COMPONENTS, type Component, IDENTITIES, type IdentityFacts } from "../../model/upstream/identities";
+import type { HostedClusterSpec, NodePoolSpec } from "../../model/upstream/specs";
+import { clientIdPath } from "../../model/graph/identities";
+import { namespaceOf, objectNameOf, poolsOf } from "../../model/graph/kubernetes";
+import type { Resource } from "../../model/graph/resource";
+import { knownText } from "../../model/graph/values";
 import type { Patient } from "./patient";
 import { once } from "./systems/calls";
 import { entryOf, guestKubeconfig, type KubeObject, KubeReader, pathOf } from "./systems/kubernetes";

@@ -1,5 +1,5 @@
 /** Runs the checks that fit where a stack is in its life. */
-import type { Problem } from "../../components/checks/problem";
+import type { Problem } from "../../model/schema/problem";
 import { CannotRun } from "../exit";
 import type { Stack } from "../stack/stack";
 import { ACCESS, AFTER_DESTROY, BEFORE_UP, EACH_CLUSTER, RUNNING } from "./checks";

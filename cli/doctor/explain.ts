@@ -1,8 +1,8 @@
 /** `doctor --explain`. The text is never printed back: logs hold secrets. */
 import { createReadStream, statSync } from "node:fs";
 import type { Readable } from "node:stream";
-import type { Problem } from "../../components/checks/problem";
-import { decodeText } from "../../components/checks/text";
+import type { Problem } from "../../model/schema/problem";
+import { decodeText } from "../../model/schema/text";
 import { CannotRun } from "../exit";
 import { item, MARKS } from "../report/text";
 import { symptomsIn } from "./symptoms";

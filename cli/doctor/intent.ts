@@ -1,7 +1,7 @@
 /** What the stack should consist of: its own program, run on mocks, with the real values wherever they are known. */
-import type { Problem } from "../../components/checks/problem";
-import { Estate } from "../../policy/model/estate";
-import type { Resource } from "../../policy/model/resource";
+import type { Problem } from "../../model/schema/problem";
+import { Estate } from "../../model/graph/estate";
+import type { Resource } from "../../model/graph/resource";
 import type { Properties, RunOptions } from "../../testing";
 import { isObject } from "../../testing/values";
 import { resourcesOf } from "../plan/policy";

@@ -1,10 +1,10 @@
 /** A stack under examination: what it should be, and the systems that say what it is. */
-import { RESOURCE_TYPES, sameId, subscriptionScopeOf } from "../../components/checks/resource-id";
-import type { Problem } from "../../components/checks/problem";
-import { CLOUDS, cloudOfEnvironment, DEFAULT_CLOUD } from "../../components/upstream/clouds";
-import { Estate } from "../../policy/model/estate";
-import { type Resource, TYPES } from "../../policy/model/resource";
-import { knownText } from "../../policy/model/values";
+import { RESOURCE_TYPES, sameId, subscriptionScopeOf } from "../../model/azure/resource-id";
+import type { Problem } from "../../model/schema/problem";
+import { CLOUDS, cloudOfEnvironment, DEFAULT_CLOUD } from "../../model/upstream/clouds";
+import { Estate } from "../../model/graph/estate";
+import { type Resource, TYPES } from "../../model/graph/resource";
+import { knownText } from "../../model/graph/values";
 import { GET_SERVICE_PRINCIPAL } from "../../testing/providers/azuread-types";
 import type { Stack } from "../stack/stack";
 import { Cluster } from "./cluster";

@@ -5,9 +5,9 @@ import {
   formatResourceId,
   parseResourceId,
   partsOf,
-} from "../../components/checks/resource-id";
-import type { Estate } from "../../policy/model/estate";
-import { type Resource, TYPES } from "../../policy/model/resource";
+} from "../../model/azure/resource-id";
+import type { Estate } from "../../model/graph/estate";
+import { type Resource, TYPES } from "../../model/graph/resource";
 import { isObject } from "../../testing/values";
 
 export type Made = Resource & { readonly id: string };

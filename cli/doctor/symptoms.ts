@@ -1,7 +1,7 @@
 /** Errors that people meet, and the link that each points to. */
 import { stripVTControlCharacters } from "node:util";
-import { EXCHANGE_ERRORS as CODES } from "../../components/upstream/entra";
-import { TOKEN_PATH } from "../../components/upstream/identities";
+import { EXCHANGE_ERRORS as CODES } from "../../model/upstream/entra";
+import { TOKEN_PATH } from "../../model/upstream/identities";
 
 export interface Symptom {
   /** As the manual lists it. */

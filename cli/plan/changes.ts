@@ -1,11 +1,11 @@
 /** What an update from the earlier config would do. */
 import { isDeepStrictEqual } from "node:util";
-import type { Problem } from "../../components/checks/problem";
-import { ROLLING_FIELDS } from "../../components/upstream/hypershift";
-import { Estate } from "../../policy/model/estate";
-import { findObject, namespaceOf, objectNameOf, poolsOf } from "../../policy/model/kubernetes";
-import { labelOf, nameOf, type Resource, TYPES } from "../../policy/model/resource";
-import { knownList, knownText, peek } from "../../policy/model/values";
+import type { Problem } from "../../model/schema/problem";
+import { ROLLING_FIELDS } from "../../model/upstream/hypershift";
+import { Estate } from "../../model/graph/estate";
+import { findObject, namespaceOf, objectNameOf, poolsOf } from "../../model/graph/kubernetes";
+import { labelOf, nameOf, type Resource, TYPES } from "../../model/graph/resource";
+import { knownList, knownText, peek } from "../../model/graph/values";
 import { masked, type Registered } from "../../testing";
 import { isObject } from "../../testing/values";
 import { accessOf, sorted } from "../report/access";

@@ -1,5 +1,5 @@
 /** Who trusts whom, as a Mermaid flowchart. */
-import { groupBy } from "../../policy/model/values";
+import { groupBy } from "../../model/graph/values";
 import { type Access, shortRole, shortScope } from "../report/access";
 import { printable } from "../report/text";
 import type { Right } from "./changes";

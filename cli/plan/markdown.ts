@@ -1,6 +1,6 @@
 /** The plan as a pull request comment. Users' text goes only in code, where it cannot link, mention or format. */
-import { kindOf, nameOf, stackOf } from "../../policy/model/resource";
-import { groupBy } from "../../policy/model/values";
+import { kindOf, nameOf, stackOf } from "../../model/graph/resource";
+import { groupBy } from "../../model/graph/values";
 import { accessOf } from "../report/access";
 import { count, paragraphs, printable } from "../report/text";
 import { type Changes, changesOf, type Right } from "./changes";

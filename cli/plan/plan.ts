@@ -1,8 +1,8 @@
 /** Everything that `plan` finds out, before it is printed. */
 import { dirname } from "node:path";
-import type { Problem } from "../../components/checks/problem";
+import type { Problem } from "../../model/schema/problem";
 import { type Finding, undecidedNotes } from "../../policy/judge";
-import { labelOf, type Resource, stackOf } from "../../policy/model/resource";
+import { labelOf, type Resource, stackOf } from "../../model/graph/resource";
 import { masked } from "../../testing";
 import { CannotRun } from "../exit";
 import { stackNameOf } from "../options";

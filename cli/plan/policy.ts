@@ -1,8 +1,8 @@
 /** Applies the pack's rules to the planned stacks, with the config file that Pulumi would give the pack. */
 import { closest } from "fastest-levenshtein";
 import { type Finding, judge, names, type Waiver } from "../../policy/judge";
-import { Estate } from "../../policy/model/estate";
-import type { Resource } from "../../policy/model/resource";
+import { Estate } from "../../model/graph/estate";
+import type { Resource } from "../../model/graph/resource";
 import { defaultEnforcement, type Level, type Rule } from "../../policy/rule";
 import { RULES } from "../../policy/rules";
 import type { Run } from "../../testing";

@@ -1,7 +1,7 @@
 /** Runs the project's own program, for one stack, on Pulumi's mock runtime. */
 import { createRequire } from "node:module";
 import { join, relative, sep } from "node:path";
-import type { Problem } from "../../components/checks/problem";
+import type { Problem } from "../../model/schema/problem";
 import { type Run, type RunOptions, runProgram } from "../../testing";
 import { CannotRun } from "../exit";
 import type { Project } from "../stack/project";
@@ -9,7 +9,7 @@ import type { Stack } from "../stack/stack";
 
 const load = createRequire(__filename);
 /** Loading these does nothing, so they need not be loaded again for each stack. */
-const LIBRARY = ["components", "config"].map((folder) => join(__dirname, "..", "..", folder) + sep);
+const LIBRARY = ["model", "components", "config"].map((folder) => join(__dirname, "..", "..", folder) + sep);
 
 export async function runStack(
   stack: Stack,

@@ -1,10 +1,10 @@
 /** The plan, for a person at a terminal. What needs attention comes last, next to the prompt. */
-import { parseRelease } from "../../components/checks/versions";
+import { parseRelease } from "../../model/openshift/versions";
 import type { Finding } from "../../policy/judge";
-import { Estate } from "../../policy/model/estate";
-import { objectNameOf, poolsOf } from "../../policy/model/kubernetes";
-import { kindOf, nameOf, type Resource, stackOf, TYPES } from "../../policy/model/resource";
-import { groupBy, knownText, peek } from "../../policy/model/values";
+import { Estate } from "../../model/graph/estate";
+import { objectNameOf, poolsOf } from "../../model/graph/kubernetes";
+import { kindOf, nameOf, type Resource, stackOf, TYPES } from "../../model/graph/resource";
+import { groupBy, knownText, peek } from "../../model/graph/values";
 import { accessReport, sorted } from "../report/access";
 import {
   item,

@@ -1,7 +1,7 @@
 /** Runs several stacks, each after those whose outputs it reads. */
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
-import type { Problem } from "../../components/checks/problem";
+import type { Problem } from "../../model/schema/problem";
 import { masked, type Properties, type Run } from "../../testing";
 import { CannotRun } from "../exit";
 import { shortStackName } from "../stack/project";

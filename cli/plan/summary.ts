@@ -1,7 +1,7 @@
 /** Wording that the terminal report and the pull request comment share. */
 import type { Finding } from "../../policy/judge";
-import { labelOf, stackOf, TYPES } from "../../policy/model/resource";
-import { groupBy } from "../../policy/model/values";
+import { labelOf, stackOf, TYPES } from "../../model/graph/resource";
+import { groupBy } from "../../model/graph/values";
 import { shortRole, shortScope } from "../report/access";
 import { count } from "../report/text";
 import { ACTIONS, type Changes, type Right } from "./changes";

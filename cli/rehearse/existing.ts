@@ -1,5 +1,5 @@
 /** A program of the user's own names existing Azure resources in its code, so only a run of it shows which. */
-import { parseResourceId } from "../../components/checks/resource-id";
+import { parseResourceId } from "../../model/azure/resource-id";
 import { NAMESPACE } from "../../config/schema";
 import { LOGIN } from "../../testing";
 import { runStack } from "../plan/program";

@@ -1,6 +1,6 @@
 /** Turns what the engine and the checks say into problems with a place. */
-import type { Problem } from "../../components/checks/problem";
-import { subjectOf } from "../../components/upstream/identities";
+import type { Problem } from "../../model/schema/problem";
+import { subjectOf } from "../../model/upstream/identities";
 import type { Diagnostic, Step } from "../../sandbox/events";
 import type { Run } from "../../sandbox/stack";
 import type { Exchange } from "../../sandbox/trust";

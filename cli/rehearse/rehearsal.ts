@@ -1,5 +1,5 @@
 /** The steps of a rehearsal, and what they found. */
-import type { Problem } from "../../components/checks/problem";
+import type { Problem } from "../../model/schema/problem";
 import type { Sandbox } from "../../sandbox";
 import type { Events, Step } from "../../sandbox/events";
 import type { Run, SandboxStack, StoredResource } from "../../sandbox/stack";

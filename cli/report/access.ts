@@ -1,7 +1,7 @@
 /** Who may do what, read from the resources themselves. */
-import { parseResourceId } from "../../components/checks/resource-id";
-import { COMPONENTS } from "../../components/upstream/identities";
-import { Estate } from "../../policy/model/estate";
+import { parseResourceId } from "../../model/azure/resource-id";
+import { COMPONENTS } from "../../model/upstream/identities";
+import { Estate } from "../../model/graph/estate";
 import {
   assignmentsOf,
   clientIdOf,
@@ -11,9 +11,9 @@ import {
   PRINCIPAL_TYPES,
   principalName,
   roleNameOf,
-} from "../../policy/model/identities";
-import { nameOf, type Resource } from "../../policy/model/resource";
-import { groupBy, knownText } from "../../policy/model/values";
+} from "../../model/graph/identities";
+import { nameOf, type Resource } from "../../model/graph/resource";
+import { groupBy, knownText } from "../../model/graph/values";
 import { count, noteList, paragraphs, section, table } from "./text";
 
 export interface Access {

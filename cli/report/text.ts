@@ -1,6 +1,6 @@
 /** The pieces of a terminal report. Each takes users' text as it is, and makes it safe to print. */
 import { styleText } from "node:util";
-import type { Problem } from "../../components/checks/problem";
+import type { Problem } from "../../model/schema/problem";
 
 type Style = "bold" | "dim" | "red" | "green" | "yellow";
 

@@ -1,5 +1,5 @@
 /** A stack's config as the engine hands it to a program, with placeholders for the secrets. */
-import { parseResourceId } from "../../components/checks/resource-id";
+import { parseResourceId } from "../../model/azure/resource-id";
 import { isObject } from "../../testing/values";
 import { CannotRun } from "../exit";
 import { expectedSecrets, PLACEHOLDER } from "./placeholders";

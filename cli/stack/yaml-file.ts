@@ -1,7 +1,7 @@
 /** Reads a project or stack file into the values that Pulumi's Go parser gets from it. */
 import { readFileSync, statSync } from "node:fs";
 import { type Document, isScalar, LineCounter, parseAllDocuments, type ScalarTag, visit } from "yaml";
-import { decodeText } from "../../components/checks/text";
+import { decodeText } from "../../model/schema/text";
 import { isObject } from "../../testing/values";
 import { CannotRun } from "../exit";
 

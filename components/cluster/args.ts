@@ -1,15 +1,15 @@
 import type * as pulumi from "@pulumi/pulumi";
 import type { z } from "zod";
-import type { WithTopology } from "../hosted/settings";
+import type { WithTopology } from "../../model/cluster/control-plane/settings";
 import type { Secrets } from "../identity/oidc-issuer";
-import type { PlatformRef } from "../platform";
-import { settingsOf } from "../settings/parse";
-import type { AzureArgs } from "../support/azure";
-import { unlessEmpty } from "../support/merge";
-import { checkedPullSecret } from "../support/pull-secret";
-import { type ClusterLayout, layoutOf } from "./layout";
-import { clusterProblems } from "./rules";
-import { clusterName, clusterSettings, type ClusterSettings } from "./settings";
+import type { PlatformRef } from "../platform/platform";
+import { settingsOf } from "../../model/schema/parse";
+import type { AzureArgs } from "../azure/context";
+import { unlessEmpty } from "../../model/schema/objects";
+import { checkedPullSecret } from "../kubernetes/pull-secret";
+import { type ClusterLayout, layoutOf } from "../../model/cluster/resolve";
+import { clusterProblems } from "../../model/cluster/rules";
+import { clusterName, clusterSettings, type ClusterSettings } from "../../model/cluster/settings";
 
 export type ClusterArgs = WithTopology<z.input<typeof clusterSettings>> & {
   readonly platform: PlatformRef;

@@ -1,23 +1,23 @@
 import * as pulumi from "@pulumi/pulumi";
-import { ChangeGuard, deletionLock } from "../change-guard";
+import { ChangeGuard, deletionLock } from "../guard/change-guard";
 import { EtcdKey } from "../hosted/etcd-key";
 import { HostedCluster, type HostedClusterArgs } from "../hosted/hosted-cluster";
 import { NodePool, type NodePoolArgs } from "../hosted/node-pool";
-import type { PoolSettings } from "../hosted/pool-settings";
-import { hostedClusterSettings } from "../hosted/settings";
+import type { PoolSettings } from "../../model/cluster/pools/settings";
+import { hostedClusterSettings } from "../../model/cluster/control-plane/settings";
 import { ClusterIdentities, type ClusterIdentitiesArgs } from "../identity/cluster-identities";
 import { OidcIssuer } from "../identity/oidc-issuer";
 import { ClusterNetwork, type ClusterNetworkArgs } from "../network/cluster-network";
-import { settingsIn } from "../settings/parse";
-import { type AzureArgs, azureContext, existingGroup, newGroup } from "../support/azure";
-import { mapValues } from "../support/merge";
+import { settingsIn } from "../../model/schema/parse";
+import { type AzureArgs, azureContext, existingGroup, newGroup } from "../azure/context";
+import { mapValues } from "../../model/schema/objects";
 import { NodeIdentity } from "../workloads/node-identity";
 import { type CheckedArgs, checkedArgs, type ClusterArgs } from "./args";
 import { extraGrantsOf } from "./extra-grants";
 import { guardArgs } from "./guard";
-import { optionalComponents } from "./layout";
+import { optionalComponents } from "../../model/cluster/resolve";
 import { type ClusterOutputs, type ClusterParts, outputsOf } from "./outputs";
-import { clusterWarnings } from "./warnings";
+import { clusterWarnings } from "../../model/cluster/warnings";
 import { type ClusterWorkloads, workloadsOf } from "./workloads";
 
 /**

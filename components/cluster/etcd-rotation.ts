@@ -1,9 +1,9 @@
 /** When the etcd key may change. Only the act is refused: a cluster that has its key keeps it on any release. */
-import type { FixedSettings, Rotation } from "../change-guard";
-import { shortHash } from "../checks/names";
-import { hasFeature, releaseOf } from "../checks/versions";
-import { parseKeyUrl } from "../hosted/rules";
-import { FEATURES } from "../upstream/releases";
+import type { FixedSettings, Rotation } from "../guard/change-guard";
+import { shortHash } from "../../model/azure/names";
+import { hasFeature, releaseOf } from "../../model/openshift/versions";
+import { parseKeyUrl } from "../../model/cluster/control-plane/rules";
+import { FEATURES } from "../../model/upstream/releases";
 import type { CheckedArgs } from "./args";
 
 export function etcdRotationOf({ cluster, pathOf }: CheckedArgs): Rotation {

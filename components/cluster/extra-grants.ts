@@ -1,10 +1,10 @@
-import { parseResourceId } from "../checks/resource-id";
+import { parseResourceId } from "../../model/azure/resource-id";
 import { type Grant, grant } from "../identity/grants";
-import { scopeAt } from "../support/azure";
-import type { Component } from "../upstream/identities";
-import type { RoleKey } from "../upstream/roles";
+import { scopeAt } from "../azure/context";
+import type { Component } from "../../model/upstream/identities";
+import type { RoleKey } from "../../model/upstream/roles";
 import type { NodeIdentity } from "../workloads/node-identity";
-import type { ClusterSettings } from "./settings";
+import type { ClusterSettings } from "../../model/cluster/settings";
 
 export type GrantsByComponent = Partial<Record<Component, readonly Grant[]>>;
 

@@ -1,23 +1,23 @@
 /** What may not change under a running cluster, and what may change only step by step. */
 import * as pulumi from "@pulumi/pulumi";
-import type { ChangeGuardArgs, FixedSettings, Sequence } from "../change-guard";
-import { keyIdOf, toPkcs1 } from "../checks/keys";
-import { under } from "../checks/problem";
-import { broughtKeyOf, keysInUse, stepOf } from "../checks/rotation";
-import type { PoolSettings } from "../hosted/pool-settings";
-import { parseKeyUrl, usesVault } from "../hosted/rules";
+import type { ChangeGuardArgs, FixedSettings, Sequence } from "../guard/change-guard";
+import { keyIdOf, toPkcs1 } from "../../model/oidc/keys";
+import { under } from "../../model/schema/problem";
+import { broughtKeyOf, keysInUse, stepOf } from "../../model/oidc/rotation";
+import type { PoolSettings } from "../../model/cluster/pools/settings";
+import { parseKeyUrl, usesVault } from "../../model/cluster/control-plane/rules";
 import {
   existingVnetId,
   isCreated,
   networkSubscriptionProblems,
   outboundRuleOf,
   subnetCidrOf,
-} from "../network/rules";
-import type { AzureContext } from "../support/azure";
-import { valueAt } from "../support/merge";
-import { peek } from "../support/outputs";
-import { IMMUTABLE_FIELDS } from "../upstream/hypershift";
-import { guestObjectsOf, hasWorkloads, nodeIdentityProblems } from "../workloads/rules";
+} from "../../model/cluster/network/rules";
+import type { AzureContext } from "../azure/context";
+import { valueAt } from "../../model/schema/objects";
+import { peek } from "../pulumi/outputs";
+import { IMMUTABLE_FIELDS } from "../../model/upstream/hypershift";
+import { guestObjectsOf, hasWorkloads, nodeIdentityProblems } from "../../model/cluster/workloads/rules";
 import type { CheckedArgs } from "./args";
 import { etcdRotationOf, keyVaultOf } from "./etcd-rotation";
 

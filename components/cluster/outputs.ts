@@ -1,5 +1,5 @@
 import * as pulumi from "@pulumi/pulumi";
-import { manifestText } from "../checks/manifests";
+import { manifestText } from "../../model/openshift/manifests";
 import type { EtcdKey } from "../hosted/etcd-key";
 import type { HostedCluster } from "../hosted/hosted-cluster";
 import { workloadIdentitiesOf } from "../hosted/hosted-cluster-spec";
@@ -7,9 +7,9 @@ import type { ClusterIdentities } from "../identity/cluster-identities";
 import type { OidcIssuer } from "../identity/oidc-issuer";
 import type { ClusterNetwork } from "../network/cluster-network";
 import type { PublicZoneRef } from "../network/public-zone";
-import type { Component } from "../upstream/identities";
+import type { Component } from "../../model/upstream/identities";
 import type { NodeIdentity } from "../workloads/node-identity";
-import type { ClusterLayout } from "./layout";
+import type { ClusterLayout } from "../../model/cluster/resolve";
 import { type ClusterWorkloads, type WorkloadOutputs, workloadOutputs } from "./workloads";
 
 type Text = pulumi.Output<string>;

@@ -2,13 +2,13 @@
 import type * as pulumi from "@pulumi/pulumi";
 import type { HostedCluster } from "../hosted/hosted-cluster";
 import type { WorkloadIdentity } from "../identity/workload-identity";
-import { kubernetesProvider } from "../support/kubernetes";
-import { mapValues } from "../support/merge";
+import { kubernetesProvider } from "../kubernetes/objects";
+import { mapValues } from "../../model/schema/objects";
 import { ApplicationIdentity } from "../workloads/application-identity";
 import { CredentialsRequests, type CredentialsRequestsArgs } from "../workloads/credentials-requests";
 import { guestManifests, type GuestRef } from "../workloads/guest";
-import { guestObjectsOf, hasWorkloads } from "../workloads/rules";
-import type { ClusterSettings } from "./settings";
+import { guestObjectsOf, hasWorkloads } from "../../model/cluster/workloads/rules";
+import type { ClusterSettings } from "../../model/cluster/settings";
 
 export interface ClusterWorkloads {
   readonly credentialsRequests: CredentialsRequests;

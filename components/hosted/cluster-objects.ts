@@ -1,11 +1,11 @@
 import { ConfigMap, Secret } from "@pulumi/kubernetes/core/v1";
 import * as pulumi from "@pulumi/pulumi";
-import { textSecret } from "../support/kubernetes";
-import { readyOf } from "../support/outputs";
-import { checkedPullSecret, registrySecret } from "../support/pull-secret";
-import { OLD_PUBLIC_KEY_ENTRY, SIGNING_KEY_ENTRY } from "../upstream/hypershift";
+import { textSecret } from "../kubernetes/objects";
+import { readyOf } from "../pulumi/outputs";
+import { checkedPullSecret, registrySecret } from "../kubernetes/pull-secret";
+import { OLD_PUBLIC_KEY_ENTRY, SIGNING_KEY_ENTRY } from "../../model/upstream/hypershift";
 import type { HostedClusterRefs } from "./hosted-cluster";
-import type { HostedClusterSettings } from "./settings";
+import type { HostedClusterSettings } from "../../model/cluster/control-plane/settings";
 
 interface Named {
   readonly name: string;

@@ -2,11 +2,11 @@ import * as pulumi from "@pulumi/pulumi";
 import { RandomBytes } from "@pulumi/random/randomBytes";
 import type { z } from "zod";
 import { type Grant, grant } from "../identity/grants";
-import { settingsOf } from "../settings/parse";
-import { type AzureArgs, azureContext } from "../support/azure";
+import { settingsOf } from "../../model/schema/parse";
+import { type AzureArgs, azureContext } from "../azure/context";
 import { createVault } from "./etcd-vault";
-import { encryptionProblems, parseKeyUrl } from "./rules";
-import { encryptionSettings, type ExistingKeySettings } from "./settings";
+import { encryptionProblems, parseKeyUrl } from "../../model/cluster/control-plane/rules";
+import { encryptionSettings, type ExistingKeySettings } from "../../model/cluster/control-plane/settings";
 
 export type EtcdKeyRef =
   | {

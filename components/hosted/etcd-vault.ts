@@ -3,12 +3,12 @@ import type { keyvault } from "@pulumi/azure-native/types/input";
 import { getVersion } from "@pulumi/azure-native/utilities";
 import * as pulumi from "@pulumi/pulumi";
 import { RandomId } from "@pulumi/random/randomId";
-import { vaultName } from "../checks/names";
-import { RESOURCE_TYPES } from "../checks/resource-id";
-import { type AzureContext, azureId, azureOptions, placedIn } from "../support/azure";
-import { after } from "../support/outputs";
-import { tagsFor } from "../support/tags";
-import { VAULT_API_VERSION, vaultToken } from "../upstream/azure";
+import { vaultName } from "../../model/azure/names";
+import { RESOURCE_TYPES } from "../../model/azure/resource-id";
+import { type AzureContext, azureId, azureOptions, placedIn } from "../azure/context";
+import { after } from "../pulumi/outputs";
+import { tagsFor } from "../azure/tags";
+import { VAULT_API_VERSION, vaultToken } from "../../model/upstream/azure";
 
 export interface VaultArgs {
   readonly azure: AzureContext;

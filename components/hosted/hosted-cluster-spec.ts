@@ -1,17 +1,17 @@
 import * as pulumi from "@pulumi/pulumi";
-import { canonicalId } from "../checks/resource-id";
-import { releaseOf } from "../checks/versions";
+import { canonicalId } from "../../model/azure/resource-id";
+import { releaseOf } from "../../model/openshift/versions";
 import type { IdentityRefs } from "../identity/cluster-identities";
-import type { WithInputs } from "../settings/shapes";
-import type { AzureContext } from "../support/azure";
-import { mapValues, unlessEmpty } from "../support/merge";
-import { DEFAULT_HOST_PREFIX } from "../upstream/hypershift";
-import type { AzurePlatformSpec, HostedClusterSpec, VaultKey } from "../upstream/specs";
+import type { WithInputs } from "../../model/schema/shapes";
+import type { AzureContext } from "../azure/context";
+import { mapValues, unlessEmpty } from "../../model/schema/objects";
+import { DEFAULT_HOST_PREFIX } from "../../model/upstream/hypershift";
+import type { AzurePlatformSpec, HostedClusterSpec, VaultKey } from "../../model/upstream/specs";
 import type { ClusterObjects } from "./cluster-objects";
 import type { HostedClusterRefs } from "./hosted-cluster";
-import { parseKeyUrl } from "./rules";
-import { servicesOf } from "./services";
-import type { HostedClusterSettings } from "./settings";
+import { parseKeyUrl } from "../../model/cluster/control-plane/rules";
+import { servicesOf } from "../../model/cluster/control-plane/services";
+import type { HostedClusterSettings } from "../../model/cluster/control-plane/settings";
 
 type Spec = WithInputs<HostedClusterSpec>;
 export type SpecInputs = HostedClusterRefs & {

@@ -2,26 +2,26 @@ import { CustomResource } from "@pulumi/kubernetes/apiextensions";
 import { Secret } from "@pulumi/kubernetes/core/v1";
 import * as pulumi from "@pulumi/pulumi";
 import type { z } from "zod";
-import { shortHash } from "../checks/names";
-import { allowTeardown, type Problem, when } from "../checks/problem";
+import { shortHash } from "../../model/azure/names";
+import { allowTeardown, type Problem, when } from "../../model/schema/problem";
 import {
   BROKEN_STORAGE_ANNOTATION,
   hasFeature,
   releaseOf,
   reportedVersion,
   type Versions,
-} from "../checks/versions";
+} from "../../model/openshift/versions";
 import type { IdentityRefs } from "../identity/cluster-identities";
 import type { SigningIssuerRef } from "../identity/oidc-issuer";
 import type { OperatorRef } from "../management/hypershift-operator";
 import type { NetworkRef } from "../network/cluster-network";
 import type { PublicZoneRef } from "../network/public-zone";
-import { settingsOf, settingsIn } from "../settings/parse";
-import { type AzureArgs, azureContext } from "../support/azure";
-import { everyOperation, lifecycleAnnotations } from "../support/kubernetes";
-import { mergePatch } from "../support/merge";
-import { readyOf } from "../support/outputs";
-import { API_VERSION, CLEANUP_ANNOTATION } from "../upstream/hypershift";
+import { settingsOf, settingsIn } from "../../model/schema/parse";
+import { type AzureArgs, azureContext } from "../azure/context";
+import { everyOperation, lifecycleAnnotations } from "../kubernetes/objects";
+import { mergePatch } from "../../model/schema/objects";
+import { readyOf } from "../pulumi/outputs";
+import { API_VERSION, CLEANUP_ANNOTATION } from "../../model/upstream/hypershift";
 import { type ClusterObjects, clusterObjects } from "./cluster-objects";
 import type { EtcdKeyRef } from "./etcd-key";
 import { hostedClusterSpec } from "./hosted-cluster-spec";
@@ -32,8 +32,12 @@ import {
   parseKeyUrl,
   publishingProblems,
   versionsOf,
-} from "./rules";
-import { hostedClusterSettings, type HostedClusterSettings, type WithTopology } from "./settings";
+} from "../../model/cluster/control-plane/rules";
+import {
+  hostedClusterSettings,
+  type HostedClusterSettings,
+  type WithTopology,
+} from "../../model/cluster/control-plane/settings";
 
 export interface HostedClusterRefs {
   readonly azure: AzureArgs;

@@ -1,13 +1,13 @@
 import * as pulumi from "@pulumi/pulumi";
 import { z } from "zod";
-import { clusterNames } from "../checks/names";
-import { under } from "../checks/problem";
-import { settingsOf } from "../settings/parse";
-import { type AzureArgs, azureContext, type AzureContext, type Scope } from "../support/azure";
-import { type AzureAd, azureAdFor } from "../support/azuread";
-import { mapValues } from "../support/merge";
-import { after } from "../support/outputs";
-import type { Capability } from "../upstream/hypershift";
+import { clusterNames } from "../../model/azure/names";
+import { under } from "../../model/schema/problem";
+import { settingsOf } from "../../model/schema/parse";
+import { type AzureArgs, azureContext, type AzureContext, type Scope } from "../azure/context";
+import { type AzureAd, azureAdFor } from "../azure/azuread";
+import { mapValues } from "../../model/schema/objects";
+import { after } from "../pulumi/outputs";
+import type { Capability } from "../../model/upstream/hypershift";
 import {
   type Component,
   IDENTITIES,
@@ -17,12 +17,12 @@ import {
   type RequiredComponent,
   type ScopeName,
   serviceAccountsOf,
-} from "../upstream/identities";
-import { MISSING_ACTIONS, NARROW_ROLES } from "../upstream/narrow-roles";
-import type { RoleKey } from "../upstream/roles";
+} from "../../model/upstream/identities";
+import { MISSING_ACTIONS, NARROW_ROLES } from "../../model/upstream/narrow-roles";
+import type { RoleKey } from "../../model/upstream/roles";
 import { assignRoles, customRole, type Grant, grant } from "./grants";
-import { clientIdsIn, existingIdentityProblems } from "./rules";
-import { existingIdentitiesSettings, rolesSetting } from "./settings";
+import { clientIdsIn, existingIdentityProblems } from "../../model/cluster/identity/rules";
+import { existingIdentitiesSettings, rolesSetting } from "../../model/cluster/identity/settings";
 import { type IssuerRef, WorkloadIdentity } from "./workload-identity";
 
 /** Carries its component's name, so that passing the disk identity as the ingress identity does not compile. */

@@ -5,9 +5,9 @@ import {
 } from "@pulumi/azure-native/authorization";
 import * as pulumi from "@pulumi/pulumi";
 import { decodeJwt } from "jose";
-import { roleAssignmentName } from "../checks/names";
-import { type AzureContext, subscriptionScope } from "../support/azure";
-import { ROLES } from "../upstream/roles";
+import { roleAssignmentName } from "../../model/azure/names";
+import { type AzureContext, subscriptionScope } from "../azure/context";
+import { ROLES } from "../../model/upstream/roles";
 
 /** Only a token that acts for a user has scopes. Nothing else of the login tells, short of a Graph permission. */
 export function principalTypeOf(token: string): "User" | "ServicePrincipal" {

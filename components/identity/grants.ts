@@ -1,11 +1,11 @@
 import { getRoleDefinition, RoleAssignment, RoleDefinition } from "@pulumi/azure-native/authorization";
 import * as pulumi from "@pulumi/pulumi";
-import { roleAssignmentName, roleDefinitionGuid } from "../checks/names";
-import { parseResourceId, subscriptionScopeOf } from "../checks/resource-id";
-import { type AzureContext, azureOptions, type Scope, subscriptionScope } from "../support/azure";
-import { after } from "../support/outputs";
-import { propagated } from "../support/propagation";
-import { type RoleKey, ROLES } from "../upstream/roles";
+import { roleAssignmentName, roleDefinitionGuid } from "../../model/azure/names";
+import { parseResourceId, subscriptionScopeOf } from "../../model/azure/resource-id";
+import { type AzureContext, azureOptions, type Scope, subscriptionScope } from "../azure/context";
+import { after } from "../pulumi/outputs";
+import { propagated } from "../azure/propagation";
+import { type RoleKey, ROLES } from "../../model/upstream/roles";
 
 export interface RoleRef {
   /** Names the assignment in Pulumi. Never change it. */

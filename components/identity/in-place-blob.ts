@@ -9,7 +9,7 @@ import { createServer, type Server, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import type { RoleAssignment } from "@pulumi/azure-native/authorization";
 import * as pulumi from "@pulumi/pulumi";
-import { isRealUpdate } from "../support/engine";
+import { isRealUpdate } from "../pulumi/engine";
 import { type Document, type Outcome, servedAt, writeDocument } from "./write-document";
 
 interface Inputs extends Document {

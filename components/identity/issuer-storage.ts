@@ -6,15 +6,15 @@ import {
   StorageAccountStaticWebsite,
 } from "@pulumi/azure-native/storage";
 import * as pulumi from "@pulumi/pulumi";
-import { partsOf } from "../checks/resource-id";
-import { type AzureContext, azureOptions } from "../support/azure";
-import { after, keptInPreview } from "../support/outputs";
-import { newStorageAccount } from "../support/storage";
-import { CLOUDS } from "../upstream/clouds";
+import { partsOf } from "../../model/azure/resource-id";
+import { type AzureContext, azureOptions } from "../azure/context";
+import { after, keptInPreview } from "../pulumi/outputs";
+import { newStorageAccount } from "../azure/storage";
+import { CLOUDS } from "../../model/upstream/clouds";
 import { deployerRole } from "./deployer-role";
 import { assignRoles, grant } from "./grants";
 import { inPlaceBlob } from "./in-place-blob";
-import type { IssuerSettings } from "./settings";
+import type { IssuerSettings } from "../../model/cluster/identity/settings";
 
 const CONTAINER = "oidc";
 const WEBSITE_CONTAINER = "$web";

@@ -1,15 +1,21 @@
 import * as pulumi from "@pulumi/pulumi";
 import { PrivateKey } from "@pulumi/tls/privateKey";
 import type { z } from "zod";
-import { discoveryDocument, keySetDocument, publicKeyOf, signingKeyFault, toPkcs1 } from "../checks/keys";
-import { broughtKeyOf, keysInUse } from "../checks/rotation";
-import { settingsOf } from "../settings/parse";
-import { type AzureArgs, azureContext } from "../support/azure";
-import { checked, type Ready } from "../support/outputs";
-import { DISCOVERY_PATH, JWKS_PATH } from "../upstream/hypershift";
+import {
+  discoveryDocument,
+  keySetDocument,
+  publicKeyOf,
+  signingKeyFault,
+  toPkcs1,
+} from "../../model/oidc/keys";
+import { broughtKeyOf, keysInUse } from "../../model/oidc/rotation";
+import { settingsOf } from "../../model/schema/parse";
+import { type AzureArgs, azureContext } from "../azure/context";
+import { checked, type Ready } from "../pulumi/outputs";
+import { DISCOVERY_PATH, JWKS_PATH } from "../../model/upstream/hypershift";
 import { issuerStorage } from "./issuer-storage";
-import { issuerProblems } from "./rules";
-import { issuerSettings } from "./settings";
+import { issuerProblems } from "../../model/cluster/identity/rules";
+import { issuerSettings } from "../../model/cluster/identity/settings";
 import type { IssuerRef } from "./workload-identity";
 
 /** What a hosted cluster needs to mint tokens that the issuer's documents vouch for. */

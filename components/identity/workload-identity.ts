@@ -4,14 +4,14 @@ import {
   UserAssignedIdentity,
 } from "@pulumi/azure-native/managedidentity";
 import * as pulumi from "@pulumi/pulumi";
-import { fitName } from "../checks/names";
-import { when } from "../checks/problem";
-import { partsOf, RESOURCE_TYPES } from "../checks/resource-id";
-import { refuse } from "../settings/error";
-import { type AzureArgs, azureContext, azureId, azureOptions, placedIn } from "../support/azure";
-import { after, keptInPreview } from "../support/outputs";
-import { CREDENTIALS_PER_IDENTITY, NAME_LIMITS } from "../upstream/azure";
-import { type ServiceAccountName, subjectOf, TOKEN_AUDIENCE } from "../upstream/identities";
+import { fitName } from "../../model/azure/names";
+import { when } from "../../model/schema/problem";
+import { partsOf, RESOURCE_TYPES } from "../../model/azure/resource-id";
+import { refuse } from "../pulumi/errors";
+import { type AzureArgs, azureContext, azureId, azureOptions, placedIn } from "../azure/context";
+import { after, keptInPreview } from "../pulumi/outputs";
+import { CREDENTIALS_PER_IDENTITY, NAME_LIMITS } from "../../model/upstream/azure";
+import { type ServiceAccountName, subjectOf, TOKEN_AUDIENCE } from "../../model/upstream/identities";
 import { assignRoles, type Grant } from "./grants";
 
 export interface IssuerRef {

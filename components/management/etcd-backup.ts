@@ -1,11 +1,11 @@
 import { BlobContainer } from "@pulumi/azure-native/storage";
 import * as pulumi from "@pulumi/pulumi";
 import { grant } from "../identity/grants";
-import { azureOptions } from "../support/azure";
-import { textSecret } from "../support/kubernetes";
-import { after, readyOf } from "../support/outputs";
-import { newStorageAccount } from "../support/storage";
-import { OPERATOR } from "../upstream/hypershift";
+import { azureOptions } from "../azure/context";
+import { textSecret } from "../kubernetes/objects";
+import { after, readyOf } from "../pulumi/outputs";
+import { newStorageAccount } from "../azure/storage";
+import { OPERATOR } from "../../model/upstream/hypershift";
 import type { OperatorRef } from "./hypershift-operator";
 import type { ManagementLogins } from "./logins";
 

@@ -7,11 +7,11 @@ import {
   RESTRICTED_CONTAINER,
   RESTRICTED_POD_ANNOTATIONS,
   textSecret,
-} from "../support/kubernetes";
-import { checkedPullSecret, registrySecret } from "../support/pull-secret";
-import { EXTERNAL_DNS, OPERATOR } from "../upstream/hypershift";
+} from "../kubernetes/objects";
+import { checkedPullSecret, registrySecret } from "../kubernetes/pull-secret";
+import { EXTERNAL_DNS, OPERATOR } from "../../model/upstream/hypershift";
 import type { InstalledExternalDns } from "./hypershift-operator";
-import { credentialSecretName } from "./install-flags";
+import { credentialSecretName } from "../../model/platform/install-flags";
 
 /** In a namespace of its own, since the operator's may belong to MCE. */
 export const EXTERNAL_DNS_ACCOUNT = {

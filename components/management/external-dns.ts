@@ -1,14 +1,14 @@
 import * as pulumi from "@pulumi/pulumi";
-import { isWithinDomain } from "../checks/names";
+import { isWithinDomain } from "../../model/azure/names";
 import { grant } from "../identity/grants";
 import { PublicZone, type PublicZoneRef } from "../network/public-zone";
-import { CLOUDS } from "../upstream/clouds";
+import { CLOUDS } from "../../model/upstream/clouds";
 import { deployExternalDns, EXTERNAL_DNS_ACCOUNT } from "./external-dns-deployment";
-import { platformNames } from "./facts";
+import { platformNames } from "../../model/platform/facts";
 import type { InstalledExternalDns } from "./hypershift-operator";
 import type { ManagementLogins } from "./logins";
-import { installerRunsExternalDns } from "./rules";
-import type { ExternalDnsSettings } from "./settings";
+import { installerRunsExternalDns } from "../../model/platform/rules";
+import type { ExternalDnsSettings } from "../../model/platform/settings";
 
 export interface ExternalDnsArgs {
   readonly settings: Exclude<ExternalDnsSettings, { type: "existing" }>;

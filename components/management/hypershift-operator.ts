@@ -1,15 +1,15 @@
 import { Namespace } from "@pulumi/kubernetes/core/v1";
 import * as pulumi from "@pulumi/pulumi";
 import type { z } from "zod";
-import { isPinnedByDigest } from "../checks/versions";
-import { SettingsError } from "../settings/error";
-import { settingsOf } from "../settings/parse";
-import { type AzureArgs, azureContext, type AzureContext } from "../support/azure";
-import { textSecret } from "../support/kubernetes";
-import type { Ready } from "../support/outputs";
-import { checkedPullSecret, registrySecret } from "../support/pull-secret";
-import { OPERATOR } from "../upstream/hypershift";
-import type { OperatorVersion } from "../upstream/releases";
+import { isPinnedByDigest } from "../../model/openshift/versions";
+import { SettingsError } from "../pulumi/errors";
+import { settingsOf } from "../../model/schema/parse";
+import { type AzureArgs, azureContext, type AzureContext } from "../azure/context";
+import { textSecret } from "../kubernetes/objects";
+import type { Ready } from "../pulumi/outputs";
+import { checkedPullSecret, registrySecret } from "../kubernetes/pull-secret";
+import { OPERATOR } from "../../model/upstream/hypershift";
+import type { OperatorVersion } from "../../model/upstream/releases";
 import {
   type CredentialPurpose,
   credentialSecretName,
@@ -18,12 +18,12 @@ import {
   formatFlags,
   isJob,
   jobFlags,
-} from "./install-flags";
+} from "../../model/platform/install-flags";
 import { installerJob } from "./installer";
 import { applyRendered } from "./rendered-install";
-import { readRender } from "./rules";
+import { readRender } from "../../model/platform/rules";
 import type { ClientSecretRef } from "./service-principal";
-import { operatorSettings } from "./settings";
+import { operatorSettings } from "../../model/platform/settings";
 
 export interface OperatorRef extends Ready {
   readonly version?: OperatorVersion;

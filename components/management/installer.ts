@@ -7,8 +7,8 @@ import {
   RBAC_GROUP,
   RESTRICTED_CONTAINER,
   RESTRICTED_POD_ANNOTATIONS,
-} from "../support/kubernetes";
-import { OPERATOR } from "../upstream/hypershift";
+} from "../kubernetes/objects";
+import { OPERATOR } from "../../model/upstream/hypershift";
 
 const INSTALLER = "hypershift-installer";
 const DEADLINE_MINUTES = 30;

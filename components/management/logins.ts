@@ -1,12 +1,12 @@
 import type * as pulumi from "@pulumi/pulumi";
 import type { Grant } from "../identity/grants";
 import { WorkloadIdentity } from "../identity/workload-identity";
-import { type AzureContext, type Group, newGroup } from "../support/azure";
-import { CLOUDS } from "../upstream/clouds";
-import type { ServiceAccountName } from "../upstream/identities";
-import { platformNames } from "./facts";
+import { type AzureContext, type Group, newGroup } from "../azure/context";
+import { CLOUDS } from "../../model/upstream/clouds";
+import type { ServiceAccountName } from "../../model/upstream/identities";
+import { platformNames } from "../../model/platform/facts";
 import { ServicePrincipal } from "./service-principal";
-import type { ManagementSettings } from "./settings";
+import type { ManagementSettings } from "../../model/platform/settings";
 
 /** How workloads of the management cluster log in to Azure. */
 export class ManagementLogins {

@@ -1,12 +1,12 @@
 /** What the operator's optional features need in Azure, which upstream's guides leave to the reader. */
 import { Subnet } from "@pulumi/azure-native/network";
-import { partsOf, sameId } from "../checks/resource-id";
+import { partsOf, sameId } from "../../model/azure/resource-id";
 import { customRole, grant } from "../identity/grants";
-import { azureOptions, existingGroup, scopeAt, subscriptionScope } from "../support/azure";
-import { after } from "../support/outputs";
-import { OPERATOR } from "../upstream/hypershift";
-import { LIST_VM_SIZES_ACTION } from "../upstream/roles";
-import { natSubnetIdOf, platformNames } from "./facts";
+import { azureOptions, existingGroup, scopeAt, subscriptionScope } from "../azure/context";
+import { after } from "../pulumi/outputs";
+import { OPERATOR } from "../../model/upstream/hypershift";
+import { LIST_VM_SIZES_ACTION } from "../../model/upstream/roles";
+import { natSubnetIdOf, platformNames } from "../../model/platform/facts";
 import type { HyperShiftOperatorArgs } from "./hypershift-operator";
 import type { ManagementLogins } from "./logins";
 import type { ClientSecretRef } from "./service-principal";

@@ -1,7 +1,7 @@
 import * as pulumi from "@pulumi/pulumi";
-import type { Manifest } from "../checks/manifests";
-import { isPlainObject, mapValues } from "../support/merge";
-import { CLIENT_ID_PLACEHOLDER } from "./install-flags";
+import type { Manifest } from "../../model/openshift/manifests";
+import { isPlainObject, mapValues } from "../../model/schema/objects";
+import { CLIENT_ID_PLACEHOLDER } from "../../model/platform/install-flags";
 
 const CRD = "CustomResourceDefinition";
 /** Each wave waits for the one before. Kinds that are not listed go in the second. */

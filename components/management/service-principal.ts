@@ -2,12 +2,12 @@ import { getClientConfigOutput } from "@pulumi/azure-native/authorization";
 import * as pulumi from "@pulumi/pulumi";
 import type { z } from "zod";
 import { assignRoles, type Grant } from "../identity/grants";
-import { settingsOf } from "../settings/parse";
-import type { AzureArgs } from "../support/azure";
-import { azureAdFor } from "../support/azuread";
-import { after } from "../support/outputs";
-import { propagated } from "../support/propagation";
-import { clientSecretSettings } from "./settings";
+import { settingsOf } from "../../model/schema/parse";
+import type { AzureArgs } from "../azure/context";
+import { azureAdFor } from "../azure/azuread";
+import { after } from "../pulumi/outputs";
+import { propagated } from "../azure/propagation";
+import { clientSecretSettings } from "../../model/platform/settings";
 
 const DAY = 86_400_000;
 

@@ -7,9 +7,9 @@ import {
 } from "@pulumi/azure-native/network";
 import * as pulumi from "@pulumi/pulumi";
 import type { z } from "zod";
-import { type ClusterNames, clusterNames, fitName } from "../checks/names";
-import { RESOURCE_TYPES } from "../checks/resource-id";
-import { settingsOf } from "../settings/parse";
+import { type ClusterNames, clusterNames, fitName } from "../../model/azure/names";
+import { RESOURCE_TYPES } from "../../model/azure/resource-id";
+import { settingsOf } from "../../model/schema/parse";
 import {
   type AzureArgs,
   azureContext,
@@ -20,16 +20,22 @@ import {
   groupResource,
   placedIn,
   type Scope,
-} from "../support/azure";
-import { mapValues } from "../support/merge";
-import { after, type Ready } from "../support/outputs";
-import { NAME_LIMITS } from "../upstream/azure";
-import type { ScopeName } from "../upstream/identities";
+} from "../azure/context";
+import { mapValues } from "../../model/schema/objects";
+import { after, type Ready } from "../pulumi/outputs";
+import { NAME_LIMITS } from "../../model/upstream/azure";
+import type { ScopeName } from "../../model/upstream/identities";
 import { type EgressArgs, loadBalancer, natGateway } from "./egress";
 import { createdIn, existingAt, type Located } from "./located";
 import { privateZone } from "./private-zone";
-import { existingVnetId, isCreated, networkProblems, outboundRuleOf, subnetCidrOf } from "./rules";
-import { networkSettings, type NetworkSettings } from "./settings";
+import {
+  existingVnetId,
+  isCreated,
+  networkProblems,
+  outboundRuleOf,
+  subnetCidrOf,
+} from "../../model/cluster/network/rules";
+import { networkSettings, type NetworkSettings } from "../../model/cluster/network/settings";
 
 /** What a hosted cluster needs to know of its network. */
 export interface NetworkRef extends Ready {

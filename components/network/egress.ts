@@ -1,9 +1,9 @@
 import { getPublicIPAddress, LoadBalancer, NatGateway, PublicIPAddress } from "@pulumi/azure-native/network";
 import * as pulumi from "@pulumi/pulumi";
-import { partsOf } from "../checks/resource-id";
-import { azureOptions, type Placement } from "../support/azure";
-import { keptInPreview } from "../support/outputs";
-import type { outboundRuleOf } from "./rules";
+import { partsOf } from "../../model/azure/resource-id";
+import { azureOptions, type Placement } from "../azure/context";
+import { keptInPreview } from "../pulumi/outputs";
+import type { outboundRuleOf } from "../../model/cluster/network/rules";
 
 const IDLE_MINUTES = 4;
 

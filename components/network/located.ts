@@ -1,7 +1,7 @@
 import * as pulumi from "@pulumi/pulumi";
-import { partsOf } from "../checks/resource-id";
-import { type AzureContext, azureId, existingGroup, type Group } from "../support/azure";
-import { after } from "../support/outputs";
+import { partsOf } from "../../model/azure/resource-id";
+import { type AzureContext, azureId, existingGroup, type Group } from "../azure/context";
+import { after } from "../pulumi/outputs";
 
 /** A resource that we create or that exists already, with the resource group around it. */
 export interface Located {

@@ -1,11 +1,11 @@
 import { PrivateZone, VirtualNetworkLink } from "@pulumi/azure-native/privatedns";
 import * as pulumi from "@pulumi/pulumi";
-import { RESOURCE_TYPES } from "../checks/resource-id";
-import { type AzureContext, azureOptions, type Group } from "../support/azure";
-import { tagsFor } from "../support/tags";
+import { RESOURCE_TYPES } from "../../model/azure/resource-id";
+import { type AzureContext, azureOptions, type Group } from "../azure/context";
+import { tagsFor } from "../azure/tags";
 import { createdIn, existingAt, type Located } from "./located";
-import { isCreated } from "./rules";
-import type { NetworkSettings } from "./settings";
+import { isCreated } from "../../model/cluster/network/rules";
+import type { NetworkSettings } from "../../model/cluster/network/settings";
 
 export interface PrivateZoneArgs {
   readonly azure: AzureContext;

@@ -1,6 +1,6 @@
 import { getZone, RecordSet, Zone } from "@pulumi/azure-native/dns";
 import * as pulumi from "@pulumi/pulumi";
-import { partsOf, RESOURCE_TYPES } from "../checks/resource-id";
+import { partsOf, RESOURCE_TYPES } from "../../model/azure/resource-id";
 import {
   type AzureArgs,
   azureContext,
@@ -10,9 +10,9 @@ import {
   type Group,
   newGroup,
   type Scope,
-} from "../support/azure";
-import { after, keptInPreview, type Ready } from "../support/outputs";
-import { tagsFor } from "../support/tags";
+} from "../azure/context";
+import { after, keptInPreview, type Ready } from "../pulumi/outputs";
+import { tagsFor } from "../azure/tags";
 
 export interface PublicZoneRef extends Ready {
   readonly domain: string;

@@ -1,17 +1,17 @@
 import { ServiceAccountPatch } from "@pulumi/kubernetes/core/v1";
 import * as pulumi from "@pulumi/pulumi";
 import type { z } from "zod";
-import { clusterNames } from "../checks/names";
+import { clusterNames } from "../../model/azure/names";
 import type { Grant } from "../identity/grants";
 import { WorkloadIdentity } from "../identity/workload-identity";
-import { settingsIn, settingsOf } from "../settings/parse";
-import { azureContext } from "../support/azure";
-import { PATCH_FORCE } from "../support/kubernetes";
-import { WEBHOOK } from "../upstream/workloads";
-import { grantOf, roleGuidOf, scopeOf, unknownScopeProblems } from "./access";
+import { settingsIn, settingsOf } from "../../model/schema/parse";
+import { azureContext } from "../azure/context";
+import { PATCH_FORCE } from "../kubernetes/objects";
+import { WEBHOOK } from "../../model/upstream/workloads";
+import { grantOf, roleGuidOf, scopeOf, unknownScopeProblems } from "../../model/cluster/workloads/access";
 import { type GuestObject, inNamespace, type WorkloadRefs } from "./guest";
-import { scopesOfApplication } from "./rules";
-import { applicationSettings } from "./settings";
+import { scopesOfApplication } from "../../model/cluster/workloads/rules";
+import { applicationSettings } from "../../model/cluster/workloads/settings";
 
 export interface ApplicationIdentityArgs extends z.input<typeof applicationSettings>, WorkloadRefs {
   /** Part of the identity's name, so a change replaces it. The component's own name when omitted. */

@@ -1,17 +1,22 @@
 import * as pulumi from "@pulumi/pulumi";
 import type { z } from "zod";
-import { clusterNames } from "../checks/names";
-import { under } from "../checks/problem";
+import { clusterNames } from "../../model/azure/names";
+import { under } from "../../model/schema/problem";
 import { customRole, type Grant } from "../identity/grants";
 import { WorkloadIdentity } from "../identity/workload-identity";
-import { settingsOf } from "../settings/parse";
-import { azureContext, type AzureContext, type Scope } from "../support/azure";
-import { textSecret } from "../support/kubernetes";
-import { CLIENT_ID_ENTRY } from "../upstream/workloads";
-import { grantOf, type NamedScopes, scopeOf, unknownScopeProblems } from "./access";
+import { settingsOf } from "../../model/schema/parse";
+import { azureContext, type AzureContext, type Scope } from "../azure/context";
+import { textSecret } from "../kubernetes/objects";
+import { CLIENT_ID_ENTRY } from "../../model/upstream/workloads";
+import {
+  grantOf,
+  type NamedScopes,
+  scopeOf,
+  unknownScopeProblems,
+} from "../../model/cluster/workloads/access";
 import { type GuestObject, inNamespace, type WorkloadRefs } from "./guest";
-import { type Answer, planRequests, scopesIn } from "./request-plan";
-import { sourcesSetting } from "./settings";
+import { type Answer, planRequests, scopesIn } from "../../model/cluster/workloads/request-plan";
+import { sourcesSetting } from "../../model/cluster/workloads/settings";
 
 export interface CredentialsRequestsArgs extends WorkloadRefs {
   /** Files and folders, from the program's folder. */

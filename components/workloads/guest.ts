@@ -2,10 +2,10 @@
 import { NamespacePatch } from "@pulumi/kubernetes/core/v1";
 import type { Provider } from "@pulumi/kubernetes/provider";
 import * as pulumi from "@pulumi/pulumi";
-import { manifestText } from "../checks/manifests";
+import { manifestText } from "../../model/openshift/manifests";
 import type { IssuerRef } from "../identity/workload-identity";
-import type { AzureArgs } from "../support/azure";
-import type { NamedScopes } from "./access";
+import type { AzureArgs } from "../azure/context";
+import type { NamedScopes } from "../../model/cluster/workloads/access";
 
 export interface GuestRef {
   /** Reaches the hosted cluster. Make it with `kubernetesProvider`, so that Secrets are updated in place. */

@@ -1,19 +1,19 @@
 import { getUserAssignedIdentityOutput } from "@pulumi/azure-native/managedidentity";
 import * as pulumi from "@pulumi/pulumi";
 import type { z } from "zod";
-import { clusterNames } from "../checks/names";
-import { under } from "../checks/problem";
-import { partsOf } from "../checks/resource-id";
+import { clusterNames } from "../../model/azure/names";
+import { under } from "../../model/schema/problem";
+import { partsOf } from "../../model/azure/resource-id";
 import { assignRoles, type Grant, grant } from "../identity/grants";
 import { WorkloadIdentity } from "../identity/workload-identity";
-import { refuse } from "../settings/error";
-import { settingsOf } from "../settings/parse";
-import { azureContext, type AzureContext, scopeAt } from "../support/azure";
-import { after } from "../support/outputs";
+import { refuse } from "../pulumi/errors";
+import { settingsOf } from "../../model/schema/parse";
+import { azureContext, type AzureContext, scopeAt } from "../azure/context";
+import { after } from "../pulumi/outputs";
 import type { WorkloadRefs } from "./guest";
-import { pullMachineConfig } from "./pull-config";
-import { nodeIdentityProblems } from "./rules";
-import { attachedIdentitySettings, type NodeIdentitySettings } from "./settings";
+import { pullMachineConfig } from "../../model/cluster/workloads/pull-config";
+import { nodeIdentityProblems } from "../../model/cluster/workloads/rules";
+import { attachedIdentitySettings, type NodeIdentitySettings } from "../../model/cluster/workloads/settings";
 
 export type NodeIdentityArgs = z.input<typeof attachedIdentitySettings> &
   Pick<WorkloadRefs, "azure" | "clusterName" | "infraId" | "resourceGroup">;

@@ -1,11 +1,11 @@
 /** What a fleet runs out of: addresses, ports and role assignments. */
-import { isCidr, overlaps } from "../../components/checks/cidr";
-import { addressesNeeded, nodesServed, peakOfPool } from "../../components/checks/egress";
-import { ROLE_ASSIGNMENTS_PER_SUBSCRIPTION } from "../../components/upstream/azure";
-import { derived, type Estate, lookup, only, parentBy, withAzureId } from "../model/estate";
-import { poolsOf } from "../model/kubernetes";
-import { labelOf, propertyOf, type Resource, TYPES } from "../model/resource";
-import { groupBy, knownText, list, read, text, texts } from "../model/values";
+import { isCidr, overlaps } from "../../model/azure/cidr";
+import { addressesNeeded, nodesServed, peakOfPool } from "../../model/azure/egress";
+import { ROLE_ASSIGNMENTS_PER_SUBSCRIPTION } from "../../model/upstream/azure";
+import { derived, type Estate, lookup, only, parentBy, withAzureId } from "../../model/graph/estate";
+import { poolsOf } from "../../model/graph/kubernetes";
+import { labelOf, propertyOf, type Resource, TYPES } from "../../model/graph/resource";
+import { groupBy, knownText, list, read, text, texts } from "../../model/graph/values";
 import type { Rule } from "../rule";
 
 /** A VNet of the estate, or the ID of one outside it. */

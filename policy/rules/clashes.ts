@@ -1,12 +1,18 @@
 /** What no two clusters, or no two stacks, may have in common. */
-import { publishedKeyOf } from "../../components/checks/keys";
-import { controlPlaneNamespace, JWKS_PATH, SIGNING_KEY_ENTRY } from "../../components/upstream/hypershift";
-import { derived, type Estate } from "../model/estate";
-import { clientIdPath, componentsOf, credentialsOf, issuerOf } from "../model/identities";
-import { blobAt, documentOf, siteOf } from "../model/issuers";
-import { findObject, keyOfObject, kubeClusterOf, namespaceOf, objectNameOf } from "../model/kubernetes";
-import { azureIdOf, labelOf, type Resource, stackOf, TYPES } from "../model/resource";
-import { knownList, knownText, list, read, text, Undecided } from "../model/values";
+import { publishedKeyOf } from "../../model/oidc/keys";
+import { controlPlaneNamespace, JWKS_PATH, SIGNING_KEY_ENTRY } from "../../model/upstream/hypershift";
+import { derived, type Estate } from "../../model/graph/estate";
+import { clientIdPath, componentsOf, credentialsOf, issuerOf } from "../../model/graph/identities";
+import { blobAt, documentOf, siteOf } from "../../model/graph/issuers";
+import {
+  findObject,
+  keyOfObject,
+  kubeClusterOf,
+  namespaceOf,
+  objectNameOf,
+} from "../../model/graph/kubernetes";
+import { azureIdOf, labelOf, type Resource, stackOf, TYPES } from "../../model/graph/resource";
+import { knownList, knownText, list, read, text, Undecided } from "../../model/graph/values";
 import { type Rule, subjectsOf } from "../rule";
 
 /** Something that one resource must have to itself. Keys are compared; `what` goes in the message. */

@@ -4,12 +4,12 @@ import {
   isPinnedByDigest,
   parseRelease,
   releaseProblems,
-} from "../../components/checks/versions";
-import { OPERATOR } from "../../components/upstream/hypershift";
-import { OLDEST_GUEST_WITH_STORAGE } from "../../components/upstream/releases";
-import { ofKinds, POD_KINDS, podSpecOf } from "../model/kubernetes";
-import { TYPES } from "../model/resource";
-import { list, peek, text, texts, Undecided } from "../model/values";
+} from "../../model/openshift/versions";
+import { OPERATOR } from "../../model/upstream/hypershift";
+import { OLDEST_GUEST_WITH_STORAGE } from "../../model/upstream/releases";
+import { ofKinds, POD_KINDS, podSpecOf } from "../../model/graph/kubernetes";
+import { TYPES } from "../../model/graph/resource";
+import { list, peek, text, texts, Undecided } from "../../model/graph/values";
 import type { Rule } from "../rule";
 
 const ETCD_KEYS: Readonly<Record<string, string>> = { aescbc: "aescbc.activeKey", kms: "kms" };

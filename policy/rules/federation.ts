@@ -1,5 +1,5 @@
 /** Trust, on the identities' side. */
-import { DISCOVERY_PATH } from "../../components/upstream/hypershift";
+import { DISCOVERY_PATH } from "../../model/upstream/hypershift";
 import {
   type Component,
   COMPONENTS,
@@ -9,8 +9,8 @@ import {
   serviceAccountsOf,
   subjectOf,
   TOKEN_AUDIENCE,
-} from "../../components/upstream/identities";
-import type { Estate } from "../model/estate";
+} from "../../model/upstream/identities";
+import type { Estate } from "../../model/graph/estate";
 import {
   clientIdOf,
   clientIdPath,
@@ -18,9 +18,9 @@ import {
   credentialsOf,
   issuerOf,
   withClientId,
-} from "../model/identities";
-import { blobAt, documentOf, siteOf } from "../model/issuers";
-import { labelOf, type Resource, TYPES } from "../model/resource";
+} from "../../model/graph/identities";
+import { blobAt, documentOf, siteOf } from "../../model/graph/issuers";
+import { labelOf, type Resource, TYPES } from "../../model/graph/resource";
 import {
   knownList,
   knownText,
@@ -31,7 +31,7 @@ import {
   Undecided,
   UNKNOWN,
   unknownValue,
-} from "../model/values";
+} from "../../model/graph/values";
 import type { Faults, Rule } from "../rule";
 
 const subjectsOf = (component: Component): string[] => serviceAccountsOf(component).map(subjectOf);

@@ -1,14 +1,9 @@
 /** Trust, on the issuer's side. */
-import {
-  covers,
-  formatResourceId,
-  parseResourceId,
-  RESOURCE_TYPES,
-} from "../../components/checks/resource-id";
-import { DISCOVERY_PATH, JWKS_PATH } from "../../components/upstream/hypershift";
-import { type BuiltInRole, findRole, ROLES } from "../../components/upstream/roles";
-import { accountOf, derived, type Estate, groupNameOf, only } from "../model/estate";
-import { clustersActingAs, principalOf, roleNameOf } from "../model/identities";
+import { covers, formatResourceId, parseResourceId, RESOURCE_TYPES } from "../../model/azure/resource-id";
+import { DISCOVERY_PATH, JWKS_PATH } from "../../model/upstream/hypershift";
+import { type BuiltInRole, findRole, ROLES } from "../../model/upstream/roles";
+import { accountOf, derived, type Estate, groupNameOf, only } from "../../model/graph/estate";
+import { clustersActingAs, principalOf, roleNameOf } from "../../model/graph/identities";
 import {
   blobAt,
   blobsOf,
@@ -18,9 +13,18 @@ import {
   type IssuerSite,
   siteOf,
   WEBSITE_CONTAINER,
-} from "../model/issuers";
-import { azureIdOf, labelOf, propertyOf, type Resource, TYPES } from "../model/resource";
-import { groupBy, knownText, peek, read, text, Undecided, UNKNOWN, unknownValue } from "../model/values";
+} from "../../model/graph/issuers";
+import { azureIdOf, labelOf, propertyOf, type Resource, TYPES } from "../../model/graph/resource";
+import {
+  groupBy,
+  knownText,
+  peek,
+  read,
+  text,
+  Undecided,
+  UNKNOWN,
+  unknownValue,
+} from "../../model/graph/values";
 import type { Faults, Rule } from "../rule";
 
 const READ_ONLY: readonly (BuiltInRole | undefined)[] = [ROLES.reader, ROLES.blobReader];

@@ -1,5 +1,5 @@
 /** Kubernetes RBAC. */
-import { derived, type Estate } from "../model/estate";
+import { derived, type Estate } from "../../model/graph/estate";
 import {
   findObject,
   namespaceOf,
@@ -8,9 +8,9 @@ import {
   ofKinds,
   POD_KINDS,
   podSpecOf,
-} from "../model/kubernetes";
-import { kindOf, type Resource } from "../model/resource";
-import { list, peek, read, text, UNKNOWN, unknownValue } from "../model/values";
+} from "../../model/graph/kubernetes";
+import { kindOf, type Resource } from "../../model/graph/resource";
+import { list, peek, read, text, UNKNOWN, unknownValue } from "../../model/graph/values";
 import type { Faults, Rule } from "../rule";
 
 const BINDING_KINDS = ["RoleBinding", "ClusterRoleBinding"];

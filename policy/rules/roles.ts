@@ -1,5 +1,5 @@
 /** Azure roles. */
-import { matchesAction } from "../../components/checks/actions";
+import { matchesAction } from "../../model/azure/actions";
 import {
   ASSIGN_ROLES_ACTION,
   type BuiltInRole,
@@ -7,10 +7,10 @@ import {
   GRANTING_ROLES,
   LIST_VM_SIZES_ACTION,
   ROLES,
-} from "../../components/upstream/roles";
-import { customActionsOf, principalOf } from "../model/identities";
-import { type Resource, TYPES } from "../model/resource";
-import { list, read, text, texts } from "../model/values";
+} from "../../model/upstream/roles";
+import { customActionsOf, principalOf } from "../../model/graph/identities";
+import { type Resource, TYPES } from "../../model/graph/resource";
+import { list, read, text, texts } from "../../model/graph/values";
 import type { Faults, Rule } from "../rule";
 
 const WIDE_SCOPE =

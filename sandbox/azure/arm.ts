@@ -1,7 +1,7 @@
 /** Azure Resource Manager: a store of resources that refuses what Azure is documented to refuse. */
 import { setTimeout as sleep } from "node:timers/promises";
-import { RESOURCE_TYPES } from "../../components/checks/resource-id";
-import type { CloudFacts } from "../../components/upstream/clouds";
+import { RESOURCE_TYPES } from "../../model/azure/resource-id";
+import type { CloudFacts } from "../../model/upstream/clouds";
 import { valueAt } from "../../testing/values";
 import { jsonBody, Refusal, refuseIf, type Call, type Reply } from "./http";
 import { idParts, TYPES } from "./ids";

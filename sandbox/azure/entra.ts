@@ -1,17 +1,17 @@
 /** Entra's exchange of a cluster's token for an Azure one. It knows only what is deployed and what anyone can read. */
 import { createPublicKey, verify } from "node:crypto";
 import { decodeJwt, decodeProtectedHeader, type JWTPayload } from "jose";
-import { readIssuerDocuments } from "../../components/checks/issuer-documents";
-import type { PublishedKey } from "../../components/checks/keys";
-import { RESOURCE_TYPES } from "../../components/checks/resource-id";
+import { readIssuerDocuments } from "../../model/oidc/issuer-documents";
+import type { PublishedKey } from "../../model/oidc/keys";
+import { RESOURCE_TYPES } from "../../model/azure/resource-id";
 import {
   checkFederation,
   checkIssuer,
   type FederatedCredential,
   type TokenClaims,
   type TrustLink,
-} from "../../components/checks/trust";
-import { EXCHANGE_ERRORS } from "../../components/upstream/entra";
+} from "../../model/oidc/trust";
+import { EXCHANGE_ERRORS } from "../../model/upstream/entra";
 import type { Call, Reply } from "./http";
 import { TYPES } from "./ids";
 import { clientWithId } from "./rules/access";

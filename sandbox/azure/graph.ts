@@ -1,6 +1,6 @@
 /** Microsoft Graph: applications, their passwords, and service principals. */
 import { randomBytes, randomUUID } from "node:crypto";
-import { RESOURCE_TYPES } from "../../components/checks/resource-id";
+import { RESOURCE_TYPES } from "../../model/azure/resource-id";
 import type { Properties } from "../../testing/values";
 import { jsonBody, Refusal, refuseIf, type Call, type Reply } from "./http";
 import { TYPES } from "./ids";

@@ -1,6 +1,6 @@
 /** A stand-in for Azure on loopback: Resource Manager, blob storage, Microsoft Graph and Entra's token exchange. */
-import { RESOURCE_TYPES } from "../../components/checks/resource-id";
-import { CLOUDS } from "../../components/upstream/clouds";
+import { RESOURCE_TYPES } from "../../model/azure/resource-id";
+import { CLOUDS } from "../../model/upstream/clouds";
 import { LOGIN } from "../../testing/providers/azure-native";
 import type { Properties } from "../../testing/values";
 import { listen, LOOPBACK } from "../processes";

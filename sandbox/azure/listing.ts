@@ -1,5 +1,5 @@
 /** ARM's list operations. */
-import { covers, sameId } from "../../components/checks/resource-id";
+import { covers, sameId } from "../../model/azure/resource-id";
 import type { Call } from "./http";
 import { idParts, lastSegment, TYPES } from "./ids";
 import { view } from "./resources";

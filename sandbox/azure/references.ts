@@ -2,7 +2,7 @@
  * References between network resources, and what Azure reports about them on the other end.
  * Source: the REST API reference, and Azure Service Operator's recordings.
  */
-import { RESOURCE_TYPES, sameId } from "../../components/checks/resource-id";
+import { RESOURCE_TYPES, sameId } from "../../model/azure/resource-id";
 import { isObject, type Properties } from "../../testing/values";
 import { idParts, TYPES } from "./ids";
 import type { ArmResource, Store } from "./store";

@@ -1,7 +1,7 @@
 /** How ARM turns a request's body into stored resources, and those back into a reply. */
 import { randomBytes } from "node:crypto";
-import { RESOURCE_TYPES, sameId } from "../../components/checks/resource-id";
-import type { CloudFacts } from "../../components/upstream/clouds";
+import { RESOURCE_TYPES, sameId } from "../../model/azure/resource-id";
+import type { CloudFacts } from "../../model/upstream/clouds";
 import { LOGIN } from "../../testing/providers/azure-native";
 import { AZURE_TYPES, idOf, pathInputs, type AzureType } from "../../testing/providers/azure-types";
 import { isObject, type Properties } from "../../testing/values";

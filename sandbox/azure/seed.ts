@@ -1,8 +1,8 @@
 /** Makes what a stack's config says exists already. Seeding obeys no rule and is not logged. */
 import { randomUUID } from "node:crypto";
-import { GUID, parseResourceId, RESOURCE_TYPES } from "../../components/checks/resource-id";
-import { CLOUDS, cloudOfEnvironment, DEFAULT_CLOUD } from "../../components/upstream/clouds";
-import { findRole } from "../../components/upstream/roles";
+import { GUID, parseResourceId, RESOURCE_TYPES } from "../../model/azure/resource-id";
+import { CLOUDS, cloudOfEnvironment, DEFAULT_CLOUD } from "../../model/upstream/clouds";
+import { findRole } from "../../model/upstream/roles";
 import { LOGIN } from "../../testing/providers/azure-native";
 import { isObject, type Properties } from "../../testing/values";
 import { idParts, lastSegment } from "./ids";

@@ -1,5 +1,5 @@
 /** The blob and static website hosts: the account's settings are enforced here, and Azurite serves the rest. */
-import { RESOURCE_TYPES } from "../../components/checks/resource-id";
+import { RESOURCE_TYPES } from "../../model/azure/resource-id";
 import { valueAt } from "../../testing/values";
 import { Azurite } from "./azurite";
 import { Refusal, refuseIf, type Call, type Reply } from "./http";

@@ -1,4 +1,4 @@
-import { covers, sameId } from "../../components/checks/resource-id";
+import { covers, sameId } from "../../model/azure/resource-id";
 import type { Properties } from "../../testing/values";
 import { Replicas } from "./replicas";
 

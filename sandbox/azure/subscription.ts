@@ -1,5 +1,5 @@
 /** What a subscription says of itself: providers, features, sizes, quota and the caller's rights. */
-import { RESOURCE_TYPES, sameId } from "../../components/checks/resource-id";
+import { RESOURCE_TYPES, sameId } from "../../model/azure/resource-id";
 import { LOGIN } from "../../testing/providers/azure-native";
 import type { Properties } from "../../testing/values";
 import { jsonBody, type Call } from "./http";

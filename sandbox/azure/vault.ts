@@ -1,6 +1,6 @@
 /** Key Vault: the retirement of its management API's versions, and its data plane as far as deleting a key. */
-import { covers } from "../../components/checks/resource-id";
-import { ROLES } from "../../components/upstream/roles";
+import { covers } from "../../model/azure/resource-id";
+import { ROLES } from "../../model/upstream/roles";
 import { LOGIN } from "../../testing/providers/azure-native";
 import { refuseIf, type Call, type Reply } from "./http";
 import { lastSegment, TYPES } from "./ids";

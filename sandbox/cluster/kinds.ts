@@ -1,5 +1,5 @@
 /** The kinds that the sandbox reads and writes by itself. */
-import { API_VERSION } from "../../components/upstream/hypershift";
+import { API_VERSION } from "../../model/upstream/hypershift";
 import type { KubeObject } from "./client";
 
 export const NAMESPACE = { apiVersion: "v1", kind: "Namespace" };

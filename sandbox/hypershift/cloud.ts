@@ -1,9 +1,9 @@
 /** What a hosted cluster's controllers need of Azure. */
-import type { FederatedCredential } from "../../components/checks/trust";
-import { issuerDocumentUrl } from "../../components/checks/keys";
-import { covers, RESOURCE_TYPES } from "../../components/checks/resource-id";
-import { DISCOVERY_PATH, JWKS_PATH } from "../../components/upstream/hypershift";
-import { type Component, serviceAccountsOf, subjectOf } from "../../components/upstream/identities";
+import type { FederatedCredential } from "../../model/oidc/trust";
+import { issuerDocumentUrl } from "../../model/oidc/keys";
+import { covers, RESOURCE_TYPES } from "../../model/azure/resource-id";
+import { DISCOVERY_PATH, JWKS_PATH } from "../../model/upstream/hypershift";
+import { type Component, serviceAccountsOf, subjectOf } from "../../model/upstream/identities";
 import { type Azure, TYPES } from "../azure";
 import { clientIdsOf, type HostedCluster, managedGroupOf, type NodePool } from "./objects";
 

@@ -2,7 +2,7 @@
 import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { parseAllDocuments } from "yaml";
-import { decodeText } from "../../components/checks/text";
+import { decodeText } from "../../model/schema/text";
 import type { Kind, Reference } from "../cluster/client";
 import { CRD, HOSTED_CLUSTER, NODE_POOL } from "../cluster/kinds";
 import { SandboxError } from "../processes";

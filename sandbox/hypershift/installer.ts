@@ -1,5 +1,5 @@
 /** Stands in for a Job's pod, which nothing runs here, and for what `hypershift install` does in it. */
-import { OPERATOR } from "../../components/upstream/hypershift";
+import { OPERATOR } from "../../model/upstream/hypershift";
 import { type Client, type KubeObject, reference } from "../cluster/client";
 import { DEPLOYMENT, hasCondition, JOB, NAMESPACE, SECRET, SERVICE_ACCOUNT } from "../cluster/kinds";
 import { condition, now, setStatus } from "../cluster/status";

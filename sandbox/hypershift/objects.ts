@@ -1,6 +1,6 @@
 /** The parts of HyperShift's objects that the stand-in controllers read. Source: its api/hypershift/v1beta1. */
-import type { Cloud as CloudName } from "../../components/upstream/clouds";
-import type { Component } from "../../components/upstream/identities";
+import type { Cloud as CloudName } from "../../model/upstream/clouds";
+import type { Component } from "../../model/upstream/identities";
 import type { Client, KubeObject } from "../cluster/client";
 import type { ControlLoop } from "../cluster/control-loop";
 import type { Cloud } from "./cloud";

@@ -1,6 +1,6 @@
 /** The Secrets and ConfigMaps that a HostedCluster names, as the operator reads them. */
 import { createHash, createPublicKey } from "node:crypto";
-import { OLD_PUBLIC_KEY_ENTRY, SIGNING_KEY_ENTRY } from "../../components/upstream/hypershift";
+import { OLD_PUBLIC_KEY_ENTRY, SIGNING_KEY_ENTRY } from "../../model/upstream/hypershift";
 import type { Signing } from "../cluster/api-server";
 import { type Client, type KubeObject, reference } from "../cluster/client";
 import { CONFIG_MAP, entryOf, SECRET } from "../cluster/kinds";

@@ -2,20 +2,20 @@ import { BlockList } from "node:net";
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { z } from "zod";
-import { contains, networkOf, overlaps } from "../../components/checks/cidr";
-import { addressesNeeded, nodesServed } from "../../components/checks/egress";
+import { contains, networkOf, overlaps } from "../../model/azure/cidr";
+import { addressesNeeded, nodesServed } from "../../model/azure/egress";
 import {
   deriveInfraId,
   fitName,
   roleAssignmentName,
   storageAccountName,
   vaultName,
-} from "../../components/checks/names";
-import { canonicalId } from "../../components/checks/resource-id";
-import { keysInUse, type Rotation, ROTATION_STAGES, stepOf } from "../../components/checks/rotation";
-import { decodeText } from "../../components/checks/text";
-import { skewProblems } from "../../components/checks/versions";
-import { mergePatch } from "../../components/support/merge";
+} from "../../model/azure/names";
+import { canonicalId } from "../../model/azure/resource-id";
+import { keysInUse, type Rotation, ROTATION_STAGES, stepOf } from "../../model/oidc/rotation";
+import { decodeText } from "../../model/schema/text";
+import { skewProblems } from "../../model/openshift/versions";
+import { mergePatch } from "../../model/schema/objects";
 import { devConfig, readConfig, VNET } from "../support/stack";
 
 fc.configureGlobal({ seed: 1, numRuns: 200 });

@@ -4,14 +4,14 @@ import { UnsecuredJWT } from "jose";
 import { beforeEach, describe, expect, it, vi } from "vitest";
 import { ServicePrincipal } from "../../components";
 import { writeDocument } from "../../components/identity/write-document";
-import { hasRealEngine, isRealUpdate } from "../../components/support/engine";
-import { propagated } from "../../components/support/propagation";
+import { hasRealEngine, isRealUpdate } from "../../components/pulumi/engine";
+import { propagated } from "../../components/azure/propagation";
 import { accessToken } from "../../sandbox/azure/tokens";
 import { LOGIN, runProgram } from "../../testing";
 import { inGroup, useAzure } from "../support/azure";
 import { all, build, changesOf, devConfig, one, succeeded } from "../support/stack";
 
-vi.mock("../../components/support/engine", { spy: true });
+vi.mock("../../components/pulumi/engine", { spy: true });
 vi.mock("node:timers/promises", async (original) => {
   const timers = await original<typeof import("node:timers/promises")>();
   return { ...timers, setTimeout: (ms: number) => timers.setTimeout(Math.min(ms, 20)) };

@@ -1,6 +1,6 @@
 import { beforeAll, describe, expect, it } from "vitest";
-import { IMMUTABLE_FIELDS } from "../../components/upstream/hypershift";
-import { IMMUTABLE_PATHS } from "../../components/upstream/specs.generated";
+import { IMMUTABLE_FIELDS } from "../../model/upstream/hypershift";
+import { IMMUTABLE_PATHS } from "../../model/upstream/specs.generated";
 import { LOGIN, type Run } from "../../testing";
 import type { Config } from "../support/sandbox";
 import {

@@ -1,6 +1,6 @@
 import { beforeEach, describe, expect, it } from "vitest";
 import { WorkloadIdentity } from "../../components";
-import { ROLES } from "../../components/upstream/roles";
+import { ROLES } from "../../model/upstream/roles";
 import { type Run, runProgram } from "../../testing";
 import { needsReferenceData, referenceJson, referencePath, referenceText } from "../support/reference";
 import { allows, builtInRoles, roleId } from "../support/roles";

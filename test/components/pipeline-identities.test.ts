@@ -1,6 +1,9 @@
 import { expect, it } from "vitest";
 import { accessOf } from "../../cli/report/access";
-import { PipelineIdentities, type PipelineIdentitiesArgs } from "../../components/pipeline-identities";
+import {
+  PipelineIdentities,
+  type PipelineIdentitiesArgs,
+} from "../../components/pipeline/pipeline-identities";
 import { LOGIN, type Run, runProgram } from "../../testing";
 
 const SUBSCRIPTION = `/subscriptions/${LOGIN.subscriptionId}`;

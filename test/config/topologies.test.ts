@@ -1,10 +1,10 @@
 /** Expected values are from upstream's source and from runs of its operator, not from our tables. */
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { featureProblems, isOlder } from "../../components/checks/versions";
-import { layoutOf } from "../../components/cluster/layout";
-import { clusterWarnings } from "../../components/cluster/warnings";
-import { factsOf } from "../../components/management/facts";
+import { featureProblems, isOlder } from "../../model/openshift/versions";
+import { layoutOf } from "../../model/cluster/resolve";
+import { clusterWarnings } from "../../model/cluster/warnings";
+import { factsOf } from "../../model/platform/facts";
 import { type Config, configOf } from "../support/sandbox";
 import { build, devConfig, idIn, NAT_SUBNET, one, readConfig } from "../support/stack";
 

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { rootCertificates } from "node:tls";
 import { parse } from "yaml";
-import { isPlainObject } from "../../components/support/merge";
+import { isPlainObject } from "../../model/schema/objects";
 import { ROOT, type Snippet } from "./pages";
 
 const NAMESPACE = "hypershift-azure";

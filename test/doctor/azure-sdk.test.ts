@@ -10,7 +10,7 @@ import { ResourceManagementClient } from "@azure/arm-resources";
 import { SubscriptionClient } from "@azure/arm-resources-subscriptions";
 import { StorageManagementClient } from "@azure/arm-storage";
 import { expect, test } from "vitest";
-import { CLOUDS } from "../../components/upstream/clouds";
+import { CLOUDS } from "../../model/upstream/clouds";
 import { LOGIN } from "../../testing";
 import { GROUP, inGroup, SUBSCRIPTION, useAzure } from "../support/azure";
 import { configOf } from "../support/sandbox";

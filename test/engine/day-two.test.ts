@@ -3,7 +3,7 @@ import { appendFileSync } from "node:fs";
 import { join } from "node:path";
 import { rootCertificates } from "node:tls";
 import { describe, expect, test } from "vitest";
-import { RESOURCE_TYPES } from "../../components/checks/resource-id";
+import { RESOURCE_TYPES } from "../../model/azure/resource-id";
 import { TYPES } from "../../sandbox/azure";
 import { entryOf, HOSTED_CLUSTER, NODE_POOL, SECRET } from "../../sandbox/cluster/kinds";
 import { type Config, configOf, errorsOf, stepsOf, useDeployment } from "../support/sandbox";

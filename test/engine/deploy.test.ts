@@ -1,6 +1,6 @@
 import { generateKeyPairSync } from "node:crypto";
 import { afterEach, beforeEach, describe, expect, test } from "vitest";
-import { keySetDocument } from "../../components/checks/keys";
+import { keySetDocument } from "../../model/oidc/keys";
 import { type Snapshot, TYPES } from "../../sandbox/azure";
 import { entryOf, HOSTED_CLUSTER, NAMESPACE, NODE_POOL, SECRET } from "../../sandbox/cluster/kinds";
 import { readKubeconfig } from "../../sandbox/cluster/kubeconfig";

@@ -5,7 +5,7 @@ import type { Systems } from "../../cli/doctor/systems";
 import { once, remembered } from "../../cli/doctor/systems/calls";
 import { findProject } from "../../cli/stack/project";
 import { readStack } from "../../cli/stack/stack";
-import { keySetDocument } from "../../components/checks/keys";
+import { keySetDocument } from "../../model/oidc/keys";
 import { TYPES } from "../../sandbox/azure";
 import { openCrd } from "../../sandbox/hypershift/crds";
 import { installCrds } from "../../sandbox/hypershift/installer";

@@ -1,6 +1,6 @@
 /** What Azure, the cluster and a newer provider do beside a deployed stack. Each test can run alone. */
 import { afterEach, expect, test } from "vitest";
-import { RESOURCE_TYPES } from "../../components/checks/resource-id";
+import { RESOURCE_TYPES } from "../../model/azure/resource-id";
 import { TYPES } from "../../sandbox/azure";
 import { AZURE_TYPES } from "../../testing/providers/azure-types";
 import { keepCountingLinks, leaveClusterResources } from "../support/leftovers";

@@ -68,7 +68,7 @@ describe("the pack, on hand-written resources", () => {
 
   it("runs from its own archive, and declares the packages that it needs", async () => {
     const [checkout, elsewhere] = [folderWith({}), folderWith({})];
-    for (const part of ["policy", "components"])
+    for (const part of ["policy", "model", "components"])
       cpSync(join(ROOT, part), join(checkout, part), { recursive: true });
     // As `pulumi policy publish` does, which takes all that is printed for the archive's name.
     const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !/^npm_/i.test(name)));

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import ts from "typescript";
 import { beforeEach, expect, it } from "vitest";
-import { IMMUTABLE_PATHS, RESTRICTED_PATHS } from "../../components/upstream/specs.generated";
+import { IMMUTABLE_PATHS, RESTRICTED_PATHS } from "../../model/upstream/specs.generated";
 import { generatedSpecs, SPECS } from "../../scripts/generate";
 import { needsReferenceData, referenceYaml } from "../support/reference";
 

@@ -46,13 +46,21 @@ const optional = Object.keys(manifest.peerDependenciesMeta);
 const declared = Object.keys({ ...manifest.dependencies, ...manifest.peerDependencies });
 
 it("declares every package that its shipped code imports", () => {
-  const imported = packagesImportedBy("components", "config", "testing", "policy", "cli", "sandbox");
+  const imported = packagesImportedBy("model", "components", "config", "testing", "policy", "cli", "sandbox");
   expect(declared).toEqual(expect.arrayContaining(imported));
   expect(imported).toContain("zod");
 });
 
 it("needs no optional package for the components, the mocks, the policy pack or `plan`", () => {
-  const imported = packagesImportedBy("components", "config", "testing", "policy", "cli/plan", "cli/stack");
+  const imported = packagesImportedBy(
+    "model",
+    "components",
+    "config",
+    "testing",
+    "policy",
+    "cli/plan",
+    "cli/stack",
+  );
   expect(imported.filter((name) => optional.includes(name))).toEqual([]);
 });
 

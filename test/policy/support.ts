@@ -1,7 +1,7 @@
 import { resourcesOf } from "../../cli/plan/policy";
 import { judge, type Waiver } from "../../policy/judge";
-import { Estate } from "../../policy/model/estate";
-import { nameOf, type Resource } from "../../policy/model/resource";
+import { Estate } from "../../model/graph/estate";
+import { nameOf, type Resource } from "../../model/graph/resource";
 import { RULES } from "../../policy/rules";
 import { runProgram, type RunOptions } from "../../testing";
 import { withValueAt } from "../../testing/values";

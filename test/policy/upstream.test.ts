@@ -1,6 +1,6 @@
 /** The rules against what we did not write. */
 import { beforeEach, expect, it } from "vitest";
-import type { Resource } from "../../policy/model/resource";
+import type { Resource } from "../../model/graph/resource";
 import { RULES } from "../../policy/rules";
 import { needsReferenceData, referenceJson, referenceYaml } from "../support/reference";
 import { broken } from "./support";

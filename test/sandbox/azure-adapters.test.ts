@@ -1,7 +1,7 @@
 import { createPrivateKey } from "node:crypto";
 import { SignJWT } from "jose";
 import { describe, expect, test } from "vitest";
-import { discoveryDocument, keyIdOf, keySetDocument } from "../../components/checks/keys";
+import { discoveryDocument, keyIdOf, keySetDocument } from "../../model/oidc/keys";
 import { azureAdapters } from "../../sandbox/azure/adapters";
 import { LOGIN } from "../../testing";
 import { seeded } from "../../testing/providers/entropy";

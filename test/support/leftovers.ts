@@ -1,4 +1,4 @@
-import { RESOURCE_TYPES } from "../../components/checks/resource-id";
+import { RESOURCE_TYPES } from "../../model/azure/resource-id";
 import { type Azure, TYPES } from "../../sandbox/azure";
 
 /** What a private cluster leaves in its managed resource group when its clean-up is off, or gives up. */

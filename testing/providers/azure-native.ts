@@ -1,4 +1,4 @@
-import { CLOUDS, cloudOfEnvironment, DEFAULT_CLOUD } from "../../components/upstream/clouds";
+import { CLOUDS, cloudOfEnvironment, DEFAULT_CLOUD } from "../../model/upstream/clouds";
 import { isObject, type Properties } from "../values";
 import {
   automaticName,

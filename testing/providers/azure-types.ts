@@ -2,7 +2,7 @@
  * The azure-native resources that this library uses: the one table behind the mocks and the sandbox.
  * Sources: @pulumi/azure-native 3.28; its provider's gen/replacement.go; Azure's REST API reference.
  */
-import type { CloudFacts } from "../../components/upstream/clouds";
+import type { CloudFacts } from "../../model/upstream/clouds";
 import { valueAt, type Properties } from "../values";
 import { guid, hex, type Entropy } from "./entropy";
 

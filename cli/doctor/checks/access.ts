@@ -1,10 +1,10 @@
 /** While it runs: the roles, the other identities' credentials, and the client secrets. */
-import { covers, sameId } from "../../../components/checks/resource-id";
-import { checkFederation } from "../../../components/checks/trust";
-import { COMPONENTS, serviceAccountsOf, subjectOf } from "../../../components/upstream/identities";
-import { identityOf, principalName, principalOf, roleNameOf } from "../../../policy/model/identities";
-import { nameOf, type Resource, TYPES } from "../../../policy/model/resource";
-import { knownList, knownText } from "../../../policy/model/values";
+import { covers, sameId } from "../../../model/azure/resource-id";
+import { checkFederation } from "../../../model/oidc/trust";
+import { COMPONENTS, serviceAccountsOf, subjectOf } from "../../../model/upstream/identities";
+import { identityOf, principalName, principalOf, roleNameOf } from "../../../model/graph/identities";
+import { nameOf, type Resource, TYPES } from "../../../model/graph/resource";
+import { knownList, knownText } from "../../../model/graph/values";
 import { PASSWORD } from "../../../testing/providers/azuread-types";
 import { clientIdsOf } from "../cluster";
 import { type Check, failed, type Finding, notChecked, RESTORE } from "../finding";

@@ -1,9 +1,9 @@
 /** Before `up`: what the config says exists already. */
-import { contains, isCidr, overlaps } from "../../../components/checks/cidr";
-import { partsOf, RESOURCE_TYPES, sameId, vnetIdOf } from "../../../components/checks/resource-id";
-import { withClientId } from "../../../policy/model/identities";
-import { TYPES } from "../../../policy/model/resource";
-import { knownList, knownText } from "../../../policy/model/values";
+import { contains, isCidr, overlaps } from "../../../model/azure/cidr";
+import { partsOf, RESOURCE_TYPES, sameId, vnetIdOf } from "../../../model/azure/resource-id";
+import { withClientId } from "../../../model/graph/identities";
+import { TYPES } from "../../../model/graph/resource";
+import { knownList, knownText } from "../../../model/graph/values";
 import { clientIdsOf, type Cluster } from "../cluster";
 import { type Check, command, failed, type Finding, notChecked, reasonOf } from "../finding";
 import type { Patient } from "../patient";

@@ -1,5 +1,5 @@
 /** While it runs: what HyperShift itself reports. The conditions are those of its support/conditions/conditions.go. */
-import { controlPlaneNamespace } from "../../../components/upstream/hypershift";
+import { controlPlaneNamespace } from "../../../model/upstream/hypershift";
 import type { Cluster } from "../cluster";
 import { type Check, command, failed, type Finding, RESTORE } from "../finding";
 import { symptomsIn } from "../symptoms";

@@ -1,23 +1,23 @@
 /** While it runs: the control plane's token minters, and the nodes' way out. */
-import { nodesServed, peakOfPool } from "../../../components/checks/egress";
-import { sameId, vnetIdOf } from "../../../components/checks/resource-id";
-import { isImage, minorOf, parseRelease } from "../../../components/checks/versions";
-import { controlPlaneNamespace } from "../../../components/upstream/hypershift";
+import { nodesServed, peakOfPool } from "../../../model/azure/egress";
+import { sameId, vnetIdOf } from "../../../model/azure/resource-id";
+import { isImage, minorOf, parseRelease } from "../../../model/openshift/versions";
+import { controlPlaneNamespace } from "../../../model/upstream/hypershift";
 import {
   type Component,
   IDENTITIES,
   subjectOf,
   TOKEN_AUDIENCE,
   TOKEN_PATH,
-} from "../../../components/upstream/identities";
-import { OLDEST_GUEST_WITH_STORAGE } from "../../../components/upstream/releases";
+} from "../../../model/upstream/identities";
+import { OLDEST_GUEST_WITH_STORAGE } from "../../../model/upstream/releases";
 import {
   MINTER_COMMAND,
   MINTER_DEFAULT_NAMESPACE,
   TOKEN_MINTERS,
-} from "../../../components/upstream/token-minters";
-import { TYPES } from "../../../policy/model/resource";
-import { knownList, knownText } from "../../../policy/model/values";
+} from "../../../model/upstream/token-minters";
+import { TYPES } from "../../../model/graph/resource";
+import { knownList, knownText } from "../../../model/graph/values";
 import { clientIdsOf, type Cluster, type HostedCluster } from "../cluster";
 import { type Check, command, failed, type Finding, notChecked, RESTORE } from "../finding";
 import type { AzureResource } from "../systems/azure";

@@ -1,9 +1,9 @@
 /** After `destroy`: what is still there. */
-import { isWithinDomain } from "../../../components/checks/names";
-import { covers, groupIdOf, partsOf, RESOURCE_TYPES, sameId } from "../../../components/checks/resource-id";
-import { findRole } from "../../../components/upstream/roles";
-import { TYPES } from "../../../policy/model/resource";
-import { knownList, knownText } from "../../../policy/model/values";
+import { isWithinDomain } from "../../../model/azure/names";
+import { covers, groupIdOf, partsOf, RESOURCE_TYPES, sameId } from "../../../model/azure/resource-id";
+import { findRole } from "../../../model/upstream/roles";
+import { TYPES } from "../../../model/graph/resource";
+import { knownList, knownText } from "../../../model/graph/values";
 import type { Cluster } from "../cluster";
 import { type Check, command, failed } from "../finding";
 import type { Patient } from "../patient";

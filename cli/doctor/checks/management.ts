@@ -1,8 +1,8 @@
 /** The management cluster and its operator. */
-import { minorOf, parseRelease } from "../../../components/checks/versions";
-import { API_VERSION, EXTERNAL_DNS, OPERATOR } from "../../../components/upstream/hypershift";
-import { namespaceOf, objectNameOf } from "../../../policy/model/kubernetes";
-import { kindOf, type Resource } from "../../../policy/model/resource";
+import { minorOf, parseRelease } from "../../../model/openshift/versions";
+import { API_VERSION, EXTERNAL_DNS, OPERATOR } from "../../../model/upstream/hypershift";
+import { namespaceOf, objectNameOf } from "../../../model/graph/kubernetes";
+import { kindOf, type Resource } from "../../../model/graph/resource";
 import { type Check, command, failed, notChecked, reasonOf } from "../finding";
 import type { Patient } from "../patient";
 import { type KubeObject, pathOf } from "../systems/kubernetes";

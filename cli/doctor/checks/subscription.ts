@@ -1,14 +1,14 @@
 /** Before `up`: the config, the login and the subscription. */
-import { matchesAction } from "../../../components/checks/actions";
+import { matchesAction } from "../../../model/azure/actions";
 import {
   parseResourceId,
   RESOURCE_TYPES,
   sameId,
   subscriptionScopeOf,
-} from "../../../components/checks/resource-id";
-import { ASSIGN_ROLES_ACTION, ROLES } from "../../../components/upstream/roles";
-import { type Resource, TYPES } from "../../../policy/model/resource";
-import { knownText } from "../../../policy/model/values";
+} from "../../../model/azure/resource-id";
+import { ASSIGN_ROLES_ACTION, ROLES } from "../../../model/upstream/roles";
+import { type Resource, TYPES } from "../../../model/graph/resource";
+import { knownText } from "../../../model/graph/values";
 import { type Check, command, failed, type Finding, notChecked, reasonOf } from "../finding";
 import type { Patient } from "../patient";
 import type { AzureResource } from "../systems/azure";

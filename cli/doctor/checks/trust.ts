@@ -1,7 +1,7 @@
 /** While it runs: the chain from a cluster's signing key to each identity, link by link. */
-import { readIssuerDocuments } from "../../../components/checks/issuer-documents";
-import { type PublishedKey, publishedKeyOf, signingKeyFault } from "../../../components/checks/keys";
-import { sameId } from "../../../components/checks/resource-id";
+import { readIssuerDocuments } from "../../../model/oidc/issuer-documents";
+import { type PublishedKey, publishedKeyOf, signingKeyFault } from "../../../model/oidc/keys";
+import { sameId } from "../../../model/azure/resource-id";
 import {
   type BrokenLink,
   checkFederation,
@@ -9,11 +9,11 @@ import {
   type FederatedCredential,
   type TokenClaims,
   type TrustLink,
-} from "../../../components/checks/trust";
-import { OLD_PUBLIC_KEY_ENTRY, SIGNING_KEY_ENTRY } from "../../../components/upstream/hypershift";
-import { serviceAccountsOf, subjectOf, TOKEN_AUDIENCE } from "../../../components/upstream/identities";
-import { credentialsTrusting, identityOf } from "../../../policy/model/identities";
-import { knownText } from "../../../policy/model/values";
+} from "../../../model/oidc/trust";
+import { OLD_PUBLIC_KEY_ENTRY, SIGNING_KEY_ENTRY } from "../../../model/upstream/hypershift";
+import { serviceAccountsOf, subjectOf, TOKEN_AUDIENCE } from "../../../model/upstream/identities";
+import { credentialsTrusting, identityOf } from "../../../model/graph/identities";
+import { knownText } from "../../../model/graph/values";
 import { clientIdsOf, type Cluster } from "../cluster";
 import { symptomsIn } from "../symptoms";
 import { type Check, failed, type Finding, notChecked, RESTORE } from "../finding";

@@ -1,8 +1,8 @@
 /** What is planned, exists in Azure and is missing from the state. An interrupted `up` leaves such resources. */
-import { covers, partsOf, sameId } from "../../../components/checks/resource-id";
-import { principalOf } from "../../../policy/model/identities";
-import { labelOf, nameOf, type Resource, TYPES } from "../../../policy/model/resource";
-import { knownText } from "../../../policy/model/values";
+import { covers, partsOf, sameId } from "../../../model/azure/resource-id";
+import { principalOf } from "../../../model/graph/identities";
+import { labelOf, nameOf, type Resource, TYPES } from "../../../model/graph/resource";
+import { knownText } from "../../../model/graph/values";
 import { AZURE_TYPES } from "../../../testing/providers/azure-types";
 import { type Check, command, failed, notChecked } from "../finding";
 import type { Identity, Patient } from "../patient";

@@ -10,7 +10,7 @@ import {
   type PipelineResponse,
 } from "@azure/core-rest-pipeline";
 import type { TokenCredential } from "@azure/identity";
-import type { CloudFacts } from "../../../components/upstream/clouds";
+import type { CloudFacts } from "../../../model/upstream/clouds";
 import { valueAt } from "../../../testing/values";
 import type { Systems } from ".";
 import { reasonOf } from "../finding";

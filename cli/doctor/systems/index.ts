@@ -4,7 +4,7 @@ import { Resolver } from "node:dns/promises";
 import { promisify } from "node:util";
 import type { HttpClient } from "@azure/core-rest-pipeline";
 import { DefaultAzureCredential, type TokenCredential } from "@azure/identity";
-import type { CloudFacts } from "../../../components/upstream/clouds";
+import type { CloudFacts } from "../../../model/upstream/clouds";
 
 export interface Systems {
   credential(cloud: CloudFacts, tenantId: string | undefined): TokenCredential;

@@ -6,7 +6,7 @@ import { dirname } from "node:path";
 import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import { KubeConfig } from "@kubernetes/client-node/dist/config.js";
-import { cleanText, decodeText } from "../../../components/checks/text";
+import { cleanText, decodeText } from "../../../model/schema/text";
 import { reasonOf } from "../finding";
 import { remembered, within } from "./calls";
 

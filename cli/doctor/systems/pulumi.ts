@@ -1,7 +1,7 @@
 /** Reads a stack's state and outputs through the `pulumi` CLI. Secrets in them stay encrypted. */
 import { resolve } from "node:path";
-import { vaultToken } from "../../../components/upstream/azure";
-import type { Resource } from "../../../policy/model/resource";
+import { vaultToken } from "../../../model/upstream/azure";
+import type { Resource } from "../../../model/graph/resource";
 import type { Properties } from "../../../testing";
 import type { Systems } from ".";
 import type { Stack } from "../../stack/stack";

@@ -1,5 +1,5 @@
 import * as pulumi from "@pulumi/pulumi";
-import { PipelineIdentities } from "../../../components/pipeline-identities";
+import { PipelineIdentities } from "../../../components/pipeline/pipeline-identities";
 
 const config = new pulumi.Config();
 

@@ -1,10 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import {
-  CLOUDS,
-  cloudOfEnvironment,
-  DEFAULT_CLOUD,
-  type CloudFacts,
-} from "../../../components/upstream/clouds";
+import { CLOUDS, cloudOfEnvironment, DEFAULT_CLOUD, type CloudFacts } from "../../../model/upstream/clouds";
 import type { Properties } from "../../plugins/adapter";
 import { localUrl, Refusal } from "../http";
 import { accessToken } from "../tokens";

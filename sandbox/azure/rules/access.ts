@@ -1,10 +1,7 @@
 /** Federated credentials and roles. Sources: Microsoft's federation considerations and RBAC troubleshooting pages. */
-import { covers, GUID, RESOURCE_TYPES, sameId } from "../../../components/checks/resource-id";
-import {
-  CREDENTIALS_PER_IDENTITY,
-  ROLE_ASSIGNMENTS_PER_SUBSCRIPTION,
-} from "../../../components/upstream/azure";
-import { findRole, ROLES } from "../../../components/upstream/roles";
+import { covers, GUID, RESOURCE_TYPES, sameId } from "../../../model/azure/resource-id";
+import { CREDENTIALS_PER_IDENTITY, ROLE_ASSIGNMENTS_PER_SUBSCRIPTION } from "../../../model/upstream/azure";
+import { findRole, ROLES } from "../../../model/upstream/roles";
 import { refuseIf } from "../http";
 import { lastSegment, subscriptionOf, TYPES } from "../ids";
 import type { ArmResource, Store } from "../store";

@@ -1,6 +1,6 @@
 /** What ARM checks for every type. Source for names: Microsoft's "Naming rules and restrictions". */
-import { RESOURCE_TYPES } from "../../../components/checks/resource-id";
-import { TAGS_PER_RESOURCE } from "../../../components/upstream/azure";
+import { RESOURCE_TYPES } from "../../../model/azure/resource-id";
+import { TAGS_PER_RESOURCE } from "../../../model/upstream/azure";
 import { AZURE_TYPES } from "../../../testing/providers/azure-types";
 import { Refusal, refuseIf } from "../http";
 import { idParts, lastSegment, TYPES } from "../ids";

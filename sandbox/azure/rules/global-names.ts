@@ -1,5 +1,5 @@
 /** Storage accounts and vaults, whose names are unique in all of Azure. */
-import { RESOURCE_TYPES } from "../../../components/checks/resource-id";
+import { RESOURCE_TYPES } from "../../../model/azure/resource-id";
 import { refuseIf } from "../http";
 import { idParts, subscriptionOf, TYPES } from "../ids";
 import type { ArmResource, Store } from "../store";

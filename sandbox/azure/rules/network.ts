@@ -1,7 +1,7 @@
 /** Networks and DNS zones. Source: Microsoft's error references and troubleshooting pages for each. */
-import { contains, isCidr, networkOf, overlaps } from "../../../components/checks/cidr";
-import { covers, RESOURCE_TYPES, sameId } from "../../../components/checks/resource-id";
-import { SNAT_PORTS_PER_ADDRESS } from "../../../components/upstream/azure";
+import { contains, isCidr, networkOf, overlaps } from "../../../model/azure/cidr";
+import { covers, RESOURCE_TYPES, sameId } from "../../../model/azure/resource-id";
+import { SNAT_PORTS_PER_ADDRESS } from "../../../model/upstream/azure";
 import { valueAt } from "../../../testing/values";
 import { refuseIf } from "../http";
 import { idParts, lastSegment, TYPES } from "../ids";

@@ -1,0 +1,54 @@
+import { StorageAccount } from "@pulumi/azure-native/storage";
+import * as pulumi from "@pulumi/pulumi";
+import { storageAccountName } from "../../model/azure/names";
+import { RESOURCE_TYPES } from "../../model/azure/resource-id";
+import { type AzureContext, azureId, azureOptions, placedIn, type Scope } from "./context";
+import { after } from "../pulumi/outputs";
+
+export interface AccountArgs {
+  readonly azure: AzureContext;
+  readonly resourceGroup: pulumi.Input<string>;
+  /** Starts the derived name, when `accountName` is omitted. */
+  readonly label: string;
+  readonly accountName?: string;
+  readonly allowBlobPublicAccess: boolean;
+  readonly allowSharedKeyAccess: boolean;
+}
+
+export interface Account {
+  readonly account: StorageAccount;
+  readonly scope: Scope;
+  readonly resourceGroupName: pulumi.Input<string>;
+  readonly accountName: pulumi.Output<string>;
+}
+
+export function newStorageAccount(
+  name: string,
+  args: AccountArgs,
+  opts: pulumi.CustomResourceOptions,
+): Account {
+  const { azure, resourceGroup, label, accountName: given, ...access } = args;
+  const chosen =
+    given ??
+    pulumi.all([azure.subscriptionId, resourceGroup]).apply((place) => storageAccountName(label, ...place));
+  const account = new StorageAccount(
+    name,
+    {
+      ...placedIn(azure, resourceGroup),
+      ...access,
+      accountName: chosen,
+      kind: "StorageV2",
+      sku: { name: "Standard_LRS" },
+      enableHttpsTrafficOnly: true,
+      minimumTlsVersion: "TLS1_2",
+    },
+    // Defender for Storage adds a resource access rule. The engine cannot ignore a path below an unset input.
+    azureOptions(opts, ["networkRuleSet"]),
+  );
+  const accountName = after(chosen, [account]);
+  const scope = {
+    key: "account",
+    id: azureId(azure, resourceGroup, RESOURCE_TYPES.storageAccount, accountName),
+  };
+  return { account, scope, resourceGroupName: resourceGroup, accountName };
+}

@@ -1,0 +1,80 @@
+import { signingKeyFault } from "../../oidc/keys";
+import { type Problem, when } from "../../schema/problem";
+import { keysInUse } from "../../oidc/rotation";
+import { type Component, COMPONENTS } from "../../upstream/identities";
+import type { IssuerSettings, WorkloadIdentitiesFile } from "./settings";
+
+/** `secrets` maps the names in `signingKey.secrets` to keys. Those that are not plain yet are checked later. */
+export function issuerProblems(
+  issuer: IssuerSettings,
+  secrets: Readonly<Record<string, unknown>>,
+): Problem[] {
+  const { generation, stage } = issuer.signingKey;
+  if (generation === 1 && stage !== "retire") {
+    const message = `"${stage}" needs an older key, and generation 1 has none; set generation to 2 to start a rotation`;
+    return [{ path: "signingKey.stage", message }];
+  }
+  const keyProblems = keysInUse(issuer.signingKey).published.flatMap((number) => {
+    const path = `signingKey.secrets.${number}`;
+    const name = issuer.signingKey.secrets[number];
+    if (name === undefined) {
+      const message =
+        "is missing, and an issuer that you host needs your own key; name the secret that holds it";
+      return when(issuer.type === "existing", path, message);
+    }
+    if (!/^[\w-]{1,100}$/.test(name)) {
+      return [
+        {
+          path,
+          message: "is not the name of a secret; put the key in a secret of its own, and name that here",
+        },
+      ];
+    }
+    const key = Object.hasOwn(secrets, name) ? secrets[name] : undefined;
+    const fault = typeof key === "string" ? signingKeyFault(key) : undefined;
+    return [
+      ...when(
+        key === undefined,
+        path,
+        `there is no secret "${name}"; run \`pulumi config set --secret ${name} < KEY\``,
+      ),
+      ...when(fault, path, `the key in "${name}" ${fault}`),
+    ];
+  });
+  return [
+    ...keyProblems,
+    ...(issuer.type === "existing"
+      ? when(
+          issuer.url.endsWith("/"),
+          "url",
+          `"${issuer.url}" ends in a slash, so the API server would advertise a wrong key set address; remove the slash, here and in any credential that trusts it`,
+        )
+      : when(
+          issuer.publishers.length > 0 && issuer.publishing !== "inPlace",
+          "publishers",
+          "has no effect when shared keys write the documents; remove it, or set publishing to inPlace",
+        )),
+  ];
+}
+
+export function clientIdsIn(file: WorkloadIdentitiesFile): Partial<Record<Component, string>> {
+  const ids = COMPONENTS.map((component) => [
+    component,
+    component === "kms" ? file.kmsClientID : file[component]?.clientID,
+  ]);
+  return Object.fromEntries(ids.filter(([, id]) => id !== undefined));
+}
+
+export function existingIdentityProblems(
+  file: WorkloadIdentitiesFile,
+  needed: readonly Component[],
+): Problem[] {
+  const ids = clientIdsIn(file);
+  return needed.flatMap((component, index) => {
+    const twin = needed.slice(0, index).find((other) => ids[other] === ids[component]);
+    const message = ids[component]
+      ? twin && `${component} and ${twin} are one identity, so each has the other's rights; give each its own`
+      : `has no ${component} identity, which this cluster needs; create it and add its client ID`;
+    return when(message, "workloadIdentities", message ?? "");
+  });
+}

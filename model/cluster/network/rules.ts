@@ -1,0 +1,155 @@
+import { addressCount, contains, overlaps, prefixLength } from "../../azure/cidr";
+import { addressesNeeded, nodesServed } from "../../azure/egress";
+import { isWithinDomain } from "../../azure/names";
+import { type Problem, when } from "../../schema/problem";
+import { partsOf, vnetIdOf } from "../../azure/resource-id";
+import { outsideSubscription } from "../../azure/subscription";
+import { RESERVED_SUBNET_ADDRESSES, SMALLEST_SUBNET } from "../../upstream/azure";
+import { DEFAULT_RANGES, RESERVED_RANGES } from "../../upstream/hypershift";
+import type { EgressSettings, NetworkSettings } from "./settings";
+
+/** What the pools ask of the network, at their maximum plus surge. */
+export interface NetworkDemand {
+  readonly nodes: number;
+  /** Addresses needed in the main subnet. All the nodes' when omitted. */
+  readonly addresses?: number;
+}
+
+export function subnetCidrOf(network: NetworkSettings): string | undefined {
+  if (network.subnetCidr || !isCreated(network)) return network.subnetCidr;
+  const prefix = Math.max(prefixLength(network.vnetCidr), prefixLength(DEFAULT_RANGES.subnetCidr));
+  return network.vnetCidr.replace(/\d+$/, String(prefix));
+}
+
+export function isCreated(
+  network: NetworkSettings,
+): network is Extract<NetworkSettings, { type?: "created" }> {
+  return (network.type ?? "created") === "created";
+}
+
+export function existingVnetId(network: NetworkSettings): string | undefined {
+  if (network.type === "existingSubnet") return vnetIdOf(network.subnetId);
+  return network.type === "existingVnet" ? network.vnetId : undefined;
+}
+
+export function outboundRuleOf(
+  egress: EgressSettings,
+  nodes: number,
+): { readonly addresses: number; readonly portsPerNode: number } | undefined {
+  if (!("portsPerNode" in egress)) return undefined;
+  const { portsPerNode, addresses = addressesNeeded(nodes, portsPerNode) } = egress;
+  return { addresses, portsPerNode };
+}
+
+export function networkProblems(network: NetworkSettings, demand: NetworkDemand, domain?: string): Problem[] {
+  const { nodes, addresses = nodes } = demand;
+  const { clusterCidr, hostPrefix, privateZoneId } = network;
+  const subnetCidr = subnetCidrOf(network);
+  const podSubnets = Math.floor(2 ** (hostPrefix - prefixLength(clusterCidr)));
+  const rule = outboundRuleOf(network.egress, nodes);
+  const zone = privateZoneId && partsOf(privateZoneId).name.toLowerCase();
+  return [
+    ...overlapProblems(network),
+    ...(subnetCidr ? subnetProblems("subnetCidr", subnetCidr, network, addresses) : []),
+    ...when(
+      podSubnets < Math.max(1, nodes),
+      "clusterCidr",
+      `${clusterCidr} holds ${podSubnets} nodes with hostPrefix ${hostPrefix}, but the pools can reach ${nodes}; choose a larger range`,
+    ),
+    ...(rule
+      ? when(
+          nodesServed(rule.addresses, rule.portsPerNode) < nodes,
+          "egress.addresses",
+          `${rule.addresses} serves ${nodesServed(rule.addresses, rule.portsPerNode)} nodes at ${rule.portsPerNode} ports each, but the pools can reach ${nodes} with surge; use ${addressesNeeded(nodes, rule.portsPerNode)}, or a NAT gateway`,
+        )
+      : []),
+    ...when(
+      zone && domain && !isWithinDomain(domain, zone),
+      "privateZoneId",
+      `the zone ${zone} cannot hold the records of ${domain}; use a zone of that name`,
+    ),
+  ];
+}
+
+export function subnetProblems(
+  path: string,
+  cidr: string,
+  { vnetCidr }: NetworkSettings,
+  needed: number,
+): Problem[] {
+  const usable = prefixLength(cidr) > SMALLEST_SUBNET ? 0 : addressCount(cidr) - RESERVED_SUBNET_ADDRESSES;
+  const fitting = Math.min(SMALLEST_SUBNET, 32 - Math.ceil(Math.log2(needed + RESERVED_SUBNET_ADDRESSES)));
+  return [
+    ...when(
+      vnetCidr && !contains(vnetCidr, cidr),
+      path,
+      `${cidr} lies outside vnetCidr ${vnetCidr}; choose a range inside it`,
+    ),
+    ...when(
+      usable < Math.max(1, needed),
+      path,
+      `${cidr} has ${usable} usable addresses, but the pools need ${needed} at their maximum plus surge; use a /${fitting} or larger`,
+    ),
+  ];
+}
+
+/** Admission catches only identical ranges. The operator finds the rest once the fields are immutable. */
+function overlapProblems(network: NetworkSettings): Problem[] {
+  const ranges = Object.entries({
+    "hub.cidr": isCreated(network) ? network.hub?.cidr : undefined,
+    [network.vnetCidr ? "vnetCidr" : "subnetCidr"]: network.vnetCidr ?? network.subnetCidr,
+    clusterCidr: network.clusterCidr,
+    serviceCidr: network.serviceCidr,
+  }).filter((range): range is [string, string] => range[1] !== undefined);
+  return ranges.flatMap(([path, cidr], index) =>
+    [...(path === "hub.cidr" ? [] : Object.entries(RESERVED_RANGES)), ...ranges.slice(0, index)]
+      .filter(([, other]) => overlaps(cidr, other))
+      .map(([what, other]) => ({
+        path,
+        message: `${cidr} overlaps ${what} (${other}); choose a range outside it`,
+      })),
+  );
+}
+
+export function zoneProblems(
+  domain: string,
+  zone: { resourceGroup?: string; parentZoneId?: string },
+): Problem[] {
+  if (!zone.parentZoneId) return [];
+  const parent = partsOf(zone.parentZoneId).name.toLowerCase();
+  return [
+    ...when(
+      zone.resourceGroup,
+      "parentZoneId",
+      "has no effect on a zone that exists already; remove it, or remove resourceGroup to have the zone created",
+    ),
+    ...when(
+      domain === parent || !isWithinDomain(domain, parent),
+      "parentZoneId",
+      `the zone ${parent} is not a parent of ${domain}; name one that is, or remove this setting`,
+    ),
+  ];
+}
+
+/** The cluster takes only names from these IDs, and looks for them in its own subscription. */
+export function networkSubscriptionProblems(network: NetworkSettings, subscriptionId?: string): Problem[] {
+  const hub = isCreated(network) && network.hub?.peerBack ? network.hub : undefined;
+  const ids = {
+    [network.type === "existingSubnet" ? "subnetId" : "vnetId"]: existingVnetId(network),
+    securityGroupId: network.securityGroupId,
+    privateZoneId: network.privateZoneId,
+    "egress.routeTableId": network.egress.type === "routeTable" ? network.egress.routeTableId : undefined,
+  };
+  return [
+    ...outsideSubscription(
+      subscriptionId,
+      ids,
+      "use one in this subscription, or deploy the cluster in that one",
+    ),
+    ...outsideSubscription(
+      subscriptionId,
+      { "hub.vnetId": hub?.vnetId },
+      "set hub.peerBack to false, and have the hub's owner peer back",
+    ),
+  ];
+}

@@ -1,0 +1,145 @@
+/** Settings with which a cluster comes up, but may disappoint. */
+import { contains, isCidr } from "../azure/cidr";
+import { type Problem, when } from "../schema/problem";
+import { featureWarnings, isOlder, releaseOf, reportedVersion } from "../openshift/versions";
+import { vmSizeOf } from "./pools/sizes";
+import { servicesOf } from "./control-plane/services";
+import { valueAt } from "../schema/objects";
+import { REGIONS_WITHOUT_FEDERATION } from "../upstream/azure";
+import { type Cloud, DEFAULT_CLOUD } from "../upstream/clouds";
+import { NODE_API_ADDRESS, PRIVATE_ROUTER_ANNOTATION, ROUTER_SCOPE_ANNOTATION } from "../upstream/hypershift";
+import { OLDEST_GUEST_WITH_CLEAN_PRIVATE_TEARDOWN } from "../upstream/releases";
+import { workloadWarnings } from "./workloads/rules";
+import type { ClusterLayout } from "./resolve";
+import type { ClusterSettings } from "./settings";
+
+export function clusterWarnings(
+  cluster: ClusterSettings,
+  layout: ClusterLayout,
+  { location, cloud }: { readonly location: string; readonly cloud: Cloud },
+): Problem[] {
+  const identityLocation = cluster.identityLocation ?? location;
+  return [
+    ...workloadWarnings(cluster),
+    ...when(
+      REGIONS_WITHOUT_FEDERATION.includes(identityLocation) && !cluster.identities,
+      "location",
+      `${identityLocation} has refused federated credentials in the past; if it still does, set identityLocation to another region`,
+    ),
+    ...when(
+      Object.keys(cluster.nodePools).length === 0,
+      "nodePools",
+      "is empty, so the cluster will have no nodes",
+    ),
+    ...when(
+      cloud !== DEFAULT_CLOUD && Object.keys(cluster.nodePools).length > 0,
+      "nodePools",
+      `will probably get no machines in ${cloud}, because HyperShift leaves Cluster API in the public cloud; try one small cluster before you rely on this cloud`,
+    ),
+    ...releaseWarnings(cluster),
+    ...oauthWarnings(cluster),
+    ...routerWarnings(cluster),
+    ...proxyWarnings(cluster, layout),
+    ...when(
+      cluster.apiAllowedCidrs.length > 0 &&
+        cluster.topology === "Public" &&
+        /^(routeTable|existing)$/.test(cluster.network.egress.type ?? ""),
+      "apiAllowedCidrs",
+      "must hold the addresses by which your network's traffic leaves, or no node can join",
+    ),
+    ...Object.entries(cluster.nodePools).flatMap(([key, pool]) =>
+      when(
+        pool.osDisk.ephemeral && /\d[a-ce-z]*_v[4-9]$/.test(vmSizeOf(pool)),
+        `nodePools.${key}.vmSize`,
+        `${vmSizeOf(pool)} seems to have no local disk, which an ephemeral one needs; sizes that have one carry a d, as in Standard_D4ds_v5`,
+      ),
+    ),
+  ];
+}
+
+function releaseWarnings({ release, monitoring, nodeIdentity }: ClusterSettings): Problem[] {
+  const { version: guest } = releaseOf(release);
+  const reported = reportedVersion(releaseOf(release));
+  return [
+    ...when(
+      !reported,
+      "release",
+      "names no version, so features go unchecked and pools may start an upgrade before the control plane ends it; write it as NAME:VERSION@sha256:DIGEST",
+    ),
+    ...when(
+      reported?.includes("-"),
+      "release",
+      `${reported} is a pre-release. It is checked as ${reported?.split("-")[0]}, but may lack that release's features and fixes`,
+    ),
+    ...(monitoring ? featureWarnings("monitoring", "monitoring", { guest }) : []),
+    ...(nodeIdentity.type === "none" ? [] : featureWarnings("nodeIdentity", "nodeIdentity", { guest })),
+  ];
+}
+
+function oauthWarnings({ topology, oauth, release }: ClusterSettings): Problem[] {
+  if (topology === "Public" || oauth !== "LoadBalancer") return [];
+  const { version } = releaseOf(release);
+  return [
+    ...when(
+      topology === "PublicAndPrivate",
+      "oauth",
+      "LoadBalancer is internal in a private topology, so nobody outside the VNet can log in through OAuth; create the cluster with Route if they must",
+    ),
+    ...when(
+      version && isOlder(version, OLDEST_GUEST_WITH_CLEAN_PRIVATE_TEARDOWN),
+      "oauth",
+      `LoadBalancer adds a second private endpoint, which ${version} can leave in the subnet at teardown; create the cluster with Route, or upgrade it to ${OLDEST_GUEST_WITH_CLEAN_PRIVATE_TEARDOWN} or later before you remove it`,
+    ),
+  ];
+}
+
+function routerWarnings(cluster: ClusterSettings): Problem[] {
+  return when(
+    cluster.network.egress.type === "routeTable" && hasPublicRouter(cluster),
+    "network.egress",
+    `is a route table, and behind a default route to a firewall the public router's replies are dropped, so the console and the applications cannot be reached; for an internal router, create the cluster with the annotation ${ROUTER_SCOPE_ANNOTATION}: Internal`,
+  );
+}
+
+/** Source: ingress/{params,reconcile}.go of HyperShift's hosted cluster config operator. */
+function hasPublicRouter({ capabilities, overrides, annotations, topology }: ClusterSettings): boolean {
+  if (capabilities.disabled.includes("Ingress")) return false;
+  const strategy = valueAt(overrides, "operatorConfiguration.ingressOperator.endpointPublishingStrategy");
+  if (strategy) {
+    return (
+      valueAt(strategy, "type") === "LoadBalancerService" &&
+      valueAt(strategy, "loadBalancer.scope") !== "Internal"
+    );
+  }
+  return (
+    topology === "Public" &&
+    annotations[ROUTER_SCOPE_ANNOTATION] !== "Internal" &&
+    annotations[PRIVATE_ROUTER_ANNOTATION] !== "true"
+  );
+}
+
+/** A node that reaches the API server through the proxy does so with the control plane's image, which its config names. */
+function proxyWarnings(cluster: ClusterSettings, layout: ClusterLayout): Problem[] {
+  const { proxy, topology, nodePools } = cluster;
+  const heldBack = Object.keys(nodePools).filter((key) => nodePools[key]?.release);
+  if (!proxy?.httpsProxy || topology !== "Public" || heldBack.length === 0) return [];
+  return when(
+    !proxy.noProxy.some((entry) => exemptsApi(entry, cluster, layout)),
+    "proxy.noProxy",
+    `does not seem to cover the API server, so an upgrade of the control plane rolls every pool at once, even ${heldBack.join(", ")} with a release of its own; if the nodes can reach the API server directly, add ${NODE_API_ADDRESS}, which rolls every pool once`,
+  );
+}
+
+/** Source: shouldSkipProxyForKAS in hypershift-operator/controllers/nodepool/apiserver-haproxy. */
+function exemptsApi(entry: string, cluster: ClusterSettings, layout: ClusterLayout): boolean {
+  const { serviceCidr, clusterCidr } = cluster.network;
+  if (["*", NODE_API_ADDRESS, serviceCidr, clusterCidr].includes(entry) || entry.includes("kubernetes"))
+    return true;
+  if (isCidr(entry)) return contains(entry, `${NODE_API_ADDRESS}/32`);
+  const api = servicesOf({ ...cluster, ...layout }).find(({ service }) => service === "APIServer");
+  const host = api?.servicePublishingStrategy.route?.hostname;
+  const domain = entry.toLowerCase().replace(/^\*\./, ".").replace(/:443$/, "");
+  return (
+    host !== undefined && (host === domain || host.endsWith(domain.startsWith(".") ? domain : `.${domain}`))
+  );
+}

@@ -1,0 +1,123 @@
+/** Decides which requests are answered and how, and finds all that is wrong with them. */
+import type { Manifest } from "../../openshift/manifests";
+import { type Problem, under, when } from "../../schema/problem";
+import { show, unknownKeyMessage } from "../../schema/messages";
+import { CREDENTIALS_PER_IDENTITY } from "../../upstream/azure";
+import { FURTHER_SCOPES, HYPERSHIFT_SECRETS } from "../../upstream/workloads";
+import { FIND_ROLE, roleGuidOf, type ScopeUse } from "./access";
+import { annotationOf, type CredentialsRequest, readRequest, reasonToSkip } from "./request";
+import { findRequests, type Skipped } from "./request-files";
+import { MAX_REQUESTS, type SourceSettings } from "./settings";
+
+/** A request with its settings applied. Its `roles` are GUIDs. */
+export interface Answer extends CredentialsRequest {
+  readonly scopes: readonly string[];
+  readonly audience: string;
+}
+
+/** Paths start at the index of a source. */
+export interface RequestPlan {
+  /** By `NAMESPACE/SECRET`. */
+  readonly answers: Map<string, Answer>;
+  readonly problems: Problem[];
+  readonly warnings: Problem[];
+}
+
+export function planRequests(sources: readonly SourceSettings[], baseDir = process.cwd()): RequestPlan {
+  const plan: RequestPlan = { answers: new Map(), problems: [], warnings: [] };
+  for (const [index, source] of sources.entries()) addSource(plan, String(index), source, baseDir);
+  const tooMany = `come to ${plan.answers.size} requests, and the limit is ${MAX_REQUESTS}; name fewer`;
+  plan.problems.push(...when(plan.answers.size > MAX_REQUESTS, "", tooMany));
+  return plan;
+}
+
+export function scopesIn(sources: readonly SourceSettings[]): ScopeUse[] {
+  const uses = (path: string, scopes: readonly string[] = []): ScopeUse[] =>
+    scopes.map((scope) => ({ path: `${path}.scopes`, scope }));
+  return sources.flatMap(({ scopes, requests }, index) => [
+    ...uses(String(index), scopes),
+    ...Object.entries(requests).flatMap(([name, own]) => uses(`${index}.requests.${name}`, own.scopes)),
+  ]);
+}
+
+function addSource(plan: RequestPlan, path: string, source: SourceSettings, baseDir: string): void {
+  const { requests, skipped, faults } = findRequests(source.path, baseDir);
+  plan.problems.push(...faults.map((message) => ({ path, message })));
+  for (const { file, manifest } of requests) {
+    const { name } = manifest.metadata;
+    if (source.requests[name]?.skip) continue;
+    const why = reasonToSkip(manifest, source.featureSet);
+    if (why) skipped.push({ what: show(name), why });
+    else
+      addRequest(plan, manifest, source, (text) => ({ path, message: `${show(name)} in ${file} ${text}` }));
+  }
+  plan.warnings.push(...summaryOf(skipped).map((message) => ({ path, message })));
+
+  const names = [...new Set(requests.map(({ manifest }) => manifest.metadata.name))];
+  const strangers = Object.keys(source.requests).filter(
+    (name) => faults.length === 0 && !names.includes(name),
+  );
+  const misnamed = strangers.map((name) => ({
+    path: name,
+    message: unknownKeyMessage(name, names).replace("a setting", "a request"),
+  }));
+  plan.problems.push(...under(`${path}.requests`, misnamed));
+}
+
+function addRequest(
+  plan: RequestPlan,
+  manifest: Manifest,
+  source: SourceSettings,
+  about: (text: string) => Problem,
+): void {
+  const { settings: request, problems } = readRequest(manifest);
+  plan.problems.push(...problems.map(({ path, message }) => about(`is malformed at ${path}: ${message}`)));
+  if (!request) return;
+  const own = source.requests[request.name];
+  const answer: Answer = {
+    ...request,
+    serviceAccounts: own?.serviceAccounts ?? request.serviceAccounts,
+    roles: request.roles.map((role) => givenRole(source, role) ?? roleGuidOf(role) ?? role),
+    scopes: own?.scopes ?? source.scopes ?? ["managedGroup", ...(FURTHER_SCOPES.get(request.name) ?? [])],
+    audience: own?.audience ?? source.audience,
+  };
+  const secret = `${request.secret.namespace}/${request.secret.name}`;
+  plan.problems.push(...faultsOf(answer, secret, plan.answers.get(secret)).map(about));
+  plan.answers.set(secret, answer);
+
+  const gate = annotationOf(manifest, "featureGate");
+  if (gate) plan.warnings.push(about(`is answered, though only the feature gate ${show(gate)} needs it`));
+  const rights = answer.actions.length + answer.dataActions.length + answer.roles.length;
+  if (rights * answer.scopes.length === 0) plan.warnings.push(about("gets an identity with no rights"));
+}
+
+function givenRole({ roleIds }: SourceSettings, role: string): string | undefined {
+  return Object.entries(roleIds).find(([name]) => name.toLowerCase() === role.toLowerCase())?.[1];
+}
+
+function faultsOf({ name, serviceAccounts, roles }: Answer, secret: string, rival?: Answer): string[] {
+  const setting = (text: string): string => `\`requests: {${name}: {${text}}}\` beside its \`path\``;
+  const accounts = serviceAccounts.length;
+  return [
+    HYPERSHIFT_SECRETS.includes(secret) &&
+      `would overwrite the Secret ${secret}, which HyperShift writes for an identity that the cluster has already; remove the request, or set ${setting("skip: true")}`,
+    rival && `wants the Secret ${secret}, and so does ${show(rival.name)} before it; keep one of them`,
+    accounts === 0 &&
+      `names no service account, so nothing could log in as its identity; add spec.serviceAccountNames, or set ${setting("serviceAccounts: [NAME]")}`,
+    accounts > CREDENTIALS_PER_IDENTITY &&
+      `names ${accounts} service accounts, but Azure allows an identity ${CREDENTIALS_PER_IDENTITY} federated credentials; split it into several requests`,
+    ...roles.map(
+      (role) =>
+        !roleGuidOf(role) &&
+        `binds ${show(role)}, which is not a role known here by name; set \`roleIds: {NAME: GUID}\` beside its \`path\`, with the GUID from ${FIND_ROLE}`,
+    ),
+  ].filter((fault) => typeof fault === "string");
+}
+
+/** One line for each reason. */
+function summaryOf(skipped: readonly Skipped[]): string[] {
+  return [...new Set(skipped.map(({ why }) => why))].map((reason) => {
+    const names = skipped.filter(({ why }) => why === reason).map(({ what }) => what);
+    return `skipped as ${reason}: ${names.join(", ")}`;
+  });
+}

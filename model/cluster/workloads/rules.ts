@@ -1,0 +1,111 @@
+/** Rules for a cluster's workloads. */
+import type { ClusterNames } from "../../azure/names";
+import { type Problem, under, when } from "../../schema/problem";
+import { parseResourceId, RESOURCE_TYPES, sameId } from "../../azure/resource-id";
+import { featureProblems, type Versions } from "../../openshift/versions";
+import { outsideSubscription } from "../../azure/subscription";
+import { isScopeName, type ScopeUse } from "./access";
+import { planRequests, scopesIn } from "./request-plan";
+import type { ApplicationSettings, NodeIdentitySettings, WorkloadSettings } from "./settings";
+
+/** With rights on these, in the identity group, a workload could forge tokens, add credentials or read etcd. */
+const TRUST_TYPES = [RESOURCE_TYPES.storageAccount, RESOURCE_TYPES.identity, RESOURCE_TYPES.vault];
+const CREATED_GROUPS = ["managedGroup", "vnetGroup", "securityGroupGroup"] as const;
+
+export function hasWorkloads({ credentialsRequests, applications }: WorkloadSettings): boolean {
+  return credentialsRequests.length + Object.keys(applications).length > 0;
+}
+
+export function guestObjectsOf(
+  cluster: WorkloadSettings & { readonly topology: string },
+): NonNullable<WorkloadSettings["guestObjects"]> {
+  return cluster.guestObjects ?? (cluster.topology === "Private" ? "output" : "apply");
+}
+
+export function scopesOfApplication({ roles }: ApplicationSettings): ScopeUse[] {
+  return roles.map(({ scope }, index) => ({ path: `roles.${index}.scope`, scope }));
+}
+
+export function workloadProblems(cluster: WorkloadSettings, versions: Versions, baseDir?: string): Problem[] {
+  const owners = new Map<string, string>();
+  const twins = Object.entries(cluster.applications).flatMap(([name, { namespace, serviceAccount }]) => {
+    const account = `${namespace}/${serviceAccount}`;
+    const other = owners.get(account);
+    owners.set(account, name);
+    const message = `${account} is also application ${other}'s, and an account names one identity; merge their roles`;
+    return when(other, `applications.${name}.serviceAccount`, message);
+  });
+  return [
+    ...under("credentialsRequests", planRequests(cluster.credentialsRequests, baseDir).problems),
+    ...twins,
+    ...(cluster.nodeIdentity.type === "none"
+      ? []
+      : featureProblems("nodeIdentity", "nodeIdentity", versions)),
+  ];
+}
+
+export function nodeIdentityProblems(identity: NodeIdentitySettings, subscriptionId?: string): Problem[] {
+  if (identity.type !== "existing" || identity.principalId || identity.registries.length === 0) return [];
+  return outsideSubscription(
+    subscriptionId,
+    { id: identity.id },
+    "set principalId, which cannot be looked up there",
+  );
+}
+
+export function scopeProblems(
+  cluster: WorkloadSettings,
+  { names, identityGroup }: { readonly names: ClusterNames; readonly identityGroup: string },
+): Problem[] {
+  return scopesOf(cluster).flatMap(({ path, scope }) => {
+    const { resourceGroup = "", type } = parseResourceId(scope) ?? {};
+    const holdsTrust =
+      !type || TRUST_TYPES.some((kind) => `${type}/`.toLowerCase().startsWith(`${kind}/`.toLowerCase()));
+    const created = !type && CREATED_GROUPS.find((group) => sameId(names[group], resourceGroup));
+    return [
+      ...when(
+        holdsTrust && sameId(resourceGroup, identityGroup),
+        path,
+        `"${scope}" is among the cluster's issuer and identities, where a role could let a workload act as any other; keep what it needs in another resource group`,
+      ),
+      ...when(
+        created,
+        path,
+        `"${scope}" is created with the cluster, and an ID would not wait for it; write ${created}`,
+      ),
+    ];
+  });
+}
+
+export function workloadWarnings(cluster: WorkloadSettings): Problem[] {
+  const { nodeIdentity } = cluster;
+  const isWide = (scope: string): boolean => {
+    const id = parseResourceId(scope);
+    return !isScopeName(scope) && !id?.resourceGroup && !id?.type;
+  };
+  return [
+    ...scopesOf(cluster).flatMap(({ path, scope }) =>
+      when(
+        isWide(scope),
+        path,
+        `"${scope}" takes in the issuer and identities of every cluster below it; prefer a resource group or a resource`,
+      ),
+    ),
+    ...when(
+      nodeIdentity.type !== "none" && nodeIdentity.machineConfig === undefined,
+      "nodeIdentity.machineConfig",
+      "is not set, and HyperShift does not tell a self-managed cluster's kubelets to use the identity, so expect pulls to be refused; set it to true (unproven on Azure), or to false if you configure the kubelets yourself",
+    ),
+  ];
+}
+
+function scopesOf({ credentialsRequests, applications }: WorkloadSettings): ScopeUse[] {
+  const below = (prefix: string, uses: ScopeUse[]): ScopeUse[] =>
+    uses.map(({ path, scope }) => ({ path: `${prefix}.${path}`, scope }));
+  return [
+    ...below("credentialsRequests", scopesIn(credentialsRequests)),
+    ...Object.entries(applications).flatMap(([name, application]) =>
+      below(`applications.${name}`, scopesOfApplication(application)),
+    ),
+  ];
+}

@@ -1,0 +1,118 @@
+/** Who can log in to Azure, whose tokens they trust, and what roles they hold. */
+import { COMPONENTS, type Component } from "../upstream/identities";
+import { findRole } from "../upstream/roles";
+import { type Estate, lookup, only, parentBy } from "./estate";
+import { azureIdOf, nameOf, propertyOf, type Resource, TYPES } from "./resource";
+import { knownList, knownText, peek } from "./values";
+
+export const PRINCIPAL_TYPES = [TYPES.identity, TYPES.servicePrincipal];
+
+export const identityOf = parentBy(TYPES.identity, "resourceName");
+
+const credentialsByUrn = lookup(
+  [TYPES.credential],
+  (credential, estate) => identityOf(estate, credential)?.urn,
+);
+
+export function credentialsOf(estate: Estate, identity: Resource): readonly Resource[] {
+  return credentialsByUrn(estate, identity.urn);
+}
+
+export const credentialsTrusting = lookup([TYPES.credential], ({ inputs }) => knownText(inputs, "issuer"));
+
+export const withClientId = lookup(PRINCIPAL_TYPES, ({ outputs }) => knownText(outputs, "clientId"));
+
+const withPrincipalId = lookup(
+  PRINCIPAL_TYPES,
+  ({ outputs }) => knownText(outputs, "principalId") ?? knownText(outputs, "objectId"),
+);
+
+export function principalOf(estate: Estate, assignment: Resource): Resource | undefined {
+  return (
+    withPrincipalId(estate, knownText(assignment.inputs, "principalId"))[0] ??
+    only(estate.sourcesOf(assignment, "principalId", ...PRINCIPAL_TYPES))
+  );
+}
+
+const assignmentsByUrn = lookup(
+  [TYPES.assignment],
+  (assignment, estate) => principalOf(estate, assignment)?.urn,
+);
+
+export function assignmentsOf(estate: Estate, principal: Resource): readonly Resource[] {
+  return assignmentsByUrn(estate, principal.urn);
+}
+
+export function principalName(principal: Resource): string {
+  return (
+    propertyOf(principal, "resourceName", "name") ?? propertyOf(principal, "displayName") ?? nameOf(principal)
+  );
+}
+
+const guidOf = (id: string | undefined): string | undefined => id?.toLowerCase().split("/").at(-1);
+const definitionsByGuid = lookup([TYPES.roleDefinition], (definition) =>
+  guidOf(knownText(definition.inputs, "roleDefinitionId") ?? azureIdOf(definition)),
+);
+
+const roleGuidOf = ({ inputs }: Resource): string => guidOf(knownText(inputs, "roleDefinitionId")) ?? "";
+
+/** A built-in role's name, or a custom one's, or else its GUID. */
+export function roleNameOf(estate: Estate, assignment: Resource): string {
+  const guid = roleGuidOf(assignment);
+  const [definition] = definitionsByGuid(estate, guid);
+  return findRole(guid)?.name ?? knownText(definition?.inputs, "roleName") ?? guid;
+}
+
+/** What the assigned role allows, when the estate defines it, each with the exceptions of its block. */
+export function customActionsOf(estate: Estate, assignment: Resource): string[] {
+  const [definition] = definitionsByGuid(estate, roleGuidOf(assignment));
+  return knownList(definition?.inputs, "permissions").flatMap((block) =>
+    Object.entries({ actions: "notActions", dataActions: "notDataActions" }).flatMap(([allowed, barred]) => {
+      const exceptions = knownList(block, barred).join(", ");
+      return knownList(block, allowed).map((action) => `${action}${exceptions && ` except ${exceptions}`}`);
+    }),
+  );
+}
+
+/** Where a HostedCluster names the identity of one of its components. */
+export function clientIdPath(component: Component): string {
+  return component === "kms"
+    ? "spec.secretEncryption.kms.azure.workloadIdentity.clientID"
+    : `spec.platform.azure.azureAuthenticationConfig.workloadIdentities.${component}.clientID`;
+}
+
+/** The components for which a HostedCluster names an identity, known yet or not. */
+export function componentsOf(cluster: Resource): Component[] {
+  return COMPONENTS.filter((component) => peek(cluster.inputs, clientIdPath(component)) !== undefined);
+}
+
+export function clientIdOf(cluster: Resource, component: Component): string | undefined {
+  return knownText(cluster.inputs, clientIdPath(component));
+}
+
+const NODE_IDENTITY_PATH = "spec.platform.azure.containerRegistry.credentials.managedIdentity.resourceID";
+
+export function issuerOf(cluster: Resource): string | undefined {
+  return knownText(cluster.inputs, "spec.issuerURL");
+}
+
+const clustersWithIssuer = lookup([TYPES.cluster], issuerOf);
+
+const clustersNaming = lookup([TYPES.cluster], (cluster, estate) => [
+  ...COMPONENTS.map((component) => clientIdOf(cluster, component)),
+  knownText(cluster.inputs, NODE_IDENTITY_PATH)?.toLowerCase(),
+  ...estate.sourcesOf(cluster, "spec", TYPES.identity).map(({ urn }) => urn),
+]);
+
+/** The hosted clusters whose pods or nodes can act as this principal. */
+export function clustersActingAs(estate: Estate, principal: Resource): Resource[] {
+  const clientId = knownText(principal.outputs, "clientId");
+  const names = clientId ? [clientId, azureIdOf(principal)] : [principal.urn];
+  const issuers = credentialsOf(estate, principal).map(({ inputs }) => knownText(inputs, "issuer"));
+  return [
+    ...new Set([
+      ...names.flatMap((name) => clustersNaming(estate, name)),
+      ...issuers.flatMap((issuer) => clustersWithIssuer(estate, issuer)),
+    ]),
+  ];
+}

@@ -1,0 +1,83 @@
+/** Where in Azure Storage an issuer URL is served from. */
+import { CLOUDS } from "../upstream/clouds";
+import { accountOf, derived, type Estate, lookup, only } from "./estate";
+import { issuerOf } from "./identities";
+import { propertyOf, type Resource, TYPES } from "./resource";
+import { groupBy, knownText } from "./values";
+
+export const WEBSITE_CONTAINER = "$web";
+
+export interface IssuerSite {
+  readonly account: Resource;
+  readonly container: string;
+  /** The path below the container, ending in a slash unless it is empty. */
+  readonly prefix: string;
+}
+
+const accountsNamed = lookup([TYPES.account], (account) => propertyOf(account, "accountName", "name"));
+
+/** Undefined when the issuer is hosted by anything but a storage account of this estate. */
+export function siteOf(estate: Estate, issuer: string | undefined): IssuerSite | undefined {
+  const url = /^https?:\/\/(\w+)\.(blob|z\d+\.web)\.([^/]+)(.*)$/.exec(issuer ?? "");
+  const [, name, service, suffix, path = ""] = url ?? [];
+  const [account] = accountsNamed(estate, name);
+  if (!account || !Object.values(CLOUDS).some(({ storageSuffix }) => storageSuffix === suffix))
+    return undefined;
+  const segments = path.split("/").filter(Boolean);
+  const [container = "", ...rest] = service === "blob" ? segments : [WEBSITE_CONTAINER, ...segments];
+  return { account, container, prefix: rest.map((segment) => `${segment}/`).join("") };
+}
+
+/** The sites of every issuer that a cluster uses or a credential trusts, by the account's URN. */
+export const issuerSites = derived((estate) => {
+  const issuers = new Set([
+    ...estate.ofType(TYPES.cluster).map(issuerOf),
+    ...estate.ofType(TYPES.credential).map(({ inputs }) => knownText(inputs, "issuer")),
+  ]);
+  return groupBy(
+    [...issuers].flatMap((issuer) => siteOf(estate, issuer) ?? []),
+    ({ account }) => account.urn,
+  );
+});
+
+const inAccount = lookup(
+  [TYPES.container, TYPES.blob, TYPES.inPlaceBlob, TYPES.website],
+  (child, estate) => (accountOf(estate, child) ?? only(estate.sourcesOf(child, "url", TYPES.account)))?.urn,
+);
+
+export function childrenOf(estate: Estate, account: Resource, type: string): Resource[] {
+  return inAccount(estate, account.urn).filter((child) => child.type === type);
+}
+
+export function containerNameOf(estate: Estate, resource: Resource): string | undefined {
+  const source = only(estate.sourcesOf(resource, "containerName", TYPES.container, TYPES.website));
+  if (source?.type === TYPES.website) return WEBSITE_CONTAINER;
+  return propertyOf(resource, "containerName", "name") ?? knownText(source?.inputs, "containerName");
+}
+
+/** The blobs of an account. Each path ends in `container/name`, and is undefined while it is unknown. */
+export function blobsOf(estate: Estate, account: Resource): { blob: Resource; path?: string }[] {
+  const ordinary = childrenOf(estate, account, TYPES.blob).map((blob) => {
+    const [container, name] = [containerNameOf(estate, blob), propertyOf(blob, "blobName", "name")];
+    return { blob, path: container && name && `${container}/${name}` };
+  });
+  const inPlace = childrenOf(estate, account, TYPES.inPlaceBlob).map((blob) => ({
+    blob,
+    path: knownText(blob.inputs, "url"),
+  }));
+  return [...ordinary, ...inPlace];
+}
+
+export function blobAt(estate: Estate, site: IssuerSite, name: string): Resource | undefined {
+  const wanted = `/${site.container}/${site.prefix}${name}`;
+  return blobsOf(estate, site.account).find(({ path }) => `/${path}`.endsWith(wanted))?.blob;
+}
+
+/** A blob's content as JSON; undefined unless it is known text that parses. */
+export function documentOf(blob: Resource | undefined): unknown {
+  try {
+    return JSON.parse(knownText(blob?.inputs, "source.text") ?? knownText(blob?.inputs, "content") ?? "");
+  } catch {
+    return undefined;
+  }
+}

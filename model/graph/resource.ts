@@ -1,0 +1,74 @@
+/** A Pulumi resource, whether it comes from the engine, from a state file or from mocks. */
+import { vaultToken } from "../upstream/azure";
+import { API_VERSION } from "../upstream/hypershift";
+import { knownText } from "./values";
+
+export interface Resource {
+  readonly urn: string;
+  readonly type: string;
+  readonly id?: string;
+  readonly inputs?: unknown;
+  readonly outputs?: unknown;
+  readonly protect?: boolean;
+  /** Only read, with `get`: rules may refer to it, but do not judge it. */
+  readonly external?: boolean;
+  /** The URN of an explicit provider. */
+  readonly provider?: string;
+  /** The URNs from which each input was computed. They join resources whose IDs are not known yet. */
+  readonly propertyDependencies?: Readonly<Record<string, readonly string[] | null | undefined>>;
+}
+
+export const TYPES = {
+  identity: "azure-native:managedidentity:UserAssignedIdentity",
+  credential: "azure-native:managedidentity:FederatedIdentityCredential",
+  assignment: "azure-native:authorization:RoleAssignment",
+  roleDefinition: "azure-native:authorization:RoleDefinition",
+  group: "azure-native:resources:ResourceGroup",
+  account: "azure-native:storage:StorageAccount",
+  container: "azure-native:storage:BlobContainer",
+  blob: "azure-native:storage:Blob",
+  website: "azure-native:storage:StorageAccountStaticWebsite",
+  vnet: "azure-native:network:VirtualNetwork",
+  subnet: "azure-native:network:Subnet",
+  peering: "azure-native:network:VirtualNetworkPeering",
+  loadBalancer: "azure-native:network:LoadBalancer",
+  zone: "azure-native:dns:Zone",
+  zoneLink: "azure-native:privatedns:VirtualNetworkLink",
+  vault: vaultToken("Vault"),
+  application: "azuread:index/application:Application",
+  servicePrincipal: "azuread:index/servicePrincipal:ServicePrincipal",
+  inPlaceBlob: "pulumi-nodejs:dynamic/hypershift-azure:Blob",
+  secret: "kubernetes:core/v1:Secret",
+  cluster: `kubernetes:${API_VERSION}:HostedCluster`,
+  pool: `kubernetes:${API_VERSION}:NodePool`,
+} as const;
+
+/** The name that the program gave the resource. */
+export function nameOf({ urn }: Pick<Resource, "urn">): string {
+  return urn.split("::").slice(3).join("::");
+}
+
+export function stackOf({ urn }: Pick<Resource, "urn">): string {
+  return urn.slice("urn:pulumi:".length, urn.indexOf("::"));
+}
+
+/** The last part of the type, such as `RoleAssignment`. */
+export function kindOf({ type }: Pick<Resource, "type">): string {
+  return type.slice(type.lastIndexOf(":") + 1);
+}
+
+/** How a message names a resource. */
+export function labelOf(resource: Pick<Resource, "urn" | "type">): string {
+  return `${kindOf(resource)} "${nameOf(resource)}"`;
+}
+
+/** Lower-cased, as Azure compares IDs. The engine tells policies of it only among the outputs. */
+export function azureIdOf(resource: Resource): string | undefined {
+  if (!resource.type.startsWith("azure-native:")) return undefined;
+  return (knownText(resource.id) ?? knownText(resource.outputs, "id"))?.toLowerCase();
+}
+
+/** A property as it was given, or else as the provider filled it in. */
+export function propertyOf(resource: Resource, input: string, output = input): string | undefined {
+  return knownText(resource.inputs, input) ?? knownText(resource.outputs, output);
+}

@@ -1,0 +1,58 @@
+/** Kubernetes objects as YAML or JSON text. */
+import { parseAllDocuments, stringify } from "yaml";
+import { cleanText } from "../schema/text";
+
+const MAX_ALIASES = 100;
+
+export interface Manifest {
+  readonly apiVersion: string;
+  readonly kind: string;
+  readonly metadata: {
+    readonly name: string;
+    readonly namespace?: string;
+    readonly [field: string]: unknown;
+  };
+  readonly [field: string]: unknown;
+}
+
+export type Manifests = { readonly objects: Manifest[] } | { readonly fault: string };
+
+/** Takes many documents and `List`s. A fault names the line but never quotes it, as it may be a Secret's. */
+export function readManifests(text: string): Manifests {
+  const objects: Manifest[] = [];
+  for (const [index, document] of parseAllDocuments(cleanText(text), { merge: true }).entries()) {
+    const [error] = document.errors;
+    if (error) {
+      const cause = error.code.toLowerCase().replaceAll("_", " ");
+      return { fault: `is not valid YAML at line ${error.linePos?.[0].line} (${cause}); correct that line` };
+    }
+    let content: { kind?: unknown; items?: unknown } | null;
+    try {
+      content = document.toJS({ maxAliasCount: MAX_ALIASES });
+    } catch {
+      return {
+        fault: `has an alias with no anchor, or more than ${MAX_ALIASES} alias expansions, in document ${index + 1}; write the values out`,
+      };
+    }
+    if (content === null) continue;
+    const items: unknown[] =
+      String(content.kind).endsWith("List") && Array.isArray(content.items) ? content.items : [content];
+    if (!items.every(isManifest)) {
+      return {
+        fault: `holds something without apiVersion, kind and metadata.name in document ${index + 1}; give Kubernetes objects only`,
+      };
+    }
+    objects.push(...items);
+  }
+  return { objects };
+}
+
+function isManifest(value: unknown): value is Manifest {
+  const { apiVersion, kind, metadata } = (value ?? {}) as Partial<Manifest>;
+  return [apiVersion, kind, metadata?.name].every((field) => typeof field === "string");
+}
+
+/** Kubernetes reads YAML 1.1, in which a bare `no` is not text. */
+export function manifestText(object: object): string {
+  return stringify(object, { lineWidth: 0, compat: "yaml-1.1" });
+}

@@ -1,0 +1,215 @@
+import { prefixLength } from "../azure/cidr";
+import { readManifests } from "../openshift/manifests";
+import { isWithinDomain } from "../azure/names";
+import { allowTeardown, mayBeDeployed, type Problem, under, when } from "../schema/problem";
+import { outsideSubscription } from "../azure/subscription";
+import { featureProblems } from "../openshift/versions";
+import { zoneProblems } from "../cluster/network/rules";
+import { SMALLEST_SUBNET } from "../upstream/azure";
+import { EXTERNAL_DNS, OPERATOR } from "../upstream/hypershift";
+import { natSubnetIdOf } from "./facts";
+import {
+  CLIENT_ID_PLACEHOLDER,
+  featureFlags,
+  type Features,
+  flagName,
+  formatFlags,
+  isJob,
+  jobFlags,
+  type JobSettings,
+} from "./install-flags";
+import type { ManagementSettings, PlatformSettings } from "./settings";
+
+const NEEDS_ISSUER =
+  "needs the management cluster's issuer; set management.issuerUrl to what `oc get authentication cluster -o jsonpath={.spec.serviceAccountIssuer}` prints";
+
+export function platformProblems(platform: PlatformSettings): Problem[] {
+  const { dns, management } = platform;
+  const problems = [
+    ...under("dns", zoneProblems(dns.baseDomain, dns)),
+    ...under("management", [
+      ...under("externalDns", externalDnsProblems(platform)),
+      ...privateLinkProblems(management),
+      ...addOnProblems(management),
+      ...under("operator", operatorProblems(platform)),
+    ]),
+  ];
+  return allowTeardown(problems, management.deletionProtection, "management.deletionProtection");
+}
+
+export function platformSubscriptionProblems(
+  { dns, management }: PlatformSettings,
+  subscriptionId?: string,
+): Problem[] {
+  const { externalDns, privateLink } = management;
+  const parents = {
+    "dns.parentZoneId": dns.parentZoneId,
+    "management.externalDns.parentZoneId":
+      externalDns?.type === "existing" ? undefined : externalDns?.parentZoneId,
+  };
+  return [
+    ...outsideSubscription(
+      subscriptionId,
+      parents,
+      "remove it, and delegate to the name servers in the outputs yourself",
+    ),
+    ...outsideSubscription(
+      subscriptionId,
+      { "management.privateLink.natSubnet": privateLink && natSubnetIdOf(management) },
+      "deploy the platform in the management cluster's subscription",
+    ),
+  ];
+}
+
+/** Upstream's installer can give external-dns a client secret only. In every other case we deploy it ourselves. */
+export function installerRunsExternalDns({ operator, externalDns }: ManagementSettings): boolean {
+  return (
+    operator.type !== "existing" &&
+    externalDns !== undefined &&
+    (externalDns.type ?? "clientSecret") === "clientSecret"
+  );
+}
+
+function externalDnsProblems({ dns, management }: PlatformSettings): Problem[] {
+  const { externalDns, issuerUrl } = management;
+  if (!externalDns) return [];
+  const { domain } = externalDns;
+  return [
+    ...when(
+      isWithinDomain(dns.baseDomain, domain),
+      "domain",
+      `"${domain}" is or contains baseDomain ${dns.baseDomain}, so a private zone would hide the API's name; use another, such as hcp.${dns.baseDomain}`,
+    ),
+    ...(externalDns.type === "existing" ? [] : zoneProblems(domain, externalDns)),
+    ...when(
+      externalDns.type === "workloadIdentity" && !issuerUrl,
+      "type",
+      `workloadIdentity ${NEEDS_ISSUER}`,
+    ),
+  ];
+}
+
+function privateLinkProblems({ privateLink, runsOn, operator }: ManagementSettings): Problem[] {
+  if (!privateLink) return [];
+  const { natSubnet, resourceGroup } = privateLink;
+  return [
+    ...featureProblems("privateLink", "privateLink", { operator: operator.version }),
+    ...when(
+      runsOn !== "Azure",
+      "privateLink",
+      `needs a management cluster on Azure, not ${runsOn}; remove it`,
+    ),
+    ...when(
+      !resourceGroup && operator.type !== "existing",
+      "privateLink.resourceGroup",
+      "is missing; name the group that holds the management cluster's load balancers",
+    ),
+    ...when(
+      natSubnet && natSubnet.type !== "existing" && prefixLength(natSubnet.cidr) > SMALLEST_SUBNET,
+      "privateLink.natSubnet.cidr",
+      `is smaller than Azure's smallest subnet, a /${SMALLEST_SUBNET}; use a /24`,
+    ),
+  ];
+}
+
+function addOnProblems({
+  scaleFromZero,
+  etcdBackup,
+  issuerUrl,
+  operator,
+  runsOn,
+}: ManagementSettings): Problem[] {
+  const versions = { operator: operator.version };
+  return [
+    ...(scaleFromZero ? featureProblems("scaleFromZero", "scaleFromZero", versions) : []),
+    ...(etcdBackup ? mayBeDeployed(featureProblems("etcdBackup", "etcdBackup", versions)) : []),
+    ...when(etcdBackup && !issuerUrl, "etcdBackup", NEEDS_ISSUER),
+    ...when(
+      etcdBackup && runsOn !== "Azure",
+      "etcdBackup",
+      `logs in through Azure's workload identity webhook, which a management cluster on ${runsOn} lacks; remove it`,
+    ),
+    ...when(
+      etcdBackup && isJob(operator) && !operator.techPreview,
+      "etcdBackup",
+      "is a Tech Preview feature of the operator; set management.operator.techPreview to accept that",
+    ),
+  ];
+}
+
+function operatorProblems({ cloud, management }: PlatformSettings): Problem[] {
+  const { operator, externalDns, privateLink, issuerUrl } = management;
+  const identity = issuerUrl
+    ? { clientId: CLIENT_ID_PLACEHOLDER, subscriptionId: "SUBSCRIPTION_ID" }
+    : undefined;
+  const features: Features<string> = {
+    cloud,
+    externalDns: installerRunsExternalDns(management)
+      ? { domain: externalDns?.domain ?? "", ownerId: management.name }
+      : undefined,
+    privateLink: privateLink && { resourceGroup: privateLink.resourceGroup ?? "", identity },
+    scaleFromZero: management.scaleFromZero ? {} : undefined,
+  };
+  const flags = formatFlags(featureFlags(features, management.clientSecrets.generation));
+  if (isJob(operator)) return extraArgProblems(operator, flags);
+  const ownsExternalDns = externalDns?.type === "workloadIdentity";
+  return operator.type === "rendered" ? renderProblems(operator.manifests, flags, ownsExternalDns) : [];
+}
+
+function extraArgProblems(operator: JobSettings, flags: readonly string[]): Problem[] {
+  // Repeating the last one adds to it, where repeating another would silently override ours.
+  const ours = [...formatFlags(jobFlags(operator)), ...flags]
+    .map(flagName)
+    .filter((name) => !name.endsWith("env-vars"));
+  return operator.extraArgs
+    .map(flagName)
+    .flatMap((name) => [
+      ...when(
+        ours.includes(name),
+        "extraArgs",
+        `--${name} is passed already; remove it, and use the setting behind it`,
+      ),
+      ...when(
+        name === "managed-service",
+        "extraArgs",
+        "--managed-service turns self-managed Azure off; remove it",
+      ),
+    ]);
+}
+
+function renderProblems(manifests: string, flags: readonly string[], ownsExternalDns: boolean): Problem[] {
+  const render = readRender(manifests);
+  if ("fault" in render) return [{ path: "manifests", message: render.fault }];
+  const deployments = render.objects.filter(({ kind }) => kind === "Deployment");
+  const has = (name: string): boolean =>
+    deployments.some(({ metadata }) => metadata.name === name && metadata.namespace === OPERATOR.namespace);
+  const deployed = JSON.stringify(deployments);
+  const absent = flags
+    .filter((flag) => /secret=|client-id=|owner-id=|domain-filter=/.test(flag))
+    .filter((flag) => !deployed.includes(`${flag.slice(flag.indexOf("=") + 1)}"`));
+  return [
+    ...when(
+      !has(OPERATOR.deployment),
+      "manifests",
+      `has no Deployment ${OPERATOR.namespace}/${OPERATOR.deployment}; give the output of \`hypershift install render\`, with its default namespace`,
+    ),
+    ...when(
+      absent.length > 0,
+      "manifests",
+      `was not rendered for these settings; render it again with ${flags.join(" ")}`,
+    ),
+    ...when(
+      ownsExternalDns && has(EXTERNAL_DNS.name),
+      "manifests",
+      "has its own external-dns, which would fight the one with a workload identity; render it without the --external-dns flags",
+    ),
+  ];
+}
+
+let lastRender: { readonly text: string; readonly render: ReturnType<typeof readManifests> } | undefined;
+
+/** With its CRDs a render takes seconds to parse, and both the checks and the component need it. */
+export function readRender(text: string): ReturnType<typeof readManifests> {
+  if (lastRender?.text !== text) lastRender = { text, render: readManifests(text) };
+  return lastRender.render;
+}

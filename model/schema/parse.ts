@@ -1,0 +1,148 @@
+import { log } from "@pulumi/pulumi";
+import type { z } from "zod";
+import { type Problem, under } from "./problem";
+import { isPlainObject } from "./objects";
+import { SettingsError } from "../../components/pulumi/errors";
+import { describeIssue, unknownKeyMessage } from "./messages";
+import { indentationFault, isNamedEntry, type Path, typesTaking } from "./misplaced";
+
+interface Fault {
+  readonly path: Path;
+  readonly message: string;
+  /** What the rules cannot judge because of it, if that is more than the value at `path`. */
+  readonly spoils?: Path;
+}
+
+/** Puts `value` at `path`, or removes what is there. */
+interface Edit {
+  readonly path: Path;
+  readonly value?: string;
+}
+
+/** Take the place of a required setting that is missing or malformed, so that the rules can still judge the rest. */
+const STAND_INS = new Map<PropertyKey | undefined, string>([
+  ["release", "unknown.invalid/release:unknown"],
+  ["location", "unknown"],
+]);
+
+export interface Parsed<T> {
+  /** Present only when there are no problems. */
+  readonly settings?: T;
+  readonly problems: readonly Problem[];
+  readonly warnings?: readonly Problem[];
+}
+
+/** Checks the form of `input`, then `rules` on as much of it as is well formed, so that one run lists every problem. */
+export function parse<S extends z.ZodType>(
+  schema: S,
+  input: unknown,
+  rules: (settings: z.output<S>) => Problem[] = () => [],
+): Parsed<z.output<S>> {
+  const attempt = (value: unknown): z.ZodSafeParseResult<z.output<S>> =>
+    schema.safeParse(value, { error: describeIssue });
+  let result = attempt(input);
+  const malformed: Fault[] = [];
+  const dropped: Path[] = [];
+  let rest = input;
+  while (result.error && rest !== undefined) {
+    const faults = result.error.issues.flatMap((issue) => faultsOf(issue, schema));
+    // zod holds back some checks of a map until its entries are well formed, so later rounds find more.
+    malformed.push(...faults.filter(({ path }) => !dropped.some((gone) => startsWith(path, gone))));
+    const edits = faults.map(({ path, spoils = path }) => editFor(rest, spoils));
+    dropped.push(...edits.map(({ path }) => path));
+    rest = edits.reduce(edited, rest);
+    result = attempt(rest);
+  }
+  const broken = result.success ? rules(result.data).filter((problem) => !follows(problem, dropped)) : [];
+  const problems = [
+    ...malformed.map(({ path, message }) => ({ path: path.join("."), message })),
+    ...broken.filter(({ isWarning }) => !isWarning),
+  ];
+  const warnings = broken.filter(({ isWarning }) => isWarning);
+  return { settings: problems.length === 0 ? result.data : undefined, problems, warnings };
+}
+
+/** For constructors: the settings, or an error that lists every problem below `path`. */
+export function settingsOf<S extends z.ZodType>(
+  path: string,
+  schema: S,
+  input: unknown,
+  rules?: (settings: z.output<S>) => Problem[],
+): z.output<S> {
+  const { settings, problems, warnings = [] } = parse(schema, input, rules);
+  if (settings === undefined) throw new SettingsError(under(path, problems));
+  for (const warning of under(path, warnings)) void log.warn(`${warning.path}: ${warning.message}`);
+  return settings;
+}
+
+/** The settings among a component's args, without its references. */
+export function settingsIn<S extends z.ZodObject, A extends object>(
+  schema: S,
+  args: A,
+): Pick<A, keyof S["shape"] & keyof A> {
+  return Object.fromEntries(
+    Object.entries(args).filter(([key]) => Object.hasOwn(schema.shape, key)),
+  ) as never;
+}
+
+function faultsOf(issue: z.core.$ZodIssue, schema: z.ZodType): Fault[] {
+  const { path } = issue;
+  if (issue.code === "unrecognized_keys") {
+    return issue.keys.map((key) => unknownKeyFault(schema, path, key, issue.message.split(" ")));
+  }
+  // In a map of names, a stray setting is taken for a name.
+  const stray =
+    issue.code !== "custom" &&
+    isNamedEntry(schema, path) &&
+    indentationFault(schema, path.slice(0, -1), String(path.at(-1)));
+  return [{ path, message: stray || issue.message }];
+}
+
+function unknownKeyFault(schema: z.ZodType, map: Path, key: string, known: readonly string[]): Fault {
+  const path = [...map, key];
+  const types = typesTaking(schema, map, key).join(" or ");
+  return types
+    ? { path, message: `is not a setting of this type; set type to ${types}, or remove it`, spoils: map }
+    : { path, message: indentationFault(schema, map, key) ?? unknownKeyMessage(key, known) };
+}
+
+/** The longest start of `path` that leads to a value. A missing setting spoils what should hold it. */
+function presentPart(value: unknown, path: Path): Path {
+  const [key, ...below] = path;
+  const child =
+    key !== undefined && (isPlainObject(value) || Array.isArray(value)) ? Reflect.get(value, key) : undefined;
+  return key === undefined || child === undefined ? [] : [key, ...presentPart(child, below)];
+}
+
+function editFor(input: unknown, path: Path): Edit {
+  const present = presentPart(input, path);
+  const value = present.length === path.length - 1 ? STAND_INS.get(path.at(-1)) : undefined;
+  return value ? { path, value } : { path: present };
+}
+
+function edited(input: unknown, { path, value }: Edit): unknown {
+  const [key, ...below] = path;
+  if (key === undefined) return value;
+  if (Array.isArray(input)) {
+    const item = edited(input[Number(key)], { path: below, value });
+    // Without one of its items, a list's other items would be named by the wrong index.
+    return item === undefined ? undefined : input.with(Number(key), item);
+  }
+  if (!isPlainObject(input)) return input;
+  const { [String(key)]: child, ...others } = input;
+  const next = edited(child, { path: below, value });
+  return next === undefined ? others : { ...input, [key]: next };
+}
+
+function startsWith(path: Path, start: Path): boolean {
+  return start.every((key, index) => key === path[index]);
+}
+
+/** Whether a broken rule may only be the echo of a value that was dropped for its form. */
+function follows({ path, message }: Problem, dropped: readonly Path[]): boolean {
+  return dropped.some((gone) => {
+    const isNear = path.includes(gone.slice(0, 2).join(".")) || gone[0] !== "clusters";
+    const names = new Set(message.split(/[^\w-]+/));
+    return `${path}.`.includes(`${gone.join(".")}.`) || (isNear && names.has(String(gone.at(-1))));
+  });
+}
