@@ -52,7 +52,8 @@ export function readEvents(log: string, isPreview: boolean): Events {
 function stepOf({ resourcePreEvent }: EngineEvent): Step[] {
   if (!resourcePreEvent) return [];
   const { op, urn, type, diffs, old, new: next } = resourcePreEvent.metadata;
-  const change = CHANGES.find((name) => name === op);
+  // A vault's key comes into the stack by import, and its preview shows a create.
+  const change = op === "import" ? "create" : CHANGES.find((name) => name === op);
   if (!change || !(next ?? old)?.custom || urn.includes(`::${type}::default`)) return [];
   return [{ change, urn, type, name: urn.split("::").slice(3).join("::"), diffs: diffs ?? [] }];
 }
