@@ -50,7 +50,10 @@ function stackFile(size: number): string {
   return written(`${size}.yaml`, stringify({ config }, { aliasDuplicateObjects: false }));
 }
 
+/** The arguments of `npm run plan`. */
 const planOf = (size: number): string[] => [
+  "-r",
+  "@pulumi/pulumi",
   "-r",
   "tsx/cjs",
   "cli/main.ts",

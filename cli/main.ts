@@ -26,6 +26,9 @@ function refuseOptionsThatNpmTook(command: Command): void {
   throw new CannotRun(`npm kept this option for itself; put -- before it, as in \`${example}\``, taken.long);
 }
 
+// tsx turns source maps on. They take a sixth of a run, and only DEBUG shows a stack trace.
+if (!process.env.DEBUG) process.setSourceMapsEnabled(false);
+
 const load = createRequire(__filename);
 const program = new Command("hypershift-azure")
   .description("Self-managed HyperShift on Azure. Works on the Pulumi project in the current directory.")
