@@ -4,7 +4,7 @@ config:
   azure-native:location: eastus
   hypershift-azure:dns:
     baseDomain: example.com
-    resourceGroup: shared # where the zone is; without it the stack creates the zone
+    resourceGroup: shared # the existing DNS zone's resource group; omit it to create the zone
   hypershift-azure:management:
     name: hub
   hypershift-azure:clusters:

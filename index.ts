@@ -4,9 +4,9 @@ import { Cluster, Platform, platformFromStack } from "./components";
 import { mapValues } from "./model/schema/objects";
 import { clusterArgs, platformArgs, platformStackArgs, stackSettings } from "./config";
 
-// A program cannot add to a provider's error, so this stands beside any that comes.
+// A program cannot add text to a provider's error, so every update logs this advice in advance.
 const ADVICE =
-  "If a step fails, mend the cause and run `pulumi up` again: it goes on where it stopped. `hypershift-azure doctor --explain` says what an error means.";
+  "If a step fails, fix the cause and run `pulumi up` again: it continues where it stopped. `hypershift-azure doctor --explain` says what an error means.";
 
 export = async () => {
   const settings = stackSettings();
@@ -20,7 +20,7 @@ export = async () => {
   const clusters: Record<string, Cluster> = {};
   for (const [name, args] of Object.entries(clusterArgs(settings, platform))) {
     clusters[name] = new Cluster(name, args);
-    // Lets its promises settle. With every cluster's pending at once, a large stack takes gigabytes.
+    // Lets this cluster's promises settle. If all clusters' are pending at once, a large stack uses gigabytes.
     await setImmediate();
   }
 

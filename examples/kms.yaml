@@ -1,4 +1,5 @@
-# etcd's secrets encrypted with a key in a new vault. Both the operator and the guest must be 5.0 or later.
+# Encrypts the Secrets in etcd with a key in a new key vault.
+# Both the operator and the cluster's release must be 5.0 or later.
 config:
   azure-native:location: eastus
   hypershift-azure:dns:

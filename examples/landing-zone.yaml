@@ -1,4 +1,4 @@
-# A cluster in a subscription with rules: the network team's VNet and firewall, no public containers,
+# A cluster in a subscription with policy restrictions: the network team's VNet and firewall, no public containers,
 # no shared keys, no Contributor, no client secret, and an operator that MCE has installed.
 config:
   azure-native:location: eastus
@@ -13,7 +13,7 @@ config:
     externalDns:
       type: workloadIdentity
       domain: hcp.example.com
-      image: registry.k8s.io/external-dns/external-dns:v0.15.1 # upstream's pinned one has no workload identity
+      image: registry.k8s.io/external-dns/external-dns:v0.15.1 # upstream's pinned image lacks workload identity
   hypershift-azure:clusters:
     demo:
       release: 4.22.9

@@ -16,6 +16,6 @@ config:
           zones: [1, 2, 3]
           replicas: 2 # in each zone
           arch: arm64
-          vmSize: Standard_D4pds_v5 # the d gives it a local disk, which an ephemeral one needs
+          vmSize: Standard_D4pds_v5 # a "d" size has the local disk that an ephemeral OS disk needs
           autoRepair: true
           osDisk: { ephemeral: true }

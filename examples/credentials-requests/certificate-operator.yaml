@@ -1,4 +1,4 @@
-# The request of a made-up operator that answers DNS challenges for certificates.
+# The CredentialsRequest of a made-up operator that answers DNS challenges for certificates.
 apiVersion: cloudcredential.openshift.io/v1
 kind: CredentialsRequest
 metadata:

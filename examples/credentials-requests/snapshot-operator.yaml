@@ -1,4 +1,4 @@
-# The request of a made-up operator that takes snapshots of the cluster's disks.
+# The CredentialsRequest of a made-up operator that takes snapshots of the cluster's disks.
 apiVersion: cloudcredential.openshift.io/v1
 kind: CredentialsRequest
 metadata:

@@ -2,7 +2,8 @@
 export const DIFFERENCES = {
   // Azure
   controlPlaneOperator: "Only Private Link uses this identity, so a public cluster has none.",
-  identityGroup: "Identities sit in a group where none of them holds a role, not in the DNS zone's.",
+  identityGroup:
+    "The identities are in a resource group on which none of them has a role, not in the DNS zone's.",
   credentialName: "Federated credentials are named after their service account.",
   principalType: "Without it Azure may not find a new identity.",
   defaultOutboundAccess: "Azure's default differs by API version, and egress is always explicit.",
@@ -10,7 +11,7 @@ export const DIFFERENCES = {
   // Kubernetes
   "cloud-credentials": "Nothing reads this Secret.",
   "safe-to-delete-with-cluster": "With this label the operator may delete Secrets that Pulumi owns.",
-  "Secret.type": "The pull secret has Kubernetes' type for one. `Opaque` is the default.",
+  "Secret.type": "The pull secret has the type `kubernetes.io/dockerconfigjson`. `Opaque` is the default.",
   annotations: "They tell Pulumi what to wait for, and turn cloud clean-up on.",
   emptyMaps:
     "Empty `autoscaling`, `capabilities` and `configuration` are left out: server-side apply turns them into null.",

@@ -45,7 +45,7 @@ jobs:
     if: needs.plan.outputs.clusters != '[]'
     strategy:
       fail-fast: false
-      # Azure allows a subscription two identity writes a second.
+      # Azure allows two managed identity writes per second in a subscription.
       max-parallel: 4
       matrix:
         stack: ${{ fromJSON(needs.plan.outputs.clusters) }}

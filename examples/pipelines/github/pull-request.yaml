@@ -41,7 +41,7 @@ jobs:
       - id: stacks
         run: echo "names=$(jq -cn '$ARGS.positional | map(.[7:-5])' --args Pulumi.*.yaml)" >> "$GITHUB_OUTPUT"
 
-  # Apart from `plan`, so that the pull request's code never holds a token that can write.
+  # A separate job from `plan`, so that the pull request's code never holds a token that can write.
   comment:
     needs: plan
     if: ${{ !cancelled() && github.event.pull_request.head.repo.full_name == github.repository }}

@@ -33,7 +33,8 @@ jobs:
       - run: npm ci
       - name: Install Pulumi
         uses: pulumi/actions@v7
-      # For the state and its key; the providers log in by themselves. It comes last, as GitHub's token is short-lived.
+      # Logs in for the state backend and its key; the providers log in by themselves.
+      # This is the last setup step, because GitHub's token is short-lived.
       - uses: azure/login@v2
         with:
           client-id: ${{ vars.AZURE_CLIENT_ID }}

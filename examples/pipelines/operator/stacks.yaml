@@ -1,5 +1,5 @@
 # For the Pulumi Kubernetes Operator 2.9, on a cluster that has the Azure workload identity webhook.
-# Each stack runs in a pod of its own. Give PipelineIdentities this service account as `operator`.
+# Each stack runs in a pod of its own. Pass this service account to PipelineIdentities as `operator`.
 apiVersion: v1
 kind: Namespace
 metadata:
