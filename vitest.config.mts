@@ -4,8 +4,8 @@ import { defineConfig, type TestProjectInlineConfiguration } from "vitest/config
 import { SkipCounter } from "./test/support/skips.mts";
 
 const MINUTE = 60_000;
-/** These run `plan` in process, which patches the Pulumi SDK and the module loader, so each file is isolated. */
-const COMMANDS = ["test/{cli,docs,examples}/*.test.ts"];
+/** These run `plan` in process or mock a module, so each file is isolated. */
+const COMMANDS = ["test/{cli,docs,examples}/*.test.ts", "test/components/access.test.ts"];
 const QUICK_RUNNER = fileURLToPath(new URL("test/support/quick-runner.cjs", import.meta.url));
 
 function project(name: string, minutes: number, options: TestProjectInlineConfiguration["test"]) {

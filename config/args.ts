@@ -1,9 +1,12 @@
 /** From a stack's settings to the components' args. */
 import * as pulumi from "@pulumi/pulumi";
 import type { ClusterArgs, PlatformArgs, PlatformRef, PlatformStackArgs } from "../components";
+import { prechecked } from "../components/pulumi/arguments";
+import type { ResolvedPlatform } from "../model/platform/resolve";
+import type { PlatformSettings } from "../model/platform/settings";
 import { mapValues } from "../model/schema/objects";
 import { clusterConfigPath, configPath } from "./paths";
-import { managementOf, type StackSettings } from "./read";
+import type { StackSettings } from "./read";
 import type { ClusterOnlyStack, WholeStack } from "./schema";
 
 function secretsOf({ secrets }: StackSettings): Record<string, pulumi.Output<string>> {
@@ -11,19 +14,17 @@ function secretsOf({ secrets }: StackSettings): Record<string, pulumi.Output<str
 }
 
 export function platformArgs(settings: StackSettings & WholeStack): PlatformArgs {
-  const { clusters: _clusters, secrets: _secrets, ...place } = settings;
+  const { subscriptionId, tenantId, resolved } = settings;
   const { pullSecret, kubeconfig } = secretsOf(settings);
-  return {
-    ...place,
-    pullSecret,
-    kubeconfig,
-    management: managementOf(settings),
-    settingPath: configPath,
-  };
+  const own = prechecked<PlatformSettings, ResolvedPlatform>(
+    resolved?.platform?.settings ?? settings,
+    resolved?.platform ?? null,
+  );
+  return { ...own, subscriptionId, tenantId, pullSecret, kubeconfig, settingPath: configPath };
 }
 
 export function platformStackArgs(settings: StackSettings & ClusterOnlyStack): PlatformStackArgs {
-  const { clusters: _clusters, secrets: _secrets, platform, ...place } = settings;
+  const { clusters: _clusters, secrets: _secrets, resolved: _resolved, platform, ...place } = settings;
   return { ...place, ...platform, kubeconfig: secretsOf(settings).kubeconfig };
 }
 
@@ -33,7 +34,7 @@ export function clusterArgs(settings: StackSettings, platform: PlatformRef): Rec
   return mapValues(settings.clusters, (cluster, name) => {
     // The checks have ruled out a public cluster with `privateLink`, which the type cannot see.
     return {
-      ...cluster,
+      ...prechecked(cluster, settings.resolved?.clusters?.[name] ?? null),
       platform,
       pullSecret,
       secrets,

@@ -1,27 +1,39 @@
-import type { Problem } from "../model/schema/problem";
+import type { z } from "zod";
 import { locate, readText } from "../model/schema/files";
-import { isPlainObject } from "../model/schema/objects";
+import { isPlainObject, withValueAt } from "../model/schema/objects";
+import type { Problem } from "../model/schema/problem";
+import { settingsIn } from "../model/schema/walk";
 
 /** A render of the operator with every CRD has about 10 MiB. */
 export const MAX_FILE_MIB = 32;
-/** The settings that take `{file: PATH}`, and the maps whose entries do. */
-const TAKES_FILE = /(^|\.)(sshKey|trustBundle|workloadIdentities|manifests|(machine|tuning)Configs\.[^.]+)$/;
-
-/**
- * Puts each file's text where `{file: PATH}` stands, and drops the nulls that YAML makes of empty keys.
- * `overrides` stay as they are, since null means something there.
- */
-export function withFiles(value: unknown, path: string, baseDir: string, problems: Problem[]): unknown {
+/** Drops the nulls that YAML makes of empty keys. `overrides` stay as they are, since null means something there. */
+export function withoutNulls(value: unknown): unknown {
   if (!isPlainObject(value)) return value ?? undefined;
-  if (path.endsWith(".overrides")) return value;
-  if (TAKES_FILE.test(path) && typeof value.file === "string" && Object.keys(value).length === 1) {
-    const read = readText(locate(value.file, baseDir), MAX_FILE_MIB);
-    if ("fault" in read) problems.push({ path: `${path}.file`, message: `"${value.file}" ${read.fault}` });
-    return "text" in read ? read.text : undefined;
-  }
   const entries = Object.entries(value).map(([key, child]) => [
     key,
-    withFiles(child, path ? `${path}.${key}` : key, baseDir, problems),
+    key === "overrides" && isPlainObject(child) ? child : withoutNulls(child),
   ]);
   return Object.fromEntries(entries);
+}
+
+/** Puts each file's text where `{file: PATH}` stands for a setting that takes a file. */
+export function withFiles(
+  schema: z.ZodType,
+  settings: unknown,
+  baseDir: string,
+  problems: Problem[],
+): unknown {
+  return settingsIn(schema, settings).reduce((all, { acceptsFile, path, value }) => {
+    if (
+      !acceptsFile ||
+      !isPlainObject(value) ||
+      typeof value.file !== "string" ||
+      Object.keys(value).length > 1
+    )
+      return all;
+    const read = readText(locate(value.file, baseDir), MAX_FILE_MIB);
+    if ("fault" in read)
+      problems.push({ path: `${path.join(".")}.file`, message: `"${value.file}" ${read.fault}` });
+    return withValueAt(all, path, "text" in read ? read.text : undefined);
+  }, settings);
 }

@@ -1,19 +1,14 @@
+import type { z } from "zod";
 import { distance } from "fastest-levenshtein";
-import { type Problem, under, when } from "../model/schema/problem";
 import { pullSecretFault } from "../model/openshift/pull-secret";
-import { sharingProblems } from "../model/cluster/fleet-rules";
-import { clusterProblems } from "../model/cluster/rules";
-import { factsOf } from "../model/platform/facts";
-import { platformProblems, platformSubscriptionProblems } from "../model/platform/rules";
-import { networkSubscriptionProblems } from "../model/cluster/network/rules";
 import { show, unknownKeyMessage } from "../model/schema/messages";
-import { parse } from "../model/schema/parse";
 import { isPlainObject, mapValues, valueAt } from "../model/schema/objects";
+import { parse } from "../model/schema/parse";
+import { type Problem, when } from "../model/schema/problem";
 import { CLOUD_NAMES, cloudOfEnvironment, CLOUDS } from "../model/upstream/clouds";
-import { DEFAULT_NAMESPACE } from "../model/upstream/hypershift";
-import { nodeIdentityProblems } from "../model/cluster/workloads/rules";
-import { withFiles } from "./files";
+import { withFiles, withoutNulls } from "./files";
 import { configPath } from "./paths";
+import { type ResolvedStack, resolveStack } from "./resolve";
 import {
   clusterOnlyStack,
   type ClusterOnlyStack,
@@ -31,6 +26,7 @@ export type RawConfig = Readonly<Record<string, string>>;
 export type StackSettings = (WholeStack | ClusterOnlyStack) & {
   /** In plain text, by key: `pullSecret`, `kubeconfig` and the signing keys. */
   readonly secrets: Readonly<Record<string, string>>;
+  readonly resolved?: ResolvedStack;
 };
 
 export interface StackConfig {
@@ -79,18 +75,21 @@ export function readStackConfig(
   ];
   if (early.length > 0) return { problems: early.map(inConfigTerms) };
 
+  const schema = (maps.platform ? clusterOnlyStack : wholeStack) as z.ZodType<WholeStack | ClusterOnlyStack>;
   const fileProblems: Problem[] = [];
   const environment = raw[PROVIDER_KEYS.cloud];
   const cloud = environment === undefined ? undefined : cloudOfEnvironment(environment);
   const input = {
-    ...(withFiles(maps, "", baseDir, fileProblems) as object),
+    ...(withFiles(schema, withoutNulls(maps), baseDir, fileProblems) as object),
     ...mapValues(PROVIDER_KEYS, (key) => raw[key]),
     cloud,
   };
-  const rules = (stack: WholeStack | ClusterOnlyStack): Problem[] => stackProblems(stack, secrets, baseDir);
-  const { settings, problems: found } = maps.platform
-    ? parse(clusterOnlyStack, input, rules)
-    : parse(wholeStack, input, rules);
+  let resolved: ResolvedStack | undefined;
+  const { settings, problems: found } = parse(
+    schema,
+    input,
+    (stack) => (resolved = resolveStack(stack, secrets, baseDir)).problems,
+  );
 
   const problems = [
     ...when(environment !== undefined && !cloud, "cloud", environmentFault(environment ?? "")),
@@ -104,48 +103,10 @@ export function readStackConfig(
     ...found.filter(({ path }) => !fileProblems.some((problem) => problem.path === `${path}.file`)),
   ].map(inConfigTerms);
   problems.unshift(...strayKeyProblems(raw));
-  return { settings: settings && problems.length === 0 ? { ...settings, secrets } : undefined, problems };
-}
-
-/** `management`, with the defaults that follow from the stack's clusters. */
-export function managementOf({ management, clusters: byName }: WholeStack): WholeStack["management"] {
-  const clusters = Object.values(byName);
-  const served =
-    clusters.length > 0 ? clusters : [{ namespace: DEFAULT_NAMESPACE, deletionProtection: true }];
   return {
-    ...management,
-    namespaces: management.namespaces ?? [...new Set(served.map(({ namespace }) => namespace))],
-    deletionProtection:
-      management.deletionProtection ?? served.some(({ deletionProtection }) => deletionProtection),
+    settings: settings && problems.length === 0 ? { ...settings, secrets, resolved } : undefined,
+    problems,
   };
-}
-
-function stackProblems(
-  stack: WholeStack | ClusterOnlyStack,
-  secrets: Readonly<Record<string, string>>,
-  baseDir: string,
-): Problem[] {
-  const whole = "management" in stack ? { ...stack, management: managementOf(stack) } : undefined;
-  const around = {
-    platform: whole && factsOf(whole),
-    location: stack.location,
-    tags: stack.tags,
-    secrets,
-    baseDir,
-  };
-  return [
-    ...(whole
-      ? [...platformProblems(whole), ...platformSubscriptionProblems(whole, stack.subscriptionId)]
-      : []),
-    ...Object.entries(stack.clusters).flatMap(([name, cluster]) =>
-      under(`clusters.${name}`, [
-        ...clusterProblems(name, cluster, around),
-        ...under("network", networkSubscriptionProblems(cluster.network, stack.subscriptionId)),
-        ...under("nodeIdentity", nodeIdentityProblems(cluster.nodeIdentity, stack.subscriptionId)),
-      ]),
-    ),
-    ...under("clusters", sharingProblems(stack.clusters, secrets)),
-  ];
 }
 
 function secretProblems(

@@ -1,9 +1,13 @@
 /** The stack's config: the components' settings, each under its key. */
 import { z } from "zod";
+import { guid, location } from "../model/azure/fields";
 import { clusterName, clusterSettings } from "../model/cluster/settings";
+import { dnsSettings } from "../model/platform/dns";
 import { managementSettings, platformSettings } from "../model/platform/settings";
-import { dnsSettings } from "../model/cluster/network/settings";
-import { anyText, guid, location, matching } from "../model/schema/fields";
+import { anyText, matching } from "../model/schema/fields";
+import type { Known } from "../model/schema/pending";
+import { IMMUTABLE_IN_0_1, plain } from "../model/schema/setting";
+import { CLOUD_NAMES } from "../model/upstream/clouds";
 
 export const NAMESPACE = "hypershift-azure";
 export const MAX_CLUSTERS = 250;
@@ -17,10 +21,18 @@ export const PROVIDER_KEYS = {
 } as const;
 
 const everyStack = {
-  subscriptionId: guid.optional().describe("The login's when omitted."),
-  tenantId: guid.optional().describe("The login's when omitted."),
+  subscriptionId: plain(
+    guid.optional(),
+    "The Azure subscription. When omitted, it is that of the login.",
+    IMMUTABLE_IN_0_1,
+  ),
+  tenantId: plain(
+    guid.optional(),
+    "The Entra tenant. When omitted, it is that of the login.",
+    IMMUTABLE_IN_0_1,
+  ),
   tags: platformSettings.shape.tags,
-  clusters: z.record(clusterName, clusterSettings).default({}).describe("Hosted clusters, by name."),
+  clusters: z.record(clusterName, clusterSettings).default({}).describe("The hosted clusters, by name."),
 };
 
 export const wholeStack = z.strictObject({ ...platformSettings.shape, ...everyStack });
@@ -34,9 +46,9 @@ export const clusterOnlyStack = z.strictObject({
       ).describe("The stack that has `management`."),
       context: managementSettings.shape.context,
     })
-    .describe("In place of `management`: use another stack's operator, zone and namespaces."),
+    .describe("Uses another stack's operator, DNS zone and namespaces, in place of `management`."),
   location: location.optional(),
-  cloud: platformSettings.shape.cloud.unwrap().optional(),
+  cloud: z.enum(CLOUD_NAMES).optional(),
   dns: dnsSettings.required({ resourceGroup: true }).optional(),
   ...everyStack,
 });
@@ -46,8 +58,8 @@ export const secretSettings = z.object({
   pullSecret: anyText.describe("Secret. Red Hat's pull secret, as JSON."),
   kubeconfig: anyText
     .optional()
-    .describe("Secret. The management cluster's kubeconfig. The ambient one when omitted."),
+    .describe("Secret. The management cluster's kubeconfig. When omitted, the ambient kubeconfig is used."),
 });
 
-export type WholeStack = z.output<typeof wholeStack>;
-export type ClusterOnlyStack = z.output<typeof clusterOnlyStack>;
+export type WholeStack = Known<z.output<typeof wholeStack>>;
+export type ClusterOnlyStack = Known<z.output<typeof clusterOnlyStack>>;

@@ -1,15 +1,16 @@
 /** Puts in place what a stack's config says exists already, and points the config at the sandbox. */
+import { configPath } from "../config/paths";
+import { readStackConfig, type StackSettings } from "../config/read";
+import { clientIdsIn } from "../model/cluster/identity/rules";
+import type { ClusterSettings } from "../model/cluster/settings";
 import { discoveryDocument, issuerDocumentUrl, keySetDocument, publicKeyOf } from "../model/oidc/keys";
 import { broughtKeyOf, keysInUse } from "../model/oidc/rotation";
-import type { ClusterSettings } from "../model/cluster/settings";
-import { clientIdsIn } from "../model/cluster/identity/rules";
-import type { OperatorSettings } from "../model/platform/settings";
+import type { OperatorSettings } from "../model/platform/operator-settings";
+import type { Known } from "../model/schema/pending";
 import { type Cloud, CLOUDS, DEFAULT_CLOUD } from "../model/upstream/clouds";
 import { DISCOVERY_PATH, JWKS_PATH } from "../model/upstream/hypershift";
 import { type Component, serviceAccountsOf, subjectOf, TOKEN_AUDIENCE } from "../model/upstream/identities";
 import { ROLES } from "../model/upstream/roles";
-import { configPath } from "../config/paths";
-import { readStackConfig, type StackSettings } from "../config/read";
 import type { Sandbox } from ".";
 import { TYPES } from "./azure";
 import { identitiesIn } from "./hypershift/cloud";
@@ -89,7 +90,11 @@ export class Surroundings {
       this.assumptions.add("What the config names in Azure was taken to exist; `doctor` checks that.");
   }
 
-  private publishIssuer(name: string, { issuer }: ClusterSettings, secrets: StackSettings["secrets"]): void {
+  private publishIssuer(
+    name: string,
+    { issuer }: Known<ClusterSettings>,
+    secrets: StackSettings["secrets"],
+  ): void {
     if (issuer.type !== "existing") return;
     const { signingKey, url } = issuer;
     const keys = keysInUse(signingKey).published.flatMap(
@@ -102,7 +107,7 @@ export class Surroundings {
 
   private federateIdentities(
     name: string,
-    { identities, issuer }: ClusterSettings,
+    { identities, issuer }: Known<ClusterSettings>,
     cloud: Cloud = DEFAULT_CLOUD,
   ): void {
     if (!identities) return;

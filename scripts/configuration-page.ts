@@ -2,7 +2,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { stringify } from "yaml";
 import { NAMESPACE } from "../config/schema";
-import type { Setting } from "./settings-tree";
+import { meaningOf, type SettingTree } from "./settings-tree";
 
 /** A group with more settings than this gets a section; a smaller one is listed in its parent's table. */
 const MAX_INLINE = 4;
@@ -11,7 +11,7 @@ const MAX_SHOWN_BOUND = 1_000_000;
 
 interface Row {
   readonly key: string;
-  readonly setting: Setting;
+  readonly setting: SettingTree;
   readonly required?: boolean;
   /** The variants that have it, unless all do. */
   readonly types?: readonly string[];
@@ -20,13 +20,13 @@ interface Row {
 interface Section {
   readonly path: string;
   readonly title: string;
-  readonly setting: Setting;
+  readonly setting: SettingTree;
 }
 
 const code = (value: unknown): string => `\`${String(value)}\``;
 const codes = (values: readonly unknown[]): string => values.map(code).join(", ");
 
-export function configurationTables(tree: Record<string, Setting>): string {
+export function configurationTables(tree: Record<string, SettingTree>): string {
   const rows = Object.entries(tree).map(([key, setting]) => ({ key, setting }));
   const sections = rows.flatMap((row) => sectionOf(row, "") ?? []);
   return ["## Top-level keys", settingsTable(rows, ""), ...sections.map(render)].join("\n\n");
@@ -61,25 +61,25 @@ function sectionOf({ key, setting, types }: Row, parent: string): Section | unde
   return { path, setting: group, title: code(path) + (types ? ` for ${codes(types)}` : "") };
 }
 
-function entryOf({ additionalProperties, verbatim }: Setting): Setting | undefined {
-  return typeof additionalProperties === "object" && !verbatim ? additionalProperties : undefined;
+function entryOf({ additionalProperties, patches }: SettingTree): SettingTree | undefined {
+  return typeof additionalProperties === "object" && !patches ? additionalProperties : undefined;
 }
 
 /** What holds the settings below this one: itself, the items of its list, or the entries of its map. */
-function groupIn(setting: Setting): { readonly group: Setting; readonly suffix: string } {
+function groupIn(setting: SettingTree): { readonly group: SettingTree; readonly suffix: string } {
   const entry = entryOf(setting);
   if (setting.items) return { group: setting.items, suffix: "[]" };
   return entry ? { group: entry, suffix: ".NAME" } : { group: setting.opaque ? {} : setting, suffix: "" };
 }
 
-function sizeOf(setting: Setting): number {
+function sizeOf(setting: SettingTree): number {
   return Object.values(groupIn(setting).group.properties ?? {}).reduce(
     (sum, each) => sum + 1 + sizeOf(each),
     0,
   );
 }
 
-function rowsOf(holder: Setting, path: string): Row[] {
+function rowsOf(holder: SettingTree, path: string): Row[] {
   return (holder.oneOf ? mergedRows(holder.oneOf) : ownRows(holder)).flatMap((row) => {
     if (sectionOf(row, path)) return row;
     const { group, suffix } = groupIn(row.setting);
@@ -89,7 +89,7 @@ function rowsOf(holder: Setting, path: string): Row[] {
   });
 }
 
-function ownRows({ properties = {}, required = [] }: Setting): Row[] {
+function ownRows({ properties = {}, required = [] }: SettingTree): Row[] {
   return Object.entries(properties).map(([key, setting]) => ({
     key,
     setting,
@@ -98,7 +98,7 @@ function ownRows({ properties = {}, required = [] }: Setting): Row[] {
 }
 
 /** Variants share most of their settings, which are listed once. */
-function mergedRows(variants: readonly Setting[]): Row[] {
+function mergedRows(variants: readonly SettingTree[]): Row[] {
   const all = variants.flatMap(ownRows).filter(({ key }) => key !== "type");
   const distinct = all.filter(
     (row, index) => all.findIndex((other) => isDeepStrictEqual(other, row)) === index,
@@ -114,12 +114,12 @@ function mergedRows(variants: readonly Setting[]): Row[] {
     });
 }
 
-const typeOf = (variant: Setting): string => variant.properties?.type?.const ?? "";
+const typeOf = (variant: SettingTree): string => variant.properties?.type?.const ?? "";
 
-function variantsTable(variants: readonly Setting[]): string {
+function variantsTable(variants: readonly SettingTree[]): string {
   const rows = variants.map((variant) => [
     code(typeOf(variant)) + (variant.required?.includes("type") ? "" : " (default)"),
-    variant.properties?.type?.description ?? "",
+    meaningOf(variant.properties?.type ?? {}),
   ]);
   return table(["`type`", "Meaning"], rows);
 }
@@ -136,13 +136,13 @@ function settingsTable(rows: readonly Row[], path: string): string {
       row.types ? codes(row.types) : "",
       valueOf(row.setting),
       row.required ? "required" : defaultOf(row.setting),
-      row.setting.description ?? "",
+      meaningOf(row.setting),
     ];
   });
   return table(["Setting", "Only for `type`", "Value", "Default", "Meaning"], cells);
 }
 
-function valueOf(setting: Setting): string {
+function valueOf(setting: SettingTree): string {
   if (setting.acceptsFile) return `${setting.opaque ? "JSON" : "text"} or file`;
   if (setting.oneOf) return "map with a `type`";
   if (setting.anyOf) return setting.anyOf.at(-1)?.form ?? setting.anyOf.map(valueOf).join(" or ");
@@ -156,12 +156,12 @@ function valueOf(setting: Setting): string {
   return entry && !entry.properties ? `map to ${valueOf(entry)}` : "map";
 }
 
-function rangeOf({ minimum = -Infinity, maximum = Infinity }: Setting): string {
+function rangeOf({ minimum = -Infinity, maximum = Infinity }: SettingTree): string {
   if (maximum <= MAX_SHOWN_BOUND) return `${minimum} to ${maximum}`;
   return minimum < -MAX_SHOWN_BOUND ? "integer" : `${minimum} or more`;
 }
 
-function defaultOf({ default: value }: Setting): string {
+function defaultOf({ default: value }: SettingTree): string {
   if (typeof value !== "object") return value === undefined ? "" : code(value);
   return Object.keys(value ?? {}).length > 0 ? code(stringify(value).trim()) : "";
 }

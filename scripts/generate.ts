@@ -2,6 +2,7 @@
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { format, resolveConfig } from "prettier";
+import { argumentTypes } from "./argument-types";
 import { configurationTables } from "./configuration-page";
 import { crdTypes } from "./crd-types";
 import { jsonSchema } from "./json-schema";
@@ -10,6 +11,7 @@ import { settingsTree } from "./settings-tree";
 const SCHEMA = join(__dirname, "..", "stack.schema.json");
 const PAGE = join(__dirname, "..", "docs", "configuration.md");
 export const SPECS = join(__dirname, "..", "model", "upstream", "specs.generated.ts");
+const INPUTS = join(__dirname, "..", "components", "inputs.generated.ts");
 const CRDS = resolve(__dirname, "..", process.env.REFERENCE_DATA || ".reference", "hypershift", "crds");
 const MARK = "<!-- `npm run generate` writes all that follows, from config/schema.ts. -->";
 
@@ -20,6 +22,7 @@ export async function generatedFiles(): Promise<Record<string, string>> {
   const options = await resolveConfig(PAGE);
   return {
     [SCHEMA]: await format(JSON.stringify(jsonSchema(tree)), { ...options, parser: "json" }),
+    [INPUTS]: await format(argumentTypes(), { ...options, parser: "typescript" }),
     [PAGE]: await format(`${introduction}${MARK}\n\n${configurationTables(tree)}`, {
       ...options,
       parser: "markdown",

@@ -1,7 +1,7 @@
 /** The JSON Schema of a stack file. It takes every spelling that the stack does, and leaves the rules to `plan`. */
 import { mapValues } from "../model/schema/objects";
 import { NAMESPACE } from "../config/schema";
-import type { Setting } from "./settings-tree";
+import { meaningOf, type SettingTree } from "./settings-tree";
 
 type Schema = Record<string, unknown>;
 
@@ -16,6 +16,10 @@ const SECRET = {
   anyOf: [only("secure", "Written by `pulumi config set --secret`."), { type: "string" }],
 };
 
+/** The keys of a setting that say what it takes. The others are for the manual and the argument types. */
+const KEYWORDS =
+  /^(type|const|enum|pattern|(min|max)(imum|Items)|items|properties|required|propertyNames|additionalProperties|oneOf|anyOf|shorthand)$/;
+
 /** YAML reads bare `1` and `true` as other types than text, and people quote numbers and flags. */
 const SPELLINGS: Readonly<Record<string, Schema>> = {
   string: { type: ["string", "number", "boolean"] },
@@ -23,7 +27,7 @@ const SPELLINGS: Readonly<Record<string, Schema>> = {
   boolean: { type: ["boolean", "string"], pattern: "^([Tt][Rr][Uu][Ee]|[Ff][Aa][Ll][Ss][Ee])$" },
 };
 
-export function jsonSchema(tree: Record<string, Setting>): Schema {
+export function jsonSchema(tree: Record<string, SettingTree>): Schema {
   const keys = Object.keys(tree);
   const ours = keys.flatMap((key) =>
     key.startsWith(`${NAMESPACE}:`) ? key.slice(NAMESPACE.length + 1) : [],
@@ -52,16 +56,17 @@ export function jsonSchema(tree: Record<string, Setting>): Schema {
   };
 }
 
-function schemaOf(setting: Setting): Schema {
-  const { description, default: fallback, acceptsFile, opaque, verbatim, secret, form: _, ...rest } = setting;
-  const notes = { description, default: fallback };
+function schemaOf(setting: SettingTree): Schema {
+  const { acceptsFile, opaque, patches, secret } = setting;
+  const rest = Object.fromEntries(Object.entries(setting).filter(([key]) => KEYWORDS.test(key)));
+  const notes = { description: meaningOf(setting) || undefined, default: setting.default };
   if (secret) return { ...notes, ...SECRET };
-  if (verbatim) return { ...notes, type: "object" };
+  if (patches) return { ...notes, type: "object" };
   const value = opaque ? { type: ["object", "string"] } : valueOf(rest);
   return { ...notes, ...(acceptsFile ? { anyOf: [value, FILE] } : value) };
 }
 
-function valueOf(setting: Setting): Schema {
+function valueOf(setting: SettingTree): Schema {
   const { type, enum: values, const: constant, oneOf, anyOf = oneOf, items } = setting;
   if (anyOf) return { anyOf: anyOf.map(schemaOf) };
   if (constant) return { enum: [constant] };
@@ -70,7 +75,7 @@ function valueOf(setting: Setting): Schema {
   return type === "object" ? mapOf(setting) : { ...setting, ...SPELLINGS[String(type)] };
 }
 
-function mapOf(setting: Setting): Schema {
+function mapOf(setting: SettingTree): Schema {
   const { shorthand, properties, required, propertyNames, additionalProperties: others } = setting;
   return {
     type: shorthand ? ["object", "string"] : "object",

@@ -1,11 +1,12 @@
 /** The stack's settings as a plain tree, from which the editors' schema and the manual's page are both made. */
 import { z } from "zod";
-import { CLOUD_NAMES, CLOUDS, DEFAULT_CLOUD } from "../model/upstream/clouds";
 import { configPath } from "../config/paths";
 import { clusterOnlyStack, secretSettings, wholeStack } from "../config/schema";
+import type { Declaration } from "../model/schema/setting";
+import { CLOUD_NAMES, CLOUDS, DEFAULT_CLOUD } from "../model/upstream/clouds";
 
 /** JSON Schema as zod writes it, with the settings' own metadata. */
-export interface Setting {
+export interface SettingTree extends Omit<Declaration, "description"> {
   type?: string | string[];
   description?: string;
   default?: unknown;
@@ -13,17 +14,22 @@ export interface Setting {
   enum?: unknown[];
   minimum?: number;
   maximum?: number;
-  items?: Setting;
-  properties?: Record<string, Setting>;
+  items?: SettingTree;
+  properties?: Record<string, SettingTree>;
   required?: string[];
-  propertyNames?: Setting;
-  additionalProperties?: Setting | boolean;
+  propertyNames?: SettingTree;
+  additionalProperties?: SettingTree | boolean;
   /** The variants that `type` chooses among. */
-  oneOf?: Setting[];
-  anyOf?: Setting[];
-  acceptsFile?: boolean;
+  oneOf?: SettingTree[];
+  anyOf?: SettingTree[];
+  /** A map that is given whole, as upstream's CLI wrote it. */
   opaque?: boolean;
-  verbatim?: boolean;
+  /** The kind whose `spec` it patches. */
+  patches?: string;
+  /** Pairs of keys that exclude each other. */
+  exclusive?: string[][];
+  /** A list in which order means nothing. */
+  unordered?: boolean;
   secret?: boolean;
   /** A map for which a bare text may stand. */
   shorthand?: boolean;
@@ -32,12 +38,12 @@ export interface Setting {
 }
 
 /** By the keys of a stack file's `config`. */
-export function settingsTree(): Record<string, Setting> {
+export function settingsTree(): Record<string, SettingTree> {
   const { location, subscriptionId, tenantId, cloud, clusters, ...shared } = wholeStack.shape;
   const { platform } = clusterOnlyStack.shape;
   const shape = { location, subscriptionId, tenantId, cloud, ...shared, platform, clusters };
-  const plain = Object.entries(shape).map(([key, schema]): [string, Setting] => [key, treeOf(schema)]);
-  const secrets = Object.entries(secretSettings.shape).map(([key, schema]): [string, Setting] => [
+  const plain = Object.entries(shape).map(([key, schema]): [string, SettingTree] => [key, treeOf(schema)]);
+  const secrets = Object.entries(secretSettings.shape).map(([key, schema]): [string, SettingTree] => [
     key,
     { ...treeOf(schema), secret: true },
   ]);
@@ -50,12 +56,12 @@ export function settingsTree(): Record<string, Setting> {
 }
 
 /** The provider has names of its own for the clouds, and takes them in any letter case. */
-function environment({ description }: Setting): Setting {
+function environment({ description, immutable }: SettingTree): SettingTree {
   const form = CLOUD_NAMES.map((cloud) => `\`${CLOUDS[cloud].environments[0]}\``).join(", ");
-  return { type: "string", description, form, default: CLOUDS[DEFAULT_CLOUD].environments[0] };
+  return { type: "string", description, immutable, form, default: CLOUDS[DEFAULT_CLOUD].environments[0] };
 }
 
-function treeOf(schema: z.ZodType): Setting {
+export function treeOf(schema: z.ZodType): SettingTree {
   return z.toJSONSchema(schema, {
     io: "input",
     override: ({ zodSchema, jsonSchema }) => {
@@ -65,7 +71,7 @@ function treeOf(schema: z.ZodType): Setting {
       if (jsonSchema.type === "string" && !jsonSchema.enum) jsonSchema.form ??= formOf(zodSchema);
       if (jsonSchema.properties && z.safeParse(zodSchema, "text").success) jsonSchema.shorthand = true;
     },
-  }) as Setting;
+  }) as SettingTree;
 }
 
 /** A field says what it takes when it refuses a value, so that need not be written twice. */
@@ -73,4 +79,18 @@ function formOf(schema: z.core.$ZodType): string | undefined {
   const message = z.safeParse(schema, "?\n?").error?.issues[0]?.message ?? "";
   if (message.includes("the ID of a resource")) return "resource ID";
   return / is not (?:an?|the|one) (?:valid )?(.+?)(?: of | that | without |[;,]|$)/.exec(message)?.[1];
+}
+
+/** The description, followed by what the declaration says besides. */
+export function meaningOf({ description, immutable, oneOf, needs }: SettingTree): string {
+  const releases = [
+    needs?.guest && `release ${needs.guest}`,
+    needs?.operator && `operator ${needs.operator}`,
+  ].filter(Boolean);
+  const sentences = [
+    description,
+    releases.length > 0 && `Needs ${releases.join(" and ")} or later.`,
+    immutable && (oneOf ? "Its `type` is immutable." : "Immutable."),
+  ];
+  return sentences.filter(Boolean).join(" ");
 }

@@ -12,7 +12,7 @@ export interface AzureAd {
   /** Undefined where the inherited or default provider serves. */
   readonly provider?: pulumi.ProviderResource;
   /** The value, once azuread is known to be logged in to the stack's tenant. */
-  inTenant(value: string): pulumi.Output<string>;
+  inTenant(value: pulumi.Input<string>): pulumi.Output<string>;
 }
 
 /**
@@ -51,5 +51,9 @@ export function azureAdFor(
       ),
     );
   });
-  return { azuread: sdk, provider, inTenant: (value) => agreed.apply(() => value) };
+  return {
+    azuread: sdk,
+    provider,
+    inTenant: (value) => pulumi.all([value, agreed]).apply(([known]) => known),
+  };
 }

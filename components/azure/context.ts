@@ -1,47 +1,106 @@
 import { getClientConfigOutput } from "@pulumi/azure-native/authorization";
-import { ResourceGroup } from "@pulumi/azure-native/resources";
+
 import * as pulumi from "@pulumi/pulumi";
-import { formatResourceId, partsOf } from "../../model/azure/resource-id";
+import type { Tags } from "../../model/azure/fields";
+import { formatResourceId, sameId } from "../../model/azure/resource-id";
+import type { Late } from "../../model/schema/pending";
+import { allowTeardown, mayBeDeployed, when } from "../../model/schema/problem";
 import { type Cloud, DEFAULT_CLOUD } from "../../model/upstream/clouds";
-import { after } from "../pulumi/outputs";
+import { inheritedProvider } from "../pulumi/component";
+import { refuse } from "../pulumi/errors";
+import { lift } from "../pulumi/inputs";
 
 /** Where a component's Azure resources go. */
-export interface AzureArgs {
-  readonly location: string;
-  /** Must agree with the provider's `environment`. The public cloud when omitted. */
+export interface AzureInputs {
+  /** The Azure region. */
+  readonly location: pulumi.Input<string>;
+  /** The Azure cloud, which must agree with the provider's `environment`. When omitted, it is the public cloud. */
   readonly cloud?: Cloud;
-  /** Those of the provider's login when omitted. */
+  /** The subscription, which must be the provider's. When omitted, it is that of the provider's login. */
   readonly subscriptionId?: pulumi.Input<string>;
+  /** The Entra tenant. When omitted, it is that of the provider's login. */
   readonly tenantId?: pulumi.Input<string>;
+  /** Tags for every resource that takes them. */
+  readonly tags?: pulumi.Input<Readonly<Record<string, pulumi.Input<string>>>>;
+  /** Further tags, which those in `tags` override. A platform keeps its tags here if they hold an Output. */
+  readonly defaultTags?: pulumi.Input<Readonly<Record<string, pulumi.Input<string>>>>;
+}
+
+/** The same, with a region and tags that a program can read. */
+export interface AzureArgs extends AzureInputs {
+  /** The Azure region. */
+  readonly location: string;
+  /** Tags for every resource that takes them. */
   readonly tags?: Readonly<Record<string, string>>;
 }
 
-export interface AzureContext extends AzureArgs {
+/** `AzureInputs` with its defaults filled in. */
+export interface AzureContext {
+  readonly location: pulumi.Input<string>;
   readonly cloud: Cloud;
   readonly subscriptionId: pulumi.Output<string>;
   readonly tenantId: pulumi.Output<string>;
+  readonly tags?: Late<Tags>;
 }
 
-export function azureContext(args: AzureArgs, parent?: pulumi.Resource): AzureContext {
+/** For each subscription ID of a context, the explicit provider that it agrees with, if there is one. */
+const providers = new WeakMap<object, pulumi.ProviderResource | undefined>();
+
+/** Resources go where their provider puts them, while IDs are computed from the subscription, so the two must agree. */
+export function azureContext(
+  args: AzureInputs,
+  opts: pulumi.ComponentResourceOptions | undefined,
+  deletionProtection?: boolean,
+): AzureContext {
+  const provider = inheritedProvider(opts, "azure-native");
   let login: ReturnType<typeof getClientConfigOutput> | undefined;
-  const idOf = (key: "subscriptionId" | "tenantId"): pulumi.Output<string> =>
-    pulumi.output(args[key] ?? (login ??= getClientConfigOutput({ parent }))[key]);
-  return {
-    ...args,
-    cloud: args.cloud ?? DEFAULT_CLOUD,
-    subscriptionId: idOf("subscriptionId"),
-    tenantId: idOf("tenantId"),
+  const loggedIn = (key: "subscriptionId" | "tenantId"): pulumi.Output<string> =>
+    (login ??= getClientConfigOutput({ provider }))[key];
+  const stated = args.subscriptionId;
+  const isAgreed = provider === (typeof stated === "object" ? providers.get(stated) : undefined);
+  const agreed = ([wanted = "", actual = ""]: string[]): string => {
+    const message = `is ${wanted}, but the component's azure-native provider works in ${actual}, so its resources and their IDs would be in different subscriptions; give a platform and its clusters the same provider, or give another subscription's clusters a platformFromStack with that provider and a \`dns\` zone there`;
+    refuse(
+      allowTeardown(
+        mayBeDeployed(when(!sameId(wanted, actual), "subscriptionId", message)),
+        deletionProtection,
+      ),
+    );
+    return wanted;
   };
+  const subscriptionId =
+    stated === undefined
+      ? loggedIn("subscriptionId")
+      : isAgreed
+        ? asOutput(stated)
+        : pulumi.all([stated, loggedIn("subscriptionId")]).apply(agreed);
+  if (provider) providers.set(subscriptionId, provider);
+  const { defaultTags, tags } = args;
+  return {
+    location: args.location,
+    cloud: args.cloud ?? DEFAULT_CLOUD,
+    subscriptionId,
+    tenantId: asOutput(args.tenantId ?? loggedIn("tenantId")),
+    tags:
+      (defaultTags ?? tags) && lift({ defaultTags, tags }, (all) => ({ ...all.defaultTags, ...all.tags })),
+  };
+}
+
+function asOutput(value: pulumi.Input<string>): pulumi.Output<string> {
+  return pulumi.Output.isInstance(value) ? (value as pulumi.Output<string>) : pulumi.output(value);
 }
 
 export interface Placement {
   readonly resourceGroupName: pulumi.Input<string>;
-  readonly location: string;
-  readonly tags?: Readonly<Record<string, string>>;
+  readonly location: pulumi.Input<string>;
+  readonly tags?: Late<Tags>;
 }
 
 /** The three inputs that nearly every Azure resource takes. */
-export function placedIn({ location, tags }: AzureArgs, resourceGroupName: pulumi.Input<string>): Placement {
+export function placedIn(
+  { location, tags }: AzureContext,
+  resourceGroupName: pulumi.Input<string>,
+): Placement {
   return { resourceGroupName, location, tags };
 }
 
@@ -70,51 +129,4 @@ export function azureId(
     .apply(([subscriptionId = "", resourceGroup, ...known]) =>
       formatResourceId({ subscriptionId, resourceGroup, type, names: known }),
     );
-}
-
-/** Where a role can be held. */
-export interface Scope {
-  /** Tells this scope from the others of one identity, and names the assignment in Pulumi. Never change it. */
-  readonly key: string;
-  readonly id: pulumi.Input<string>;
-}
-
-/** The scope of something that exists already, anywhere. */
-export function scopeAt(id: string): Scope {
-  const { subscriptionId, resourceGroup, type, names } = partsOf(id);
-  const parts = [subscriptionId.slice(0, 8), resourceGroup, type?.split("/").at(-1), ...names];
-  return { key: parts.filter(Boolean).join("/").toLowerCase(), id };
-}
-
-export function subscriptionScope({ subscriptionId }: AzureContext): Scope {
-  return { key: "subscription", id: pulumi.interpolate`/subscriptions/${subscriptionId}` };
-}
-
-export interface Group extends Scope {
-  /** Waits for the group when it is ours. */
-  readonly name: pulumi.Output<string>;
-}
-
-/** Its key is its name, so that a group which serves several purposes gets each assignment once. */
-export function existingGroup(azure: AzureContext, name: string, made: pulumi.Resource[] = []): Group {
-  const ready = after(name, made);
-  return { key: name.toLowerCase(), name: ready, id: azureId(azure, ready) };
-}
-
-export function groupResource(
-  child: string,
-  azure: AzureContext,
-  name: string,
-  opts: pulumi.CustomResourceOptions,
-): ResourceGroup {
-  return new ResourceGroup(child, placedIn(azure, name), azureOptions(opts));
-}
-
-export function newGroup(
-  child: string,
-  azure: AzureContext,
-  name: string,
-  opts: pulumi.CustomResourceOptions,
-): Group {
-  return existingGroup(azure, name, [groupResource(child, azure, name, opts)]);
 }

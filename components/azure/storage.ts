@@ -2,15 +2,16 @@ import { StorageAccount } from "@pulumi/azure-native/storage";
 import * as pulumi from "@pulumi/pulumi";
 import { storageAccountName } from "../../model/azure/names";
 import { RESOURCE_TYPES } from "../../model/azure/resource-id";
-import { type AzureContext, azureId, azureOptions, placedIn, type Scope } from "./context";
+import type { Scope } from "../pulumi/inputs";
 import { after } from "../pulumi/outputs";
+import { type AzureContext, azureId, azureOptions, placedIn } from "./context";
 
 export interface AccountArgs {
   readonly azure: AzureContext;
   readonly resourceGroup: pulumi.Input<string>;
   /** Starts the derived name, when `accountName` is omitted. */
   readonly label: string;
-  readonly accountName?: string;
+  readonly accountName?: pulumi.Input<string>;
   readonly allowBlobPublicAccess: boolean;
   readonly allowSharedKeyAccess: boolean;
 }

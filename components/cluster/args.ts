@@ -1,20 +1,30 @@
 import type * as pulumi from "@pulumi/pulumi";
-import type { z } from "zod";
-import type { WithTopology } from "../../model/cluster/control-plane/settings";
-import type { Secrets } from "../identity/oidc-issuer";
-import type { PlatformRef } from "../platform/platform";
-import { settingsOf } from "../../model/schema/parse";
-import type { AzureArgs } from "../azure/context";
+import type { Tags } from "../../model/azure/fields";
+import { resolveCluster, type ResolvedCluster } from "../../model/cluster/resolve";
+import { tagProblems } from "../../model/cluster/rules";
+import { clusterName, clusterSettings } from "../../model/cluster/settings";
 import { unlessEmpty } from "../../model/schema/objects";
+import { parse } from "../../model/schema/parse";
+import type { Late } from "../../model/schema/pending";
+import { asWarnings, type Problem, under, when } from "../../model/schema/problem";
+import { DEFAULT_CLOUD } from "../../model/upstream/clouds";
+import { azureContext, type AzureContext } from "../azure/context";
+import type { WithTopology } from "../hosted/hosted-cluster-args";
+import type { Secrets } from "../identity/oidc-issuer";
+import type { ClusterInputs } from "../inputs.generated";
 import { checkedPullSecret } from "../kubernetes/pull-secret";
-import { type ClusterLayout, layoutOf } from "../../model/cluster/resolve";
-import { clusterProblems } from "../../model/cluster/rules";
-import { clusterName, clusterSettings, type ClusterSettings } from "../../model/cluster/settings";
+import type { PlatformRef } from "../platform/platform-args";
+import { checkArguments, settingPaths } from "../pulumi/arguments";
+import { inheritedProvider } from "../pulumi/component";
+import { refuse } from "../pulumi/errors";
+import { lift } from "../pulumi/inputs";
 
-export type ClusterArgs = WithTopology<z.input<typeof clusterSettings>> & {
+export type ClusterArgs = WithTopology<ClusterInputs> & {
+  /** The platform that runs the control plane. Immutable. */
   readonly platform: PlatformRef;
+  /** Red Hat's pull secret, as JSON. It is always stored as a secret. */
   readonly pullSecret: pulumi.Input<string>;
-  /** The component's own name when omitted. */
+  /** The HostedCluster's name. When omitted, it is the component's own name. Immutable. */
   readonly clusterName?: string;
   /** The private keys that `issuer.signingKey.secrets` names, in PEM. */
   readonly secrets?: Secrets;
@@ -23,36 +33,76 @@ export type ClusterArgs = WithTopology<z.input<typeof clusterSettings>> & {
 };
 
 export interface CheckedArgs {
-  readonly cluster: ClusterSettings;
-  readonly layout: ClusterLayout;
+  readonly cluster: ResolvedCluster;
   readonly platform: PlatformRef;
-  /** The platform's, with the cluster's own location and tags. */
-  readonly azure: AzureArgs;
   readonly pullSecret: pulumi.Output<string>;
   readonly secrets: Secrets;
   readonly pathOf: (setting: string) => string;
+  readonly passed?: Promise<void>;
 }
 
 /** Throws with every problem, before the component exists. */
-export function checkedArgs(name: string, args: ClusterArgs): CheckedArgs {
-  const { platform, pullSecret, clusterName: given = name, secrets = {}, settingPath, ...rest } = args;
-  const pathOf = settingPath ?? ((setting) => `Cluster(${name})${setting && "."}${setting}`);
-  const { location, tags } = platform.azure;
-  const ownName = settingsOf(pathOf("clusterName"), clusterName, given);
-  const cluster = settingsOf(pathOf(""), clusterSettings, rest, (own) =>
-    clusterProblems(ownName, own, { platform: platform.facts, location, tags, secrets }),
-  );
-  return {
-    cluster,
-    layout: layoutOf(ownName, cluster, platform.facts),
-    platform,
-    azure: {
-      ...platform.azure,
-      location: cluster.location ?? location,
-      tags: unlessEmpty({ ...tags, ...cluster.tags }),
+export function checkCluster(
+  name: string,
+  args: ClusterArgs,
+  opts?: pulumi.ComponentResourceOptions,
+): CheckedArgs {
+  const { platform, secrets = {}, settingPath: pathOf = settingPaths(`Cluster(${name})`) } = args;
+  const { location, tags, cloud = DEFAULT_CLOUD } = platform.azure;
+  const natSubnetId = lift(platform.natSubnetId, (id) => id) as Late<string> | undefined;
+  const context = { platform: platform.facts, natSubnetId, location, tags, cloud, secrets };
+  const { settings: ownName = "", problems } = parse(clusterName, args.clusterName ?? name);
+  refuse(under(pathOf("clusterName"), problems));
+  const { resolved, passed } = checkArguments<typeof clusterSettings, ClusterArgs, ResolvedCluster>(
+    `Cluster(${name})`,
+    args,
+    {
+      schema: clusterSettings,
+      references: ["platform", "pullSecret", "clusterName", "secrets", "settingPath"],
+      pathOf,
+      resolve(settings, first) {
+        const cluster = resolveCluster(ownName, settings, context);
+        return {
+          ...cluster,
+          problems: [...cluster.problems, ...(first ? lateSizeProblems(first, cluster) : [])],
+        };
+      },
     },
-    pullSecret: checkedPullSecret(pathOf("pullSecret"), pullSecret),
+  );
+  const ignored = inheritedProvider(opts, "kubernetes");
+  const useOfProvider =
+    "has a Kubernetes provider among its options, which is not used: a cluster runs on its platform's management cluster";
+  refuse(asWarnings(when(ignored && ignored !== platform.provider, pathOf(""), useOfProvider)));
+  return {
+    cluster: resolved,
+    platform,
+    pullSecret: checkedPullSecret(pathOf("pullSecret"), args.pullSecret),
     secrets,
     pathOf,
+    passed,
   };
+}
+
+/** The outbound addresses were counted before these sizes were known. */
+function lateSizeProblems(
+  { outboundRule: counted }: ResolvedCluster,
+  { outboundRule: needed, nodes }: ResolvedCluster,
+): Problem[] {
+  const message = `is missing, and cannot follow pool sizes that are Outputs; the pools can reach ${nodes} nodes, so set it to ${needed?.addresses} or more`;
+  return when(counted?.addresses !== needed?.addresses, "network.egress.addresses", message);
+}
+
+/** The platform's, with the cluster's own region and tags. */
+export function clusterAzure(
+  { cluster, platform, pathOf }: CheckedArgs,
+  opts?: pulumi.ComponentResourceOptions,
+): AzureContext {
+  const { tags: own, deletionProtection } = cluster.settings;
+  const azure = azureContext({ ...platform.azure, location: cluster.location }, opts, deletionProtection);
+  const tags = lift({ inherited: azure.tags, own }, (all) => {
+    const merged = { ...all.inherited, ...all.own };
+    refuse(under(pathOf(""), tagProblems(merged)));
+    return unlessEmpty(merged);
+  });
+  return { ...azure, tags: tags as Late<Tags> | undefined };
 }

@@ -1,30 +1,42 @@
-import * as pulumi from "@pulumi/pulumi";
+import { ResourceGroup } from "@pulumi/azure-native/resources";
+import type { Provider } from "@pulumi/kubernetes";
+import type * as pulumi from "@pulumi/pulumi";
+import { mapValues } from "../../model/schema/objects";
+import { existingGroup, newGroup } from "../azure/scopes";
 import { ChangeGuard, deletionLock } from "../guard/change-guard";
 import { EtcdKey } from "../hosted/etcd-key";
-import { HostedCluster, type HostedClusterArgs } from "../hosted/hosted-cluster";
-import { NodePool, type NodePoolArgs } from "../hosted/node-pool";
-import type { PoolSettings } from "../../model/cluster/pools/settings";
-import { hostedClusterSettings } from "../../model/cluster/control-plane/settings";
-import { ClusterIdentities, type ClusterIdentitiesArgs } from "../identity/cluster-identities";
+import { HostedCluster } from "../hosted/hosted-cluster";
+import { NodePool } from "../hosted/node-pool";
+import { ClusterIdentities } from "../identity/cluster-identities";
 import { OidcIssuer } from "../identity/oidc-issuer";
-import { ClusterNetwork, type ClusterNetworkArgs } from "../network/cluster-network";
-import { settingsIn } from "../../model/schema/parse";
-import { type AzureArgs, azureContext, existingGroup, newGroup } from "../azure/context";
-import { mapValues } from "../../model/schema/objects";
+import { kubernetesProvider } from "../kubernetes/provider";
+import { ClusterNetwork } from "../network/cluster-network";
+import { prechecked } from "../pulumi/arguments";
+import { LibraryComponent } from "../pulumi/component";
 import { NodeIdentity } from "../workloads/node-identity";
-import { type CheckedArgs, checkedArgs, type ClusterArgs } from "./args";
-import { extraGrantsOf } from "./extra-grants";
+import { checkCluster, type ClusterArgs, clusterAzure } from "./args";
 import { guardArgs } from "./guard";
-import { optionalComponents } from "../../model/cluster/resolve";
-import { type ClusterOutputs, type ClusterParts, outputsOf } from "./outputs";
-import { clusterWarnings } from "../../model/cluster/warnings";
-import { type ClusterWorkloads, workloadsOf } from "./workloads";
+import { clusterOutputs, type ClusterOutputs, type ClusterParts } from "./outputs";
+import { hostedClusterArgs, identitiesArgs, networkArgs, poolArgs } from "./wiring";
+import { type ClusterWorkloads, createWorkloads } from "./workloads";
+
+/** The children of a `Cluster`. */
+export interface ClusterResources extends ClusterParts {
+  readonly nodePools: Readonly<Record<string, NodePool>>;
+  /** It is absent when `identityResourceGroup` names an existing one. */
+  readonly identityResourceGroup?: ResourceGroup;
+}
 
 /**
  * A hosted cluster with all that it needs: issuer, identities, network, etcd key, control plane and nodes.
  * It is made of the library's parts alone, and adds the guard against changes that would destroy it.
+ *
+ * @example
+ * ```ts
+ * new Cluster("demo", { platform, pullSecret, release: "4.22.9", nodePools: { workers: { replicas: 2 } } });
+ * ```
  */
-export class Cluster extends pulumi.ComponentResource implements ClusterParts {
+export class Cluster extends LibraryComponent implements ClusterParts {
   readonly issuer: OidcIssuer;
   readonly network: ClusterNetwork;
   readonly etcdKey: EtcdKey;
@@ -32,135 +44,103 @@ export class Cluster extends pulumi.ComponentResource implements ClusterParts {
   readonly identities: ClusterIdentities;
   readonly hostedCluster: HostedCluster;
   readonly nodePools: Readonly<Record<string, NodePool>>;
-  /** Absent when there are no CredentialsRequests and no applications. */
+  /** It is absent when there are no CredentialsRequests and no applications. */
   readonly workloads?: ClusterWorkloads;
+  /** The cluster's URLs and IDs, none of which is secret. */
   readonly outputs: ClusterOutputs;
-  /** The administrator's, as a secret. */
+  /** The administrator's kubeconfig, as a secret. */
   readonly kubeconfig: pulumi.Output<string>;
+  /** The component's children. Each has `resources` of its own. */
+  readonly resources: ClusterResources;
+  private readonly guestProvider: () => Provider;
 
   constructor(name: string, args: ClusterArgs, opts?: pulumi.ComponentResourceOptions) {
-    const checked = checkedArgs(name, args);
-    super("hypershift-azure:index:Cluster", name, {}, opts);
-    const { cluster, layout, platform, secrets, pathOf } = checked;
-    const { deletionProtection } = cluster;
-    const azure = azureContext(checked.azure, this);
-    for (const { path, message } of clusterWarnings(cluster, layout, azure)) {
-      void pulumi.log.warn(`${pathOf(path)}: ${message}`, this);
-    }
+    const checked = checkCluster(name, args, opts);
+    super("Cluster", name, opts, checked.passed);
+    const { cluster, platform, secrets } = checked;
+    const { settings, infraId } = cluster;
+    const { deletionProtection } = settings;
+    const azure = clusterAzure(checked, opts);
 
-    const guard = new ChangeGuard(name, guardArgs({ ...checked, azure }), { parent: this });
+    const guard = new ChangeGuard(name, guardArgs(checked, azure), { parent: this });
     const guarded = { parent: this, dependsOn: guard.passed };
     const onManagement = { ...guarded, providers: [platform.provider] };
 
-    // Issuer, identities and vault share a group in which no identity of the cluster holds a role.
-    const goesWithGroup = cluster.identityResourceGroup === undefined;
+    // Issuer, identities and vault share a resource group in which no identity of the cluster holds a role.
+    const goesWithGroup = settings.identityResourceGroup === undefined;
     const { name: resourceGroup } = goesWithGroup
-      ? newGroup(`${name}.identityGroup`, azure, layout.identityGroup, {
+      ? newGroup(`${name}.identityGroup`, azure, cluster.identityGroup, {
           ...guarded,
           protect: deletionProtection,
         })
-      : existingGroup(azure, layout.identityGroup);
-    const place = { azure, clusterName: layout.name, resourceGroup };
-    const home = { ...place, infraId: layout.infraId };
+      : existingGroup(azure, cluster.identityGroup);
+    const place = { azure, clusterName: cluster.name, resourceGroup };
 
-    this.issuer = new OidcIssuer(name, { ...cluster.issuer, ...place, secrets, deletionProtection }, guarded);
-    this.etcdKey = new EtcdKey(
+    this.issuer = new OidcIssuer(
       name,
-      { ...cluster.encryption, ...place, goesWithGroup, deletionProtection },
+      { ...prechecked(settings.issuer), ...place, secrets, deletionProtection },
       guarded,
     );
-    this.network = new ClusterNetwork(name, networkArgs(checked, azure), guarded);
-    if (cluster.nodeIdentity.type !== "none") {
-      this.nodeIdentity = new NodeIdentity(name, { ...cluster.nodeIdentity, ...home }, guarded);
+    this.etcdKey = new EtcdKey(
+      name,
+      { ...prechecked(settings.encryption), ...place, goesWithGroup, deletionProtection },
+      guarded,
+    );
+    this.network = new ClusterNetwork(name, networkArgs(cluster, azure), guarded);
+    if (settings.nodeIdentity.type !== "none") {
+      this.nodeIdentity = new NodeIdentity(
+        name,
+        { ...prechecked(settings.nodeIdentity), ...place, infraId },
+        guarded,
+      );
     }
     const { zone: publicZone, group: publicZoneGroup } = platform.publicZone;
     const trust = {
-      ...home,
+      ...place,
+      infraId,
       issuer: this.issuer,
       scopes: { ...this.network.scopes, publicZone, publicZoneGroup },
     };
-    this.identities = new ClusterIdentities(name, this.identitiesArgs(checked, trust), guarded);
-    this.hostedCluster = new HostedCluster(name, this.hostedClusterArgs(checked, azure), onManagement);
+    this.identities = new ClusterIdentities(name, identitiesArgs(cluster, trust, this), guarded);
+    this.hostedCluster = new HostedCluster(name, hostedClusterArgs(checked, azure, this), onManagement);
     this.nodePools = mapValues(
-      cluster.nodePools,
-      (pool, key) => new NodePool(`${name}.${key}`, this.poolArgs(key, pool), onManagement),
-    );
-    this.workloads = workloadsOf(
-      name,
-      cluster,
-      { ...trust, hostedCluster: this.hostedCluster, pathOf },
-      guarded,
+      settings.nodePools,
+      (pool, key) => new NodePool(`${name}.${key}`, poolArgs(key, pool, this), onManagement),
     );
 
-    guard.allowNextSteps([this.hostedCluster.resource]);
-    deletionLock(name, [this], deletionProtection, this);
-    this.outputs = outputsOf(this, layout, platform.publicZone, azure.location);
     this.kubeconfig = this.hostedCluster.kubeconfig;
-    this.registerOutputs();
-  }
+    let provider: Provider | undefined;
+    this.guestProvider = () =>
+      (provider ??= kubernetesProvider(`${name}.guest`, infraId, { kubeconfig: this.kubeconfig }, guarded));
+    this.workloads = createWorkloads(name, cluster, trust, this, guarded);
 
-  private identitiesArgs({ cluster }: CheckedArgs, trust: ClusterIdentitiesArgs): ClusterIdentitiesArgs {
-    return {
-      ...trust,
-      azure: { ...trust.azure, location: cluster.identityLocation ?? trust.azure.location },
-      roles: cluster.roles,
-      existing: cluster.identities,
-      optional: optionalComponents(cluster),
-      disabledCapabilities: cluster.capabilities.disabled,
-      extraGrants: { ...extraGrantsOf(cluster, this.nodeIdentity), kms: this.etcdKey.grants },
+    const recorded = guard.allowNextSteps([this.hostedCluster.resource]);
+    deletionLock(
+      name,
+      recorded.then(() => [this]),
+      deletionProtection,
+      this,
+    );
+    this.outputs = clusterOutputs(this, cluster, platform.publicZone);
+    const { issuer, network, etcdKey, nodeIdentity, identities, hostedCluster, nodePools, workloads } = this;
+    const [identityResourceGroup] = this.children(ResourceGroup);
+    this.resources = {
+      issuer,
+      network,
+      etcdKey,
+      nodeIdentity,
+      identities,
+      hostedCluster,
+      nodePools,
+      workloads,
+      identityResourceGroup,
     };
+    const { apiUrl, consoleUrl, namespace, issuerUrl } = this.outputs;
+    this.finish({ apiUrl, consoleUrl, namespace, infraId, issuerUrl });
   }
 
-  private hostedClusterArgs(
-    { cluster, layout, platform, pullSecret }: CheckedArgs,
-    azure: AzureArgs,
-  ): HostedClusterArgs {
-    const { topology, privateLink } = cluster;
-    return {
-      ...settingsIn(hostedClusterSettings, cluster),
-      ...(topology === "Public"
-        ? { topology, privateLink: undefined }
-        : { topology, privateLink: { ...privateLink, natSubnetId: layout.natSubnetId } }),
-      azure,
-      clusterName: layout.name,
-      infraId: layout.infraId,
-      pullSecret,
-      issuer: this.issuer,
-      identities: this.identities.refs,
-      nodeIdentityId: this.nodeIdentity?.resourceId,
-      network: this.network,
-      etcdKey: this.etcdKey.ref,
-      publicZone: platform.publicZone,
-      operator: { version: platform.facts.operatorVersion, ready: platform.ready },
-      externalDnsDomain: layout.externalDnsDomain,
-      deletionProtection: cluster.deletionProtection,
-    };
+  /** A Kubernetes provider for the hosted cluster, logged in as its administrator. It is created on first use. */
+  get provider(): Provider {
+    return this.guestProvider();
   }
-
-  private poolArgs(poolName: string, pool: PoolSettings): NodePoolArgs {
-    return {
-      ...pool,
-      poolName,
-      cluster: this.hostedCluster,
-      createdSubnetId: this.network.extraSubnetIds[poolName],
-      lateMachineConfigs: this.nodeIdentity?.machineConfigs,
-    };
-  }
-}
-
-function networkArgs({ cluster, layout }: CheckedArgs, azure: AzureArgs): ClusterNetworkArgs {
-  const ownSubnets = Object.entries(cluster.nodePools).flatMap(([key, { subnetCidr }]) =>
-    subnetCidr ? [[key, subnetCidr]] : [],
-  );
-  return {
-    ...cluster.network,
-    azure,
-    clusterName: layout.name,
-    infraId: layout.infraId,
-    clusterDomain: layout.domain,
-    resourceGroup: cluster.resourceGroup,
-    nodes: layout.nodes,
-    extraSubnets: Object.fromEntries(ownSubnets),
-    deletionProtection: cluster.deletionProtection,
-  };
 }

@@ -1,23 +1,30 @@
 /** When the etcd key may change. Only the act is refused: a cluster that has its key keeps it on any release. */
-import type { FixedSettings, Rotation } from "../guard/change-guard";
 import { shortHash } from "../../model/azure/names";
+import { parseKeyUrl } from "../../model/cluster/encryption/rules";
 import { hasFeature, releaseOf } from "../../model/openshift/versions";
-import { parseKeyUrl } from "../../model/cluster/control-plane/rules";
+import { isPending, type Late } from "../../model/schema/pending";
 import { FEATURES } from "../../model/upstream/releases";
+import { keyOf } from "../azure/scopes";
+import type { GuardedSettings, Rotation } from "../guard/change-guard";
 import type { CheckedArgs } from "./args";
 
 export function etcdRotationOf({ cluster, pathOf }: CheckedArgs): Rotation {
-  const { encryption } = cluster;
-  const { image: release, version: guest } = releaseOf(cluster.release);
+  const { encryption } = cluster.settings;
+  const { image: release, version: guest } = releaseOf(cluster.settings.release);
   const together = (deployed: string | undefined): string | undefined =>
     deployed === undefined || deployed === release
       ? undefined
       : `cannot change in the same \`up\` as release, which was deployed as ${deployed}, because the cluster could lose the key to its Secrets; set one of them back, and change it after that \`up\` has finished`;
 
   if (encryption.type === "existingKey") {
-    const nameOf = (url: string): string => `etcd-key-${shortHash(10, url)}`;
+    const nameOf = (url: Late<string>): string =>
+      `etcd-key-${isPending(url) ? keyOf(url, "output") : shortHash(10, url)}`;
     const key = nameOf(encryption.keyUrl);
-    const previousKey = encryption.previousKeyUrl && nameOf(encryption.previousKeyUrl);
+    // Two Outputs that have no keys of their own cannot be told apart.
+    const previousKey = [encryption.previousKeyUrl ?? []]
+      .flat()
+      .map(nameOf)
+      .find((name) => name !== key);
     const path = pathOf("encryption.keyUrl");
     return { path, key, previousKey, finished: `${key}-active`, release, refusal: together };
   }
@@ -46,8 +53,9 @@ export function etcdRotationOf({ cluster, pathOf }: CheckedArgs): Rotation {
 }
 
 /** The role on a key is named after the key alone, so a namesake in another vault would take it from the old key. */
-export function keyVaultOf({ cluster: { encryption }, pathOf }: CheckedArgs): [string, FixedSettings][] {
-  if (encryption.type !== "existingKey" || !encryption.vaultId) return [];
+export function keyVaultOf({ cluster, pathOf }: CheckedArgs): [string, GuardedSettings][] {
+  const { encryption } = cluster.settings;
+  if (encryption.type !== "existingKey" || !encryption.vaultId || isPending(encryption.keyUrl)) return [];
   const { keyName, keyVaultName } = parseKeyUrl(encryption.keyUrl.toLowerCase());
   const vault = {
     path: pathOf("encryption.keyUrl"),

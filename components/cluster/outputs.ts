@@ -1,5 +1,7 @@
 import * as pulumi from "@pulumi/pulumi";
+import type { ClusterLayout } from "../../model/cluster/layout";
 import { manifestText } from "../../model/openshift/manifests";
+import type { Component } from "../../model/upstream/identities";
 import type { EtcdKey } from "../hosted/etcd-key";
 import type { HostedCluster } from "../hosted/hosted-cluster";
 import { workloadIdentitiesOf } from "../hosted/hosted-cluster-spec";
@@ -7,21 +9,19 @@ import type { ClusterIdentities } from "../identity/cluster-identities";
 import type { OidcIssuer } from "../identity/oidc-issuer";
 import type { ClusterNetwork } from "../network/cluster-network";
 import type { PublicZoneRef } from "../network/public-zone";
-import type { Component } from "../../model/upstream/identities";
 import type { NodeIdentity } from "../workloads/node-identity";
-import type { ClusterLayout } from "../../model/cluster/resolve";
-import { type ClusterWorkloads, type WorkloadOutputs, workloadOutputs } from "./workloads";
+import { type ClusterWorkloads, workloadOutputs, type WorkloadOutputs } from "./workloads";
 
 type Text = pulumi.Output<string>;
 
-/** Nothing here is secret. */
+/** A cluster's URLs and IDs. Nothing here is secret. */
 export interface ClusterOutputs {
   readonly apiUrl: Text;
   readonly consoleUrl: string;
   readonly namespace: string;
   readonly infraId: string;
   readonly issuerUrl: Text;
-  /** By path below the issuer URL. */
+  /** The issuer's documents, by their path below its URL. */
   readonly issuerDocuments: Readonly<Record<string, Text>>;
   readonly clientIds: Readonly<Partial<Record<Component, Text>>>;
   readonly resourceGroup: Text;
@@ -44,6 +44,7 @@ export interface ClusterOutputs {
   readonly infraYaml: Text;
 }
 
+/** The parts that a `Cluster` is made of. */
 export interface ClusterParts {
   readonly issuer: OidcIssuer;
   readonly network: ClusterNetwork;
@@ -54,11 +55,10 @@ export interface ClusterParts {
   readonly workloads?: ClusterWorkloads;
 }
 
-export function outputsOf(
+export function clusterOutputs(
   parts: ClusterParts,
   layout: ClusterLayout,
   zone: PublicZoneRef,
-  region: string,
 ): ClusterOutputs {
   const { issuer, network, etcdKey, identities, hostedCluster } = parts;
   const { resourceGroup, vnetId, subnetId, securityGroupId, egressAddresses } = network;
@@ -67,7 +67,7 @@ export function outputsOf(
   const infra = {
     baseDomain: zone.domain,
     infraID: layout.infraId,
-    region,
+    region: layout.location,
     resourceGroupName: resourceGroup,
     vnetID: vnetId,
     subnetID: subnetId,

@@ -1,14 +1,15 @@
-/** A cluster's operators and applications, and the way into the guest that they share. */
+/** A cluster's operators and applications. */
+import type { Provider } from "@pulumi/kubernetes";
 import type * as pulumi from "@pulumi/pulumi";
+import type { ResolvedCluster } from "../../model/cluster/resolve";
+import { guestObjectsOf, hasWorkloads } from "../../model/cluster/workloads/rules";
+import { mapValues } from "../../model/schema/objects";
 import type { HostedCluster } from "../hosted/hosted-cluster";
 import type { WorkloadIdentity } from "../identity/workload-identity";
-import { kubernetesProvider } from "../kubernetes/objects";
-import { mapValues } from "../../model/schema/objects";
+import { prechecked } from "../pulumi/arguments";
 import { ApplicationIdentity } from "../workloads/application-identity";
 import { CredentialsRequests, type CredentialsRequestsArgs } from "../workloads/credentials-requests";
-import { guestManifests, type GuestRef } from "../workloads/guest";
-import { guestObjectsOf, hasWorkloads } from "../../model/cluster/workloads/rules";
-import type { ClusterSettings } from "../../model/cluster/settings";
+import { guestManifests } from "../workloads/guest";
 
 export interface ClusterWorkloads {
   readonly credentialsRequests: CredentialsRequests;
@@ -25,43 +26,33 @@ export interface WorkloadOutputs {
   readonly manifests: pulumi.Output<string>;
 }
 
-type Refs = Omit<CredentialsRequestsArgs, "sources" | "guest" | "settingPath"> & {
-  readonly hostedCluster: HostedCluster;
-  readonly pathOf: (setting: string) => string;
-};
-
-export function workloadsOf(
+export function createWorkloads(
   name: string,
-  cluster: ClusterSettings,
-  { hostedCluster, pathOf, ...given }: Refs,
+  { settings, requests }: ResolvedCluster,
+  trust: Omit<CredentialsRequestsArgs, "sources">,
+  cluster: { readonly hostedCluster: HostedCluster; readonly provider: Provider },
   opts: pulumi.ComponentResourceOptions,
 ): ClusterWorkloads | undefined {
-  if (!hasWorkloads(cluster)) return undefined;
-  const delivery = guestObjectsOf(cluster);
-  const reach = (): GuestRef => ({
-    provider: kubernetesProvider(
-      `${name}.guest`,
-      given.infraId,
-      { kubeconfig: hostedCluster.kubeconfig },
-      opts,
-    ),
-    deletedWith: hostedCluster.resource,
-    retainOnDelete: delivery === "handOver",
-  });
-  const guest = delivery === "output" ? undefined : reach();
-  const refs = { ...given, identityLocation: cluster.identityLocation, guest };
+  if (!hasWorkloads(settings)) return undefined;
+  const delivery = guestObjectsOf(settings);
+  const guest =
+    delivery === "output"
+      ? undefined
+      : {
+          provider: cluster.provider,
+          deletedWith: cluster.hostedCluster.resource,
+          retainOnDelete: delivery === "handOver",
+        };
+  const refs = { ...trust, identityLocation: settings.identityLocation, guest };
+  const sources = prechecked({ sources: settings.credentialsRequests }, { ...requests, problems: [] });
   return {
-    credentialsRequests: new CredentialsRequests(
-      name,
-      { ...refs, sources: cluster.credentialsRequests, settingPath: pathOf("credentialsRequests") },
-      opts,
-    ),
+    credentialsRequests: new CredentialsRequests(name, { ...refs, ...sources }, opts),
     applications: mapValues(
-      cluster.applications,
+      settings.applications,
       (application, applicationName) =>
         new ApplicationIdentity(
           `${name}.${applicationName}`,
-          { ...application, ...refs, applicationName },
+          { ...prechecked(application), ...refs, applicationName },
           opts,
         ),
     ),

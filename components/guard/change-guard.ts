@@ -1,21 +1,36 @@
+import { peek } from "../pulumi/sdk-internals";
 import * as pulumi from "@pulumi/pulumi";
 import { RandomId } from "@pulumi/random/randomId";
-import { type Problem, when } from "../../model/schema/problem";
-import { refuse } from "../pulumi/errors";
+import type { ImmutableValue, ImmutableValues } from "../../model/schema/immutable";
 import { mapValues } from "../../model/schema/objects";
-import { peek } from "../pulumi/outputs";
+import { isPending, type Late } from "../../model/schema/pending";
+import { type Problem, when } from "../../model/schema/problem";
+import { LibraryComponent } from "../pulumi/component";
+import { refuse } from "../pulumi/errors";
+import { lift } from "../pulumi/inputs";
 
 /** A setting that must not change once it is deployed. */
-export interface FixedSetting {
+export interface GuardedSetting extends ImmutableValue {
   readonly path: string;
-  /** Stored in plain text. */
-  readonly value: unknown;
   /** How to get what the change was meant for. */
   readonly remedy: string;
 }
 
-/** Keys are a stored format. One that is added later goes unchecked in existing stacks. */
-export type FixedSettings = Readonly<Record<string, FixedSetting>>;
+/** Keys are a stored format. */
+export type GuardedSettings = Readonly<Record<string, GuardedSetting>>;
+
+/** Names each value as messages do, and gives those without a remedy of their own the usual one. */
+export function guarded(
+  values: ImmutableValues,
+  pathOf: (key: string) => string,
+  usualRemedy: string,
+): GuardedSettings {
+  return mapValues(values, (value, key) => ({
+    ...value,
+    path: pathOf(key),
+    remedy: value.remedy ?? usualRemedy,
+  }));
+}
 
 /** A setting that may change by one step in each `up`. */
 export interface Sequence {
@@ -42,10 +57,10 @@ export interface Rotation {
 }
 
 export interface ChangeGuardArgs {
-  /** Those of the whole. */
-  readonly fixed: FixedSettings;
+  /** Those of the whole component. */
+  readonly immutable: GuardedSettings;
   /** Those of parts that come and go, by a stable key. */
-  readonly parts?: Readonly<Record<string, FixedSettings>>;
+  readonly parts?: Readonly<Record<string, GuardedSettings>>;
   readonly sequences?: Readonly<Record<string, Sequence>>;
   readonly rotation?: Rotation;
   /** Problems that show only once an Output is known. They hold everything back too. */
@@ -59,7 +74,9 @@ export interface ChangeGuardArgs {
  * A program cannot read its own state, so each memory is a `RandomId` whose `keepers` ignore changes:
  * its output then tells what the values were when it was created.
  */
-export class ChangeGuard extends pulumi.ComponentResource {
+export class ChangeGuard extends LibraryComponent {
+  /** The records of what was deployed. */
+  readonly resources: { readonly records: readonly RandomId[] };
   /**
    * Give it as `dependsOn`. It holds back the resource until the checks pass, and for ever if they fail.
    * Attach no log message to such a resource: Pulumi logs in order, so the refusal would never be printed.
@@ -72,36 +89,36 @@ export class ChangeGuard extends pulumi.ComponentResource {
   private readonly remembered = new Set<string>();
 
   constructor(name: string, args: ChangeGuardArgs, opts?: pulumi.ComponentResourceOptions) {
-    super("hypershift-azure:index:ChangeGuard", name, {}, opts);
+    super("ChangeGuard", name, opts);
+    const origin = new Error();
     this.prefix = args.baseline === 0 ? name : `${name}.baseline-${args.baseline}`;
     this.sequences = args.sequences ?? {};
     this.rotation = args.rotation;
 
-    // An earlier `up` created the marker of a step that may be taken. Only the very first one needs no such leave.
+    // An earlier `up` created the marker of a step that may be taken. The first step needs no marker from an earlier update.
     const markers = mapValues(this.sequences, ({ step }, key) =>
       this.remember(`${key}-step-${step}`, { allowed: "no" }),
     );
     const firstMarkers = Object.entries(markers).map(([key, marker]) => [`first ${key}`, marker.hex]);
-    const memory = this.remember("fixed-settings", {
-      ...textsOf(args.fixed),
-      ...Object.fromEntries(firstMarkers),
-    });
+    const { memory, changes } = this.compare(
+      "fixed-settings",
+      args.immutable,
+      Object.fromEntries(firstMarkers),
+    );
 
     const findings = [
       args.lateProblems ?? [],
-      changesSince(memory, args.fixed),
-      ...Object.entries(args.parts ?? {}).map(([key, fixed]) =>
-        changesSince(this.remember(key, textsOf(fixed)), fixed),
-      ),
+      ...changes,
+      ...Object.entries(args.parts ?? {}).flatMap(([key, settings]) => this.compare(key, settings).changes),
       ...Object.entries(this.sequences).map(async ([key, { path, refusal }]) => {
         const marker = markers[key] as RandomId;
-        const [stored, leave, id] = await Promise.all([
+        const [stored, permission, id] = await Promise.all([
           peek(memory.keepers),
           peek(marker.keepers),
           peek(marker.hex),
         ]);
         const first = stored?.[`first ${key}`];
-        return when(first !== undefined && first !== id && leave?.allowed !== "yes", path, refusal);
+        return when(first !== undefined && first !== id && permission?.allowed !== "yes", path, refusal);
       }),
     ];
     this.checked = Promise.all(findings).then(async (found) => {
@@ -115,14 +132,15 @@ export class ChangeGuard extends pulumi.ComponentResource {
       return this.rotationProblems(args.rotation);
     });
     this.passed = this.checked.then((problems) => {
-      refuse(problems);
+      refuse(problems, origin);
       return [];
     });
-    this.registerOutputs();
+    this.resources = { records: this.children(RandomId) };
+    this.finish({});
   }
 
-  /** Allows each sequence's next steps, and the next rotation, once `resources` have taken this one. */
-  allowNextSteps(resources: pulumi.Resource[]): void {
+  /** Allows each sequence's next steps, and the next rotation, once `resources` have taken this one. Resolves when those records are declared. */
+  allowNextSteps(resources: pulumi.Resource[]): Promise<void> {
     const { rotation } = this;
     const record = (key: string, keepers: Record<string, string>): unknown =>
       new RandomId(
@@ -141,7 +159,7 @@ export class ChangeGuard extends pulumi.ComponentResource {
       if (rotation) record(`${rotation.key}-release`, { release: rotation.release });
     };
     // `passed` reports a failure.
-    this.checked.then(allow, () => undefined);
+    return this.checked.then(allow, () => undefined);
   }
 
   private async rotationProblems(rotation: Rotation): Promise<Problem[]> {
@@ -149,8 +167,29 @@ export class ChangeGuard extends pulumi.ComponentResource {
     const before = await peek(this.remember(`${rotation.previousKey}-release`, { release: "" }).keepers);
     const refusal = rotation.refusal(before?.release || undefined);
     if (!refusal) return [];
-    const leave = await peek(this.remember(rotation.finished, { allowed: "no" }).keepers);
-    return when(leave?.allowed !== "yes", rotation.path, refusal);
+    const permission = await peek(this.remember(rotation.finished, { allowed: "no" }).keepers);
+    return when(permission?.allowed !== "yes", rotation.path, refusal);
+  }
+
+  /** A stored record never gains a keeper, so a setting that became immutable later is recorded on its own. */
+  private compare(
+    name: string,
+    settings: GuardedSettings,
+    more: Record<string, pulumi.Input<string>> = {},
+  ): { memory: RandomId; changes: Promise<Problem[]>[] } {
+    const texts = mapValues(settings, ({ value }) => lift(value, textOf));
+    const shared = Object.entries(texts).filter(([key]) => settings[key]?.immutable !== true);
+    const memory = this.remember(name, { ...Object.fromEntries(shared), ...more });
+    const changes = Object.entries(settings).map(([key, setting]) => {
+      const text = texts[key] ?? "";
+      return changeSince(
+        setting.immutable === true ? this.remember(`${name}.${key}`, { [key]: text }) : memory,
+        key,
+        text,
+        setting,
+      );
+    });
+    return { memory, changes };
   }
 
   private remember(key: string, keepers: Record<string, pulumi.Input<string>>): RandomId {
@@ -163,32 +202,36 @@ export class ChangeGuard extends pulumi.ComponentResource {
   }
 }
 
-function textsOf(fixed: FixedSettings): Record<string, pulumi.Output<string>> {
-  return mapValues(fixed, ({ value }) =>
-    pulumi
-      .output(value as pulumi.Input<string | object | undefined>)
-      .apply((known) => (typeof known === "string" ? known : (JSON.stringify(known) ?? "unset"))),
-  );
+function textOf(value: unknown): string {
+  return typeof value === "string" ? value : (JSON.stringify(value) ?? "unset");
 }
 
-async function changesSince(memory: RandomId, fixed: FixedSettings): Promise<Problem[]> {
-  const stored = (await peek(memory.keepers)) ?? {};
-  const texts = await peek(pulumi.all(textsOf(fixed)));
-  return Object.entries(fixed).flatMap(([key, { path, remedy }]) => {
-    const [was, is] = [stored[key], texts?.[key]];
-    const message = `was deployed as ${was} and cannot change to ${is}; set it back, ${remedy}`;
-    return when(was !== undefined && is !== undefined && was !== is, path, message);
-  });
+async function changeSince(
+  memory: RandomId,
+  key: string,
+  text: Late<string>,
+  { path, remedy }: GuardedSetting,
+): Promise<Problem[]> {
+  const [was, is] = [
+    (await peek(memory.keepers))?.[key],
+    isPending(text) ? await peek(pulumi.output(text)) : text,
+  ];
+  if (was === undefined || is === undefined || was === is) return [];
+  const isSecret = (await pulumi.isSecret(pulumi.output(text))) || (await pulumi.isSecret(memory.keepers));
+  const change = isSecret
+    ? "cannot change once it is deployed"
+    : `was deployed as ${was} and cannot change to ${is}`;
+  return [{ path, message: `${change}; set it back, ${remedy}` }];
 }
 
 /** Depends on all of `resources`, so a destroy that skips its preview stops here, before it has deleted any. */
 export function deletionLock(
   name: string,
-  resources: pulumi.Resource[],
+  resources: pulumi.Input<pulumi.Resource[]>,
   isOn: boolean,
   parent: pulumi.Resource,
-): void {
-  new RandomId(
+): RandomId {
+  return new RandomId(
     `${name}.deletionProtection`,
     { byteLength: 4 },
     { parent, dependsOn: resources, protect: isOn },

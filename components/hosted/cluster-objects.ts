@@ -1,11 +1,11 @@
 import { ConfigMap, Secret } from "@pulumi/kubernetes/core/v1";
 import * as pulumi from "@pulumi/pulumi";
-import { textSecret } from "../kubernetes/objects";
-import { readyOf } from "../pulumi/outputs";
-import { checkedPullSecret, registrySecret } from "../kubernetes/pull-secret";
+import type { ControlPlaneSettings } from "../../model/cluster/control-plane/settings";
 import { OLD_PUBLIC_KEY_ENTRY, SIGNING_KEY_ENTRY } from "../../model/upstream/hypershift";
-import type { HostedClusterRefs } from "./hosted-cluster";
-import type { HostedClusterSettings } from "../../model/cluster/control-plane/settings";
+import { textSecret } from "../kubernetes/objects";
+import { checkedPullSecret, registrySecret } from "../kubernetes/pull-secret";
+import { readyOf } from "../pulumi/outputs";
+import type { HostedClusterRefs } from "./hosted-cluster-args";
 
 interface Named {
   readonly name: string;
@@ -25,7 +25,7 @@ export interface ClusterObjects {
 /** The Secrets and ConfigMap that a HostedCluster names. They lack the labels by which the operator would adopt them. */
 export function clusterObjects(
   name: string,
-  { namespace, sshKey, trustBundle }: HostedClusterSettings,
+  { namespace, sshKey, trustBundle }: ControlPlaneSettings,
   refs: HostedClusterRefs,
   parent: pulumi.Resource,
 ): ClusterObjects {

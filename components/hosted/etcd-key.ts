@@ -1,67 +1,105 @@
 import * as pulumi from "@pulumi/pulumi";
 import { RandomBytes } from "@pulumi/random/randomBytes";
-import type { z } from "zod";
-import { type Grant, grant } from "../identity/grants";
-import { settingsOf } from "../../model/schema/parse";
-import { type AzureArgs, azureContext } from "../azure/context";
-import { createVault } from "./etcd-vault";
-import { encryptionProblems, parseKeyUrl } from "../../model/cluster/control-plane/rules";
-import { encryptionSettings, type ExistingKeySettings } from "../../model/cluster/control-plane/settings";
 
+import { encryptionProblems, parseKeyUrl } from "../../model/cluster/encryption/rules";
+import { encryptionSettings, type ExistingKeySettings } from "../../model/cluster/encryption/settings";
+import { isPending, known, type Late, whenKnown } from "../../model/schema/pending";
+import { azureContext, type AzureInputs } from "../azure/context";
+import { keyOf, type LateScope } from "../azure/scopes";
+import { grant, type Grant } from "../identity/grants";
+import type { EncryptionInputs } from "../inputs.generated";
+import { checkArguments } from "../pulumi/arguments";
+import { LibraryComponent } from "../pulumi/component";
+import { type CreatedVault, createVault } from "./etcd-vault";
+
+/** The key that encrypts a cluster's Secrets in etcd. */
 export type EtcdKeyRef =
   | {
+      /** AES-CBC keys, which the cluster keeps in Secrets. */
       readonly type: "aescbc";
-      /** 32 bytes in base64, by generation. The highest is the active one. */
+      /** 32 bytes in base64, by generation. The highest is the active key. */
       readonly keys: Readonly<Record<number, pulumi.Input<string>>>;
     }
   | {
+      /** A key in a Key Vault or a Managed HSM. */
       readonly type: "kms";
-      /** With the key's version. */
+      /** The active key's URL, with its version. */
       readonly keyUrl: pulumi.Input<string>;
-      /** The key that was active before this one, with its version. Data may still be encrypted with it. */
+      /** The URL of the key that was active before, with its version. Data may still be encrypted with it. */
       readonly previousKeyUrl?: pulumi.Input<string>;
+      /** Whether the key is in a Managed HSM. When omitted, its URL decides. */
       readonly isHsm?: boolean;
     };
 
-export type EtcdKeyArgs = z.input<typeof encryptionSettings> & {
-  readonly azure: AzureArgs;
-  /** For a new vault. No cluster identity may hold a role in it. */
+export type EtcdKeyArgs = EncryptionInputs & {
+  /** Where a created vault goes. */
+  readonly azure: AzureInputs;
+  /** The resource group of a created vault. No cluster identity may hold a role in it. */
   readonly resourceGroup: pulumi.Input<string>;
-  /** Goes into the vault's derived name. */
+  /** The cluster's name, which is part of the vault's derived name. A change replaces the vault. */
   readonly clusterName: string;
-  /** Leaves the vault to be deleted with its resource group, so that a move to `existingKey` keeps it. */
+  /** Whether the vault is deleted only with its resource group, so that a move to `existingKey` keeps it. */
   readonly goesWithGroup?: boolean;
+  /** Whether to protect the active key, or its vault. */
   readonly deletionProtection?: boolean;
 };
 
-/** The key that encrypts a cluster's secrets in etcd, and the one before it, which is needed to re-encrypt them. */
-export class EtcdKey extends pulumi.ComponentResource {
+/**
+ * The key that encrypts a cluster's Secrets in etcd, and the one before it, which is needed to re-encrypt them.
+ *
+ * @example
+ * ```ts
+ * new EtcdKey("demo", { azure, resourceGroup, clusterName, type: "kms" });
+ * ```
+ */
+export class EtcdKey extends LibraryComponent {
+  /** For `HostedCluster`'s `etcdKey`. */
   readonly ref: EtcdKeyRef;
-  /** For the cluster's `kms` identity. */
+  /** The roles that the cluster's `kms` identity needs. */
   readonly grants: readonly Grant[] = [];
+  /** The resource ID of the key's vault. */
   readonly vaultId?: pulumi.Output<string>;
+  /** The component's children, the older key first. An existing key has none. */
+  readonly resources: {
+    readonly aesKeys: readonly RandomBytes[];
+    readonly vault?: pulumi.CustomResource;
+    readonly vaultKeys: readonly pulumi.Output<pulumi.CustomResource>[];
+  };
 
   constructor(name: string, args: EtcdKeyArgs, opts?: pulumi.ComponentResourceOptions) {
-    const { azure, resourceGroup, clusterName, goesWithGroup, deletionProtection, ...rest } = args;
-    const settings = settingsOf(`EtcdKey(${name})`, encryptionSettings, rest, (own) =>
-      encryptionProblems(own, {}, azure.cloud),
-    );
-    super("hypershift-azure:index:EtcdKey", name, {}, opts);
+    const { azure, resourceGroup, clusterName, goesWithGroup, deletionProtection } = args;
+    const { settings, passed } = checkArguments(`EtcdKey(${name})`, args, {
+      schema: encryptionSettings,
+      references: ["azure", "resourceGroup", "clusterName", "goesWithGroup", "deletionProtection"],
+      resolve: (own) => ({ problems: encryptionProblems(own, {}, azure.cloud) }),
+    });
+    super("EtcdKey", name, opts, passed);
+    let created: CreatedVault | undefined;
 
     if (settings.type === "existingKey") {
       const { keyUrl, previousKeyUrl } = settings;
-      this.ref = { type: "kms", keyUrl, previousKeyUrl, isHsm: parseKeyUrl(keyUrl).isHsm };
+      this.ref = {
+        type: "kms",
+        keyUrl,
+        previousKeyUrl,
+        isHsm: isPending(keyUrl) ? undefined : parseKeyUrl(keyUrl).isHsm,
+      };
       this.vaultId = settings.vaultId ? pulumi.output(settings.vaultId) : undefined;
       this.grants = existingKeyGrants(settings);
     } else if (settings.type === "kms") {
-      const place = { azure: azureContext(azure, this), resourceGroup, clusterName };
-      const generations = generationsUpTo(settings.generation);
-      const { vaultId, keys } = createVault(
+      const place = { azure: azureContext(azure, opts, deletionProtection), resourceGroup, clusterName };
+      created = createVault(
         name,
-        { ...place, generations, goesWithGroup, deletionProtection },
+        { ...place, generations: generationsUpTo(settings.generation), goesWithGroup, deletionProtection },
         this,
       );
-      this.ref = { type: "kms", keyUrl: keys.at(-1)?.url ?? "", previousKeyUrl: keys.at(-2)?.url };
+      const { vaultId, keys } = created;
+      this.ref = {
+        type: "kms",
+        keyUrl: keys.at(-1)?.url ?? "",
+        previousKeyUrl: keys.at(-2)?.url,
+        isHsm: false,
+      };
       this.vaultId = vaultId;
       this.grants = keys.map((key) => keyGrant(key.vaultId, key.name));
     } else {
@@ -72,7 +110,12 @@ export class EtcdKey extends pulumi.ComponentResource {
       });
       this.ref = { type: "aescbc", keys: Object.fromEntries(keys) };
     }
-    this.registerOutputs();
+    this.resources = {
+      aesKeys: this.children(RandomBytes),
+      vault: created?.vault,
+      vaultKeys: created?.keys.map(({ resource }) => resource) ?? [],
+    };
+    this.finish({ vaultId: this.vaultId, keyUrl: this.ref.type === "kms" ? this.ref.keyUrl : undefined });
   }
 }
 
@@ -80,18 +123,31 @@ function generationsUpTo(active: number): number[] {
   return active > 1 ? [active - 1, active] : [active];
 }
 
+/** The role on a key covers all of its versions, so two versions of one key come to one assignment. */
 function existingKeyGrants({ keyUrl, vaultId, previousKeyUrl }: ExistingKeySettings): Grant[] {
-  const on = (url?: string, vault?: string): Grant[] =>
-    url && vault ? [keyGrant(pulumi.output(vault), parseKeyUrl(url).keyName)] : [];
-  const active = on(keyUrl, vaultId);
-  // The role on a key covers all of its versions.
-  const previous = on(previousKeyUrl, vaultId).filter(({ scope }) => scope.key !== active[0]?.scope.key);
-  return [...previous, ...active];
+  const on = (url?: Late<string>, vault?: Late<string>): Grant[] =>
+    url && vault
+      ? [
+          keyGrant(
+            vault,
+            whenKnown(url, (known) => parseKeyUrl(known).keyName),
+            isPending(url) ? keyOf(url, "output") : undefined,
+          ),
+        ]
+      : [];
+  return [...on(previousKeyUrl, vaultId), ...on(keyUrl, vaultId)];
 }
 
-function keyGrant(vaultId: pulumi.Output<string>, keyName: string): Grant {
-  return grant("cryptoUser", {
-    key: `key/${keyName.toLowerCase()}`,
+/** `key` names the assignment where the key's own name is pending. */
+function keyGrant(
+  vaultId: pulumi.Input<string>,
+  keyName: Late<string>,
+  key = known(keyName)?.toLowerCase(),
+): Grant {
+  const scope: LateScope = {
+    key: `key/${key}`,
     id: pulumi.interpolate`${vaultId}/keys/${keyName}`,
-  });
+    isLate: isPending(keyName),
+  };
+  return grant("cryptoUser", scope);
 }

@@ -3,12 +3,14 @@ import type { keyvault } from "@pulumi/azure-native/types/input";
 import { getVersion } from "@pulumi/azure-native/utilities";
 import * as pulumi from "@pulumi/pulumi";
 import { RandomId } from "@pulumi/random/randomId";
+import type { Tags } from "../../model/azure/fields";
 import { vaultName } from "../../model/azure/names";
 import { RESOURCE_TYPES } from "../../model/azure/resource-id";
-import { type AzureContext, azureId, azureOptions, placedIn } from "../azure/context";
-import { after } from "../pulumi/outputs";
-import { tagsFor } from "../azure/tags";
+import { type Late, whenKnown } from "../../model/schema/pending";
 import { VAULT_API_VERSION, vaultToken } from "../../model/upstream/azure";
+import { type AzureContext, azureId, azureOptions, placedIn } from "../azure/context";
+import { tagsFor } from "../azure/tags";
+import { after } from "../pulumi/outputs";
 
 export interface VaultArgs {
   readonly azure: AzureContext;
@@ -25,6 +27,13 @@ export interface CreatedKey {
   readonly url: pulumi.Output<string>;
   /** Waits for the key. */
   readonly vaultId: pulumi.Output<string>;
+  readonly resource: pulumi.Output<pulumi.CustomResource>;
+}
+
+export interface CreatedVault {
+  readonly vault: pulumi.CustomResource;
+  readonly vaultId: pulumi.Output<string>;
+  readonly keys: readonly CreatedKey[];
 }
 
 /** Every default is spelled out, as API versions differ in theirs and a stored state holds these. */
@@ -57,7 +66,7 @@ export function createVault(
   name: string,
   { azure, resourceGroup, clusterName, generations, goesWithGroup, deletionProtection }: VaultArgs,
   parent: pulumi.Resource,
-): { vaultId: pulumi.Output<string>; keys: CreatedKey[] } {
+): CreatedVault {
   // A deleted vault keeps its name for 90 days.
   const suffix = new RandomId(`${name}.vault-name`, { byteLength: 4 }, { parent }).hex;
   const chosenName = suffix.apply((hex) => vaultName(clusterName, hex));
@@ -79,18 +88,19 @@ export function createVault(
     const key = createKey(`${name}.key-${generation}`, { ...inVault, keyName, tags }, vaultId, parent);
     return {
       name: keyName,
+      resource: key,
       url: key.apply(({ keyUriWithVersion }) => keyUriWithVersion),
       vaultId: key.apply((resource) => after(vaultId, [resource])),
     };
   });
-  return { vaultId, keys };
+  return { vault, vaultId, keys };
 }
 
 interface KeyArgs {
   readonly resourceGroupName: pulumi.Input<string>;
   readonly vaultName: pulumi.Output<string>;
   readonly keyName: string;
-  readonly tags?: Readonly<Record<string, string>>;
+  readonly tags?: Late<Tags>;
 }
 
 /**
@@ -110,7 +120,7 @@ function createKey(
       deploymentName: pulumi.interpolate`${args.vaultName}-${args.keyName}`,
       properties: { mode: "Incremental", template: keyTemplate(args) },
     },
-    azureOptions({ parent }),
+    azureOptions({ parent, ignoreChanges: ["properties"] }),
   );
   const register = (id?: string): KeyVaultResource =>
     new KeyVaultResource(
@@ -140,7 +150,9 @@ function keyTemplate({ vaultName: vault, keyName, tags }: KeyArgs): object {
         type: `${RESOURCE_TYPES.vault}/keys`,
         apiVersion: VAULT_API_VERSION,
         name: pulumi.interpolate`${vault}/${keyName}`,
-        tags: tags && Object.fromEntries(Object.entries(tags).map((tag) => tag.map(literal))),
+        tags:
+          tags &&
+          whenKnown(tags, (all) => Object.fromEntries(Object.entries(all).map((tag) => tag.map(literal)))),
         properties: KEY_PROPERTIES,
       },
     ],

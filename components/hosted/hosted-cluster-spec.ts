@@ -1,26 +1,27 @@
 import * as pulumi from "@pulumi/pulumi";
 import { canonicalId } from "../../model/azure/resource-id";
+import { servicesOf } from "../../model/cluster/control-plane/services";
+import type { ControlPlaneSettings } from "../../model/cluster/control-plane/settings";
+import { parseKeyUrl } from "../../model/cluster/encryption/rules";
 import { releaseOf } from "../../model/openshift/versions";
-import type { IdentityRefs } from "../identity/cluster-identities";
-import type { WithInputs } from "../../model/schema/shapes";
-import type { AzureContext } from "../azure/context";
 import { mapValues, unlessEmpty } from "../../model/schema/objects";
+import { whenKnown } from "../../model/schema/pending";
 import { DEFAULT_HOST_PREFIX } from "../../model/upstream/hypershift";
 import type { AzurePlatformSpec, HostedClusterSpec, VaultKey } from "../../model/upstream/specs";
+import type { AzureContext } from "../azure/context";
+import type { IdentityRefs } from "../identity/cluster-identities";
+import { type DeepInput, lift } from "../pulumi/inputs";
 import type { ClusterObjects } from "./cluster-objects";
-import type { HostedClusterRefs } from "./hosted-cluster";
-import { parseKeyUrl } from "../../model/cluster/control-plane/rules";
-import { servicesOf } from "../../model/cluster/control-plane/services";
-import type { HostedClusterSettings } from "../../model/cluster/control-plane/settings";
+import type { HostedClusterRefs } from "./hosted-cluster-args";
 
-type Spec = WithInputs<HostedClusterSpec>;
-export type SpecInputs = HostedClusterRefs & {
+type Spec = { [K in keyof HostedClusterSpec]: DeepInput<HostedClusterSpec[K]> };
+export type SpecInputs = Omit<HostedClusterRefs, "azure"> & {
   readonly azure: AzureContext;
   readonly objects: ClusterObjects;
 };
 
 /** Outputs stay at the leaves, so that a first preview and the policy pack see all the rest. */
-export function hostedClusterSpec(settings: HostedClusterSettings, refs: SpecInputs): Spec {
+export function hostedClusterSpec(settings: ControlPlaneSettings, refs: SpecInputs): Spec {
   const { topology, oauth, capabilities, etcdStorage, placement, proxy, monitoring } = settings;
   const { clusterName: name, externalDnsDomain, network, publicZone, objects } = refs;
   return {
@@ -46,9 +47,11 @@ export function hostedClusterSpec(settings: HostedClusterSettings, refs: SpecInp
         },
       ],
       serviceNetwork: [{ cidr: network.serviceCidr }],
-      apiServer: unlessEmpty({ allowedCIDRBlocks: allowedRanges(settings, refs) }),
+      apiServer: whenKnown(settings.apiAllowedCidrs, (ranges) =>
+        ranges.length > 0 ? { allowedCIDRBlocks: allowedRanges(ranges, settings, refs) } : undefined,
+      ),
     },
-    services: servicesOf({ name, topology, oauth, externalDnsDomain }),
+    services: whenKnown(oauth, (known) => servicesOf({ name, topology, oauth: known, externalDnsDomain })),
     etcd: {
       managementType: "Managed",
       managed: {
@@ -61,45 +64,48 @@ export function hostedClusterSpec(settings: HostedClusterSettings, refs: SpecInp
     secretEncryption: secretEncryption(refs),
     controllerAvailabilityPolicy: settings.availability,
     fips: settings.fips,
-    capabilities: unlessEmpty({
-      enabled: unlessEmpty(capabilities.enabled),
-      disabled: unlessEmpty(capabilities.disabled),
-    }),
-    configuration: proxy && {
-      proxy: { ...proxy, noProxy: unlessEmpty(proxy.noProxy)?.join(","), trustedCA: objects.trustBundle },
-    },
-    imageContentSources: unlessEmpty(
-      Object.entries(settings.imageMirrors).map(([source, mirrors]) => ({ source, mirrors })),
+    capabilities: lift(capabilities, ({ enabled, disabled }) =>
+      unlessEmpty({ enabled: unlessEmpty(enabled), disabled: unlessEmpty(disabled) }),
     ),
-    autoscaling: unlessEmpty(settings.autoscaler),
-    nodeSelector: unlessEmpty(placement.nodeSelector),
-    tolerations: unlessEmpty(placement.tolerations),
-    labels: unlessEmpty(placement.labels),
+    configuration: proxy && {
+      proxy: whenKnown(proxy, (known) => ({
+        ...known,
+        noProxy: unlessEmpty(known.noProxy)?.join(","),
+        trustedCA: objects.trustBundle,
+      })),
+    },
+    imageContentSources: whenKnown(settings.imageMirrors, (all) =>
+      unlessEmpty(Object.entries(all).map(([source, mirrors]) => ({ source, mirrors }))),
+    ),
+    autoscaling: whenKnown(settings.autoscaler, unlessEmpty),
+    nodeSelector: whenKnown(placement.nodeSelector, unlessEmpty),
+    tolerations: whenKnown(placement.tolerations, unlessEmpty),
+    labels: whenKnown(placement.labels, unlessEmpty),
     monitoring: unlessEmpty({
       metricsSet: monitoring?.metricsSet,
       metricsForwarding:
-        monitoring?.forward === undefined ? undefined : { mode: monitoring.forward ? "Forward" : "None" },
+        monitoring?.forward === undefined
+          ? undefined
+          : { mode: whenKnown(monitoring.forward, (isOn) => (isOn ? "Forward" : "None")) },
     }),
   };
 }
 
 function allowedRanges(
-  { apiAllowedCidrs, topology }: HostedClusterSettings,
+  ranges: string[],
+  { topology }: ControlPlaneSettings,
   { network }: SpecInputs,
-): string[] | undefined {
-  if (apiAllowedCidrs.length === 0 || topology !== "Public") return unlessEmpty(apiAllowedCidrs);
-  const nodes = pulumi.output(network.egressAddresses ?? []);
-  const ranges = nodes.apply((addresses) => [
-    ...new Set([...apiAllowedCidrs, ...addresses.map((address) => `${address}/32`)]),
-  ]);
-  // The provider takes an Output anywhere, though the spec's type allows one only at a leaf.
-  return ranges as unknown as string[];
+): pulumi.Input<string[]> {
+  if (topology !== "Public") return ranges;
+  return pulumi
+    .output(network.egressAddresses ?? [])
+    .apply((addresses) => [...new Set([...ranges, ...addresses.map((address) => `${address}/32`)])]);
 }
 
 function azurePlatform(
-  { topology, privateLink }: HostedClusterSettings,
+  { topology, privateLink }: ControlPlaneSettings,
   refs: SpecInputs,
-): WithInputs<AzurePlatformSpec> {
+): DeepInput<AzurePlatformSpec> {
   const { azure, network, nodeIdentityId } = refs;
   const { kms: _inSecretEncryption, ...identities } = refs.identities;
   const canonical = (id: pulumi.Input<string>): pulumi.Output<string> => pulumi.output(id).apply(canonicalId);
@@ -125,7 +131,10 @@ function azurePlatform(
             type: "PrivateLink",
             privateLink: {
               natSubnetID: privateLink?.natSubnetId,
-              additionalAllowedSubscriptions: unlessEmpty(privateLink?.additionalAllowedSubscriptions),
+              additionalAllowedSubscriptions: whenKnown(
+                privateLink?.additionalAllowedSubscriptions,
+                unlessEmpty,
+              ),
             },
           },
     containerRegistry:
@@ -150,7 +159,7 @@ function secretEncryption({ etcdKey, identities, objects }: SpecInputs): Spec["s
       type: "aescbc",
       aescbc: objects.etcdKey && { activeKey: objects.etcdKey, backupKey: objects.previousEtcdKey },
     };
-  const keyAt = (url: pulumi.Input<string>): WithInputs<VaultKey> => {
+  const keyAt = (url: pulumi.Input<string>): DeepInput<VaultKey> => {
     const { keyVaultName, keyName, keyVersion } = pulumi.output(url).apply(parseKeyUrl);
     return { keyVaultName, keyName, keyVersion };
   };
@@ -162,7 +171,10 @@ function secretEncryption({ etcdKey, identities, objects }: SpecInputs): Spec["s
         activeKey: keyAt(etcdKey.keyUrl),
         backupKey: etcdKey.previousKeyUrl ? keyAt(etcdKey.previousKeyUrl) : undefined,
         // A 5.0 operator has no such field.
-        keyVaultType: etcdKey.isHsm ? "ManagedHSM" : undefined,
+        keyVaultType: whenKnown(
+          etcdKey.isHsm ?? lift(etcdKey.keyUrl, (url) => parseKeyUrl(url).isHsm),
+          (isHsm) => (isHsm ? "ManagedHSM" : undefined),
+        ),
         workloadIdentity: { clientID: identities.kms?.clientId ?? "" },
       },
     },

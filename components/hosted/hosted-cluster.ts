@@ -1,9 +1,12 @@
+import { unknownValue } from "../pulumi/sdk-internals";
 import { CustomResource } from "@pulumi/kubernetes/apiextensions";
-import { Secret } from "@pulumi/kubernetes/core/v1";
+import { ConfigMap, Secret } from "@pulumi/kubernetes/core/v1";
 import * as pulumi from "@pulumi/pulumi";
-import type { z } from "zod";
+
 import { shortHash } from "../../model/azure/names";
-import { allowTeardown, type Problem, when } from "../../model/schema/problem";
+import { versionsOf } from "../../model/cluster/control-plane/rules";
+import type { ControlPlaneSettings } from "../../model/cluster/control-plane/settings";
+import { parseKeyUrl } from "../../model/cluster/encryption/rules";
 import {
   BROKEN_STORAGE_ANNOTATION,
   hasFeature,
@@ -11,87 +14,56 @@ import {
   reportedVersion,
   type Versions,
 } from "../../model/openshift/versions";
-import type { IdentityRefs } from "../identity/cluster-identities";
-import type { SigningIssuerRef } from "../identity/oidc-issuer";
-import type { OperatorRef } from "../management/hypershift-operator";
-import type { NetworkRef } from "../network/cluster-network";
-import type { PublicZoneRef } from "../network/public-zone";
-import { settingsOf, settingsIn } from "../../model/schema/parse";
-import { type AzureArgs, azureContext } from "../azure/context";
-import { everyOperation, lifecycleAnnotations } from "../kubernetes/objects";
 import { mergePatch } from "../../model/schema/objects";
-import { readyOf } from "../pulumi/outputs";
 import { API_VERSION, CLEANUP_ANNOTATION } from "../../model/upstream/hypershift";
-import { type ClusterObjects, clusterObjects } from "./cluster-objects";
+import { azureContext } from "../azure/context";
+import { everyOperation, lifecycleAnnotations } from "../kubernetes/objects";
+import { LibraryComponent } from "../pulumi/component";
+import { lift } from "../pulumi/inputs";
+import { readyOf } from "../pulumi/outputs";
+import { clusterObjects, type ClusterObjects } from "./cluster-objects";
 import type { EtcdKeyRef } from "./etcd-key";
+import { checkHostedCluster, type HostedClusterArgs } from "./hosted-cluster-args";
 import { hostedClusterSpec } from "./hosted-cluster-spec";
 import type { ControlPlaneRef } from "./node-pool";
-import {
-  hostedClusterProblems,
-  natSubnetProblems,
-  parseKeyUrl,
-  publishingProblems,
-  versionsOf,
-} from "../../model/cluster/control-plane/rules";
-import {
-  hostedClusterSettings,
-  type HostedClusterSettings,
-  type WithTopology,
-} from "../../model/cluster/control-plane/settings";
-
-export interface HostedClusterRefs {
-  readonly azure: AzureArgs;
-  readonly clusterName: string;
-  readonly infraId: string;
-  readonly pullSecret: pulumi.Input<string>;
-  readonly issuer: SigningIssuerRef;
-  readonly identities: IdentityRefs;
-  readonly network: NetworkRef;
-  readonly publicZone: PublicZoneRef;
-  readonly etcdKey: EtcdKeyRef;
-  /** Omit it when the operator and the namespace exist already. */
-  readonly operator?: OperatorRef;
-  /** The domain that external-dns serves on the management cluster. */
-  readonly externalDnsDomain?: string;
-  /** An identity to attach to every node. A change rolls every pool. */
-  readonly nodeIdentityId?: pulumi.Input<string>;
-  readonly deletionProtection?: boolean;
-}
-
-export type HostedClusterArgs = WithTopology<z.input<typeof hostedClusterSettings>> & HostedClusterRefs;
 
 interface Status {
   readonly kubeconfig?: { readonly name: string };
   readonly controlPlaneEndpoint?: { readonly host: string; readonly port: number };
 }
 
-/** A hosted control plane and the Secrets that it names. `up` waits until it runs the release. */
-export class HostedCluster extends pulumi.ComponentResource implements ControlPlaneRef {
+/**
+ * A hosted control plane and the Secrets that it names. `up` waits until it runs the release.
+ *
+ * @example
+ * ```ts
+ * const refs = { issuer, identities, network, publicZone, etcdKey };
+ * new HostedCluster("demo", { azure, clusterName, infraId, release: "4.22.9", pullSecret, ...refs });
+ * ```
+ */
+export class HostedCluster extends LibraryComponent implements ControlPlaneRef {
   readonly resource: CustomResource;
   readonly clusterName: string;
   readonly namespace: string;
   readonly release: string;
   readonly subnetId: pulumi.Input<string>;
-  readonly nodeConfigHash: string;
+  readonly nodeConfigHash: pulumi.Input<string>;
   readonly deletionProtection?: boolean;
+  /** The API server's URL. */
   readonly apiUrl: pulumi.Output<string>;
-  /** The administrator's, as a secret. */
+  /** The administrator's kubeconfig, as a secret. */
   readonly kubeconfig: pulumi.Output<string>;
   readonly ready: readonly pulumi.Resource[];
+  /** The component's children. */
+  readonly resources: {
+    readonly hostedCluster: CustomResource;
+    readonly secrets: readonly Secret[];
+    readonly trustBundle?: ConfigMap;
+  };
 
   constructor(name: string, args: HostedClusterArgs, opts?: pulumi.ComponentResourceOptions) {
-    const settings = settingsOf(
-      `HostedCluster(${name})`,
-      hostedClusterSettings,
-      settingsIn(hostedClusterSettings, args),
-      (own) => [
-        ...hostedClusterProblems(args.clusterName, own, args.operator?.version),
-        ...natSubnetProblems(own, own.privateLink?.natSubnetId),
-        ...allowTeardown(publishingProblems(own, args.externalDnsDomain), args.deletionProtection),
-        ...missingIdentities(own, args),
-      ],
-    );
-    super("hypershift-azure:index:HostedCluster", name, {}, opts);
+    const { settings, passed } = checkHostedCluster(name, args);
+    super("HostedCluster", name, opts, passed);
     const { clusterName, network, operator, publicZone } = args;
     const { namespace, release } = settings;
     const versions = versionsOf(settings, operator?.version);
@@ -101,14 +73,22 @@ export class HostedCluster extends pulumi.ComponentResource implements ControlPl
         `HostedCluster(${name}) has two etcd keys, and ${versions.guest} cannot be relied on to re-encrypt its data. A later release drops the older key, so if the cluster ever ran with it, rewrite the encrypted objects before you upgrade; see "Rotate the etcd key" in docs/day-two.md.`,
       );
     }
-    const spec = hostedClusterSpec(settings, { ...args, azure: azureContext(args.azure, this), objects });
+    const spec = hostedClusterSpec(settings, {
+      ...args,
+      azure: azureContext(args.azure, opts, args.deletionProtection),
+      objects,
+    });
 
-    const annotations = {
-      ...settings.annotations,
-      ...lifecycleAnnotations(statesToAwait(settings, versions, args.etcdKey, objects)),
-      ...(settings.cleanUpCloudResources && { [CLEANUP_ANNOTATION]: "true" }),
-      ...(settings.acceptBrokenStorage && { [BROKEN_STORAGE_ANNOTATION]: "true" }),
-    };
+    const lifecycle = lifecycleAnnotations(statesToAwait(settings, versions, args.etcdKey, objects));
+    const annotations = lift(
+      { own: settings.annotations, cleansUp: settings.cleanUpCloudResources },
+      ({ own, cleansUp }) => ({
+        ...own,
+        ...lifecycle,
+        ...(cleansUp && { [CLEANUP_ANNOTATION]: "true" }),
+        ...(settings.acceptBrokenStorage && { [BROKEN_STORAGE_ANNOTATION]: "true" }),
+      }),
+    );
     this.resource = new CustomResource(
       name,
       {
@@ -135,7 +115,9 @@ export class HostedCluster extends pulumi.ComponentResource implements ControlPl
     this.subnetId = network.subnetId;
     this.deletionProtection = args.deletionProtection;
     const { proxy, imageMirrors, trustBundle } = settings;
-    this.nodeConfigHash = shortHash(10, JSON.stringify([proxy, imageMirrors, Boolean(trustBundle)]));
+    this.nodeConfigHash = lift([proxy, imageMirrors, Boolean(trustBundle)], (all) =>
+      shortHash(10, JSON.stringify(all)),
+    );
     this.ready = [this.resource];
     this.apiUrl = status.apply((known) => {
       const endpoint = known?.controlPlaneEndpoint;
@@ -143,38 +125,24 @@ export class HostedCluster extends pulumi.ComponentResource implements ControlPl
     });
     // A read happens in preview too, and fails if the Secret is missing. An unknown ID puts it off.
     const secretId = status.apply((known) =>
-      known?.kubeconfig ? `${namespace}/${known.kubeconfig.name}` : pulumi.runtime.unknownValue,
+      known?.kubeconfig ? `${namespace}/${known.kubeconfig.name}` : unknownValue(),
     );
+    this.resources = {
+      hostedCluster: this.resource,
+      secrets: this.children(Secret),
+      trustBundle: this.children(ConfigMap)[0],
+    };
     const { data } = Secret.get(`${name}.kubeconfig`, pulumi.unsecret(secretId), { parent: this });
     this.kubeconfig = pulumi.secret(
       data.apply((entries) => Buffer.from(entries?.kubeconfig ?? "", "base64").toString()),
     );
-    this.registerOutputs();
+    this.finish({ clusterName, namespace, apiUrl: this.apiUrl });
   }
-}
-
-function missingIdentities(
-  { topology }: HostedClusterSettings,
-  { identities, etcdKey }: HostedClusterRefs,
-): Problem[] {
-  const remedy = "list it under `optional` of ClusterIdentities";
-  return [
-    ...when(
-      topology !== "Public" && !identities.controlPlaneOperator,
-      "identities.controlPlaneOperator",
-      `is missing, and Private Link needs it; ${remedy}`,
-    ),
-    ...when(
-      etcdKey.type === "kms" && !identities.kms,
-      "identities.kms",
-      `is missing, and a vault key needs it; ${remedy}`,
-    ),
-  ];
 }
 
 /** A new cluster reaches these with no node, so the pools can wait for them. */
 function statesToAwait(
-  { release, topology }: HostedClusterSettings,
+  { release, topology }: ControlPlaneSettings,
   versions: Versions,
   key: EtcdKeyRef,
   objects: ClusterObjects,

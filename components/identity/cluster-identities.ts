@@ -1,12 +1,11 @@
+import { RoleAssignment, RoleDefinition } from "@pulumi/azure-native/authorization";
 import * as pulumi from "@pulumi/pulumi";
-import { z } from "zod";
 import { clusterNames } from "../../model/azure/names";
-import { under } from "../../model/schema/problem";
-import { settingsOf } from "../../model/schema/parse";
-import { type AzureArgs, azureContext, type AzureContext, type Scope } from "../azure/context";
-import { type AzureAd, azureAdFor } from "../azure/azuread";
+import { clientIdsIn, existingIdentityProblems } from "../../model/cluster/identity/rules";
+import { identitiesSettings } from "../../model/cluster/identity/settings";
 import { mapValues } from "../../model/schema/objects";
-import { after } from "../pulumi/outputs";
+import { type Late, whenKnown } from "../../model/schema/pending";
+import { under } from "../../model/schema/problem";
 import type { Capability } from "../../model/upstream/hypershift";
 import {
   type Component,
@@ -20,55 +19,102 @@ import {
 } from "../../model/upstream/identities";
 import { MISSING_ACTIONS, NARROW_ROLES } from "../../model/upstream/narrow-roles";
 import type { RoleKey } from "../../model/upstream/roles";
-import { assignRoles, customRole, type Grant, grant } from "./grants";
-import { clientIdsIn, existingIdentityProblems } from "../../model/cluster/identity/rules";
-import { existingIdentitiesSettings, rolesSetting } from "../../model/cluster/identity/settings";
+import { type AzureAd, azureAdFor } from "../azure/azuread";
+import { azureContext, type AzureContext, type AzureInputs } from "../azure/context";
+import type { IdentitiesInputs } from "../inputs.generated";
+import { checkArguments } from "../pulumi/arguments";
+import { LibraryComponent } from "../pulumi/component";
+import type { Scope } from "../pulumi/inputs";
+import { after } from "../pulumi/outputs";
+import { SHARED_ARGUMENTS } from "../pulumi/shared-arguments";
+import { assignRoles, customRole, grant, type Grant } from "./grants";
 import { type IssuerRef, WorkloadIdentity } from "./workload-identity";
 
 /** Carries its component's name, so that passing the disk identity as the ingress identity does not compile. */
 export interface IdentityRef<C extends Component> {
+  /** The component that logs in as this identity. */
   readonly component: C;
+  /** The identity's client ID. */
   readonly clientId: pulumi.Input<string>;
 }
 
+/** The identities that a HostedCluster names, by component. */
 export type IdentityRefs = { readonly [C in RequiredComponent]: IdentityRef<C> } & {
   readonly [C in OptionalComponent]?: IdentityRef<C>;
 };
 
-const schema = z.object({ roles: rolesSetting, existing: existingIdentitiesSettings.optional() });
-
-export interface ClusterIdentitiesArgs extends z.input<typeof schema> {
-  readonly azure: AzureArgs;
+export interface ClusterIdentitiesArgs extends IdentitiesInputs {
+  /** Where the identities go. */
+  readonly azure: AzureInputs;
+  /** The cluster's name, which is part of the identities' names. A change replaces them. */
   readonly clusterName: string;
+  /** The cluster's infra ID, which is part of the identities' names. A change replaces them. */
   readonly infraId: string;
-  /** Must be a group in which none of these identities holds a role. */
+  /** The identities' resource group, in which none of them may hold a role. */
   readonly resourceGroup: pulumi.Input<string>;
+  /** The issuer whose tokens the identities trust. */
   readonly issuer: IssuerRef;
+  /** The scopes of the identities' roles, from `ClusterNetwork` and `PublicZone`. */
   readonly scopes: Readonly<Record<ScopeName, Scope>>;
-  /** `controlPlaneOperator` for Private Link, `kms` for a vault key. */
+  /** Further identities: `controlPlaneOperator` for Private Link, and `kms` for a vault key. */
   readonly optional?: readonly OptionalComponent[];
-  /** Their identities exist, since the CRD requires them, but hold no role. */
+  /** The cluster's disabled capabilities. Their identities exist, since the CRD requires them, but hold no role. */
   readonly disabledCapabilities?: readonly Capability[];
-  /** Roles on things outside `scopes`, such as a vault key or a disk encryption set. */
+  /** Roles on things outside `scopes`, such as a vault key or a disk encryption set, by component. */
   readonly extraGrants?: Readonly<Partial<Record<Component, readonly Grant[]>>>;
 }
 
-/** One identity for each part of a hosted cluster that talks to Azure, or the roles of such identities that exist. */
-export class ClusterIdentities extends pulumi.ComponentResource {
+/**
+ * A managed identity for each component of a hosted cluster that calls Azure, or the roles of existing ones.
+ *
+ * @example
+ * ```ts
+ * const scopes = { ...network.scopes, publicZone: publicZone.zone, publicZoneGroup: publicZone.group };
+ * new ClusterIdentities("demo", { azure, clusterName, infraId, resourceGroup, issuer, scopes });
+ * ```
+ */
+export class ClusterIdentities extends LibraryComponent {
+  /** For `HostedCluster`'s `identities`. */
   readonly refs: IdentityRefs;
+  /** The component's children. The role assignments of a created identity are among that identity's own. */
+  readonly resources: {
+    readonly identities: Readonly<Partial<Record<Component, WorkloadIdentity>>>;
+    readonly roleDefinitions: readonly RoleDefinition[];
+    readonly roleAssignments: readonly RoleAssignment[];
+  };
+  /** The identities' client IDs, by component. */
   readonly clientIds: Readonly<Partial<Record<Component, pulumi.Output<string>>>>;
 
   constructor(name: string, args: ClusterIdentitiesArgs, opts?: pulumi.ComponentResourceOptions) {
     const components = [...REQUIRED_COMPONENTS, ...(args.optional ?? [])];
-    const { roles, existing } = settingsOf(`ClusterIdentities(${name})`, schema, args, ({ existing }) =>
-      existing ? under("existing", existingIdentityProblems(existing.workloadIdentities, components)) : [],
-    );
-    super("hypershift-azure:index:ClusterIdentities", name, {}, opts);
-    const azure = azureContext(args.azure, this);
+    const { settings, passed } = checkArguments(`ClusterIdentities(${name})`, args, {
+      schema: identitiesSettings,
+      references: [
+        "azure",
+        "clusterName",
+        "infraId",
+        "resourceGroup",
+        "issuer",
+        "scopes",
+        "optional",
+        "disabledCapabilities",
+        "extraGrants",
+      ],
+      ignored: SHARED_ARGUMENTS,
+      resolve: ({ existing }) => ({
+        problems: existing
+          ? under("existing", existingIdentityProblems(existing.workloadIdentities, components))
+          : [],
+      }),
+    });
+    super("ClusterIdentities", name, opts, passed);
+    const { roles, existing } = settings;
+    const azure = azureContext(args.azure, opts);
+    const identities: Partial<Record<Component, WorkloadIdentity>> = {};
     const names = clusterNames(args.clusterName, args.infraId);
 
     let entra: AzureAd | undefined;
-    const lookUp = (clientId: string): pulumi.Output<string> => {
+    const lookUp = (clientId: Late<string>): pulumi.Output<string> => {
       const { azuread, provider, inTenant } = (entra ??= azureAdFor(name, azure, this));
       return azuread.getServicePrincipalOutput({ clientId: inTenant(clientId) }, { parent: this, provider })
         .objectId;
@@ -87,9 +133,9 @@ export class ClusterIdentities extends pulumi.ComponentResource {
           federation,
           grants: grants(),
         };
-        return new WorkloadIdentity(child, identity, { parent: this }).clientId;
+        return (identities[component] = new WorkloadIdentity(child, identity, { parent: this })).clientId;
       }
-      const clientId = clientIdsIn(existing.workloadIdentities)[component] ?? "";
+      const clientId = whenKnown(existing.workloadIdentities, (file) => clientIdsIn(file)[component] ?? "");
       if (!existing.assignRoles) return pulumi.output(clientId);
       const principalId = existing.principalIds[component] ?? lookUp(clientId);
       return after(clientId, assignRoles(child, { principalId }, grants(), { parent: this }));
@@ -97,13 +143,18 @@ export class ClusterIdentities extends pulumi.ComponentResource {
 
     this.clientIds = Object.fromEntries(components.map((component) => [component, clientIdOf(component)]));
     this.refs = mapValues(this.clientIds, (clientId, component) => ({ component, clientId })) as IdentityRefs;
-    this.registerOutputs();
+    this.resources = {
+      identities,
+      roleDefinitions: this.children(RoleDefinition),
+      roleAssignments: this.children(RoleAssignment),
+    };
+    this.finish({ clientIds: this.clientIds });
   }
 
   private grantsOf(
     child: string,
     component: Component,
-    args: ClusterIdentitiesArgs & { readonly azure: AzureContext },
+    args: Omit<ClusterIdentitiesArgs, "azure"> & { readonly azure: AzureContext },
   ): Grant[] {
     const facts: IdentityFacts = IDENTITIES[component];
     if (facts.capability && args.disabledCapabilities?.includes(facts.capability)) return [];

@@ -6,8 +6,9 @@ import {
 import * as pulumi from "@pulumi/pulumi";
 import { decodeJwt } from "jose";
 import { roleAssignmentName } from "../../model/azure/names";
-import { type AzureContext, subscriptionScope } from "../azure/context";
 import { ROLES } from "../../model/upstream/roles";
+import { type AzureContext, azureOptions } from "../azure/context";
+import { subscriptionScope } from "../azure/scopes";
 
 /** Only a token that acts for a user has scopes. Nothing else of the login tells, short of a Graph permission. */
 export function principalTypeOf(token: string): "User" | "ServicePrincipal" {
@@ -41,6 +42,6 @@ export function deployerRole(
       description: "Whoever first deployed the issuer, to publish its documents.",
     },
     // A pull request's preview, or a colleague's update, must not take the role away.
-    { parent, ignoreChanges: ["principalId", "principalType"] },
+    azureOptions({ parent, ignoreChanges: ["principalId", "principalType"] }),
   );
 }

@@ -2,29 +2,40 @@ import { getRoleDefinition, RoleAssignment, RoleDefinition } from "@pulumi/azure
 import * as pulumi from "@pulumi/pulumi";
 import { roleAssignmentName, roleDefinitionGuid } from "../../model/azure/names";
 import { parseResourceId, subscriptionScopeOf } from "../../model/azure/resource-id";
-import { type AzureContext, azureOptions, type Scope, subscriptionScope } from "../azure/context";
-import { after } from "../pulumi/outputs";
-import { propagated } from "../azure/propagation";
+import { type Late, whenKnown } from "../../model/schema/pending";
 import { type RoleKey, ROLES } from "../../model/upstream/roles";
+import { type AzureContext, azureOptions } from "../azure/context";
+import { propagated } from "../azure/propagation";
+import { subscriptionScope } from "../azure/scopes";
+import type { Scope } from "../pulumi/inputs";
+import { after } from "../pulumi/outputs";
+import { distinctGrants } from "./distinct-grants";
 
+/** A built-in or custom role. */
 export interface RoleRef {
   /** Names the assignment in Pulumi. Never change it. */
   readonly key: string;
+  /** The GUID of the role definition. */
+
   readonly guid: pulumi.Input<string>;
 }
 
+/** A role on a scope. */
 export interface Grant {
+  /** The role to assign. */
   readonly role: RoleRef;
+  /** Where to assign it. */
   readonly scope: Scope;
 }
 
+/** A built-in role on a scope. */
 export function grant(role: RoleKey, scope: Scope): Grant {
   return { role: { key: role, guid: ROLES[role].id }, scope };
 }
 
 export interface Principal {
   readonly principalId: pulumi.Input<string>;
-  readonly principalType?: "User" | "Group" | "ServicePrincipal";
+  readonly principalType?: Late<"User" | "Group" | "ServicePrincipal">;
 }
 
 /** Assigns each role once on each scope, since Azure refuses a second such assignment under any name. */
@@ -35,8 +46,7 @@ export function assignRoles(
   grants: readonly Grant[],
   opts: pulumi.CustomResourceOptions,
 ): RoleAssignment[] {
-  const distinct = new Map(grants.map((each) => [`${each.role.key}.${each.scope.key}`, each]));
-  return [...distinct].map(([key, { role, scope }]) => {
+  return [...distinctGrants(name, grants)].map(([key, { role, scope }]) => {
     const roleDefinitionId = pulumi.all([scope.id, role.guid]).apply(([id, guid]) => {
       const subscriptionId = parseResourceId(id)?.subscriptionId;
       const prefix = subscriptionId ? `/subscriptions/${subscriptionId}` : "";
@@ -46,7 +56,9 @@ export function assignRoles(
       .all([scope.id, principalId, role.guid])
       .apply((parts) => roleAssignmentName(...parts));
     // Tells policy that this `User` is meant, and is not the SDK's default.
-    const description = principalType === "User" ? "A person named in the stack's settings." : undefined;
+    const description = whenKnown(principalType, (type) =>
+      type === "User" ? "A person named in the stack's settings." : undefined,
+    );
     return new RoleAssignment(
       `${name}.${key}`,
       {

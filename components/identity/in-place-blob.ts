@@ -17,6 +17,9 @@ interface Inputs extends Document {
   readonly writer?: string;
 }
 
+/** Pulumi would serialize an import as a `require` of a path that the package does not export. */
+const readDocument = servedAt;
+
 /** Pulumi serializes this object into state, so its methods use nothing but globals. */
 const provider: pulumi.dynamic.ResourceProvider<Inputs, Document> & { writers: Record<string, string> } = {
   writers: {},
@@ -35,7 +38,7 @@ const provider: pulumi.dynamic.ResourceProvider<Inputs, Document> & { writers: R
 
   async read(id, stored) {
     const { url, publicUrl } = stored as Document;
-    const props = { url, publicUrl, content: await servedAt(publicUrl) };
+    const props = { url, publicUrl, content: await readDocument(publicUrl) };
     return { id, props, inputs: { ...props } };
   },
 

@@ -7,14 +7,14 @@ import {
 } from "@pulumi/azure-native/storage";
 import * as pulumi from "@pulumi/pulumi";
 import { partsOf } from "../../model/azure/resource-id";
-import { type AzureContext, azureOptions } from "../azure/context";
-import { after, keptInPreview } from "../pulumi/outputs";
-import { newStorageAccount } from "../azure/storage";
+import type { IssuerSettings } from "../../model/cluster/identity/settings";
 import { CLOUDS } from "../../model/upstream/clouds";
+import { type AzureContext, azureOptions } from "../azure/context";
+import { newStorageAccount } from "../azure/storage";
+import { after, keptInPreview } from "../pulumi/outputs";
 import { deployerRole } from "./deployer-role";
 import { assignRoles, grant } from "./grants";
 import { inPlaceBlob } from "./in-place-blob";
-import type { IssuerSettings } from "../../model/cluster/identity/settings";
 
 const CONTAINER = "oidc";
 const WEBSITE_CONTAINER = "$web";

@@ -1,6 +1,10 @@
+import { RoleAssignment } from "@pulumi/azure-native/authorization";
+import { BlobContainer, StorageAccount, StorageAccountStaticWebsite } from "@pulumi/azure-native/storage";
 import * as pulumi from "@pulumi/pulumi";
 import { PrivateKey } from "@pulumi/tls/privateKey";
-import type { z } from "zod";
+
+import { issuerProblems } from "../../model/cluster/identity/rules";
+import { issuerSettings } from "../../model/cluster/identity/settings";
 import {
   discoveryDocument,
   keySetDocument,
@@ -9,34 +13,36 @@ import {
   toPkcs1,
 } from "../../model/oidc/keys";
 import { broughtKeyOf, keysInUse } from "../../model/oidc/rotation";
-import { settingsOf } from "../../model/schema/parse";
-import { type AzureArgs, azureContext } from "../azure/context";
-import { checked, type Ready } from "../pulumi/outputs";
 import { DISCOVERY_PATH, JWKS_PATH } from "../../model/upstream/hypershift";
+import { azureContext, type AzureInputs } from "../azure/context";
+import type { IssuerInputs } from "../inputs.generated";
+import { checkArguments } from "../pulumi/arguments";
+import { LibraryComponent } from "../pulumi/component";
+import { checked, type Ready } from "../pulumi/outputs";
 import { issuerStorage } from "./issuer-storage";
-import { issuerProblems } from "../../model/cluster/identity/rules";
-import { issuerSettings } from "../../model/cluster/identity/settings";
 import type { IssuerRef } from "./workload-identity";
 
 /** What a hosted cluster needs to mint tokens that the issuer's documents vouch for. */
 export interface SigningIssuerRef extends IssuerRef, Ready {
-  /** RSA, in PKCS#1 PEM. */
+  /** The RSA private key that signs, in PKCS#1 PEM. */
   readonly signingKey: pulumi.Input<string>;
   /** During a rotation, the public half of the key that signed before. */
   readonly oldPublicKey?: pulumi.Input<string>;
 }
 
+/** Private keys in PEM, by the names that `signingKey.secrets` uses. */
 export type Secrets = Readonly<Record<string, pulumi.Input<string>>>;
 
-export type OidcIssuerArgs = z.input<typeof issuerSettings> & {
-  readonly azure: AzureArgs;
-  /** Must be a group in which no cluster identity holds a role, or the cluster could rewrite its own key set. */
+export type OidcIssuerArgs = IssuerInputs & {
+  /** Where the storage account goes. */
+  readonly azure: AzureInputs;
+  /** The storage account's resource group. No cluster identity may hold a role in it, or it could rewrite the key set. */
   readonly resourceGroup: pulumi.Input<string>;
-  /** Goes into the storage account's derived name. */
+  /** The cluster's name, which is part of the storage account's derived name. A change replaces the account. */
   readonly clusterName: string;
   /** The private keys that `signingKey.secrets` names, in PEM. */
   readonly secrets?: Secrets;
-  /** Protects the account and the key that signs. Pulumi's `protect` option would also freeze the key set. */
+  /** Whether to protect the account and the key that signs. Pulumi's `protect` option would also freeze the key set. */
   readonly deletionProtection?: boolean;
 };
 
@@ -45,29 +51,44 @@ interface KeyPair {
   readonly publicKey: pulumi.Output<string>;
 }
 
-/** One cluster's signing keys, and the discovery document and key set from which Entra learns them. */
-export class OidcIssuer extends pulumi.ComponentResource implements SigningIssuerRef {
-  /** Waits for the storage account, whose name is then ours, but not for the documents. */
+/**
+ * One cluster's signing keys, and the discovery document and key set from which Entra learns them.
+ *
+ * @example
+ * ```ts
+ * new OidcIssuer("demo", { azure, resourceGroup, clusterName, type: "website" });
+ * ```
+ */
+export class OidcIssuer extends LibraryComponent implements SigningIssuerRef {
+  /** The issuer URL. It waits for the storage account, whose name is then ours, but not for the documents. */
   readonly url: pulumi.Output<string>;
+  /** The private key that signs, as a secret. */
   readonly signingKey: pulumi.Output<string>;
+  /** During a rotation, the public half of the key that signed before. */
   readonly oldPublicKey?: pulumi.Output<string>;
-  /** By path below the URL. With an existing issuer, these are for you to publish. */
+  /** The component's children. An existing issuer has no storage. */
+  readonly resources: {
+    readonly keys: readonly PrivateKey[];
+    readonly storageAccount?: StorageAccount;
+    readonly container?: BlobContainer;
+    readonly website?: StorageAccountStaticWebsite;
+    readonly documents: readonly pulumi.Resource[];
+    readonly roleAssignments: readonly RoleAssignment[];
+  };
+  /** The documents, by their path below the URL. With an existing issuer, these are for you to publish. */
   readonly documents: Readonly<Record<string, pulumi.Output<string>>>;
   /** The published documents. */
   readonly ready: readonly pulumi.Resource[];
 
   constructor(name: string, args: OidcIssuerArgs, opts?: pulumi.ComponentResourceOptions) {
-    const {
-      azure,
-      resourceGroup,
-      clusterName: label,
-      secrets = {},
-      deletionProtection: protect,
-      ...rest
-    } = args;
+    const { azure, resourceGroup, clusterName: label, secrets = {}, deletionProtection: protect } = args;
     const path = `OidcIssuer(${name})`;
-    const settings = settingsOf(path, issuerSettings, rest, (issuer) => issuerProblems(issuer, secrets));
-    super("hypershift-azure:index:OidcIssuer", name, {}, opts);
+    const { settings, passed } = checkArguments(path, args, {
+      schema: issuerSettings,
+      references: ["azure", "resourceGroup", "clusterName", "secrets", "deletionProtection"],
+      resolve: (issuer) => ({ problems: issuerProblems(issuer, secrets) }),
+    });
+    super("OidcIssuer", name, opts, passed);
 
     const { published, signing, old } = keysInUse(settings.signingKey);
     const keyOf = (generation: number): KeyPair => {
@@ -89,7 +110,7 @@ export class OidcIssuer extends pulumi.ComponentResource implements SigningIssue
         ? { url: pulumi.output(settings.url), publish: undefined }
         : issuerStorage(
             name,
-            { azure: azureContext(azure, this), resourceGroup, label, settings, protect },
+            { azure: azureContext(azure, opts, protect), resourceGroup, label, settings, protect },
             this,
           );
     this.url = storage.url;
@@ -102,7 +123,15 @@ export class OidcIssuer extends pulumi.ComponentResource implements SigningIssue
           storage.publish(`${name}.jwks`, JWKS_PATH, keySet),
         ]
       : [];
-    this.registerOutputs();
+    this.resources = {
+      keys: this.children(PrivateKey),
+      storageAccount: this.children(StorageAccount)[0],
+      container: this.children(BlobContainer)[0],
+      website: this.children(StorageAccountStaticWebsite)[0],
+      documents: this.ready,
+      roleAssignments: this.children(RoleAssignment),
+    };
+    this.finish({ url: this.url });
   }
 }
 

@@ -1,103 +1,109 @@
-import {
-  FederatedIdentityCredential,
-  getUserAssignedIdentity,
-  UserAssignedIdentity,
-} from "@pulumi/azure-native/managedidentity";
-import * as pulumi from "@pulumi/pulumi";
-import { fitName } from "../../model/azure/names";
+import type { RoleAssignment } from "@pulumi/azure-native/authorization";
+import type { FederatedIdentityCredential, UserAssignedIdentity } from "@pulumi/azure-native/managedidentity";
+import type * as pulumi from "@pulumi/pulumi";
 import { when } from "../../model/schema/problem";
-import { partsOf, RESOURCE_TYPES } from "../../model/azure/resource-id";
-import { refuse } from "../pulumi/errors";
-import { type AzureArgs, azureContext, azureId, azureOptions, placedIn } from "../azure/context";
-import { after, keptInPreview } from "../pulumi/outputs";
-import { CREDENTIALS_PER_IDENTITY, NAME_LIMITS } from "../../model/upstream/azure";
+import { CREDENTIALS_PER_IDENTITY } from "../../model/upstream/azure";
 import { type ServiceAccountName, subjectOf, TOKEN_AUDIENCE } from "../../model/upstream/identities";
+import { azureContext, type AzureInputs } from "../azure/context";
+import { checkArguments } from "../pulumi/arguments";
+import { LibraryComponent } from "../pulumi/component";
+import { after } from "../pulumi/outputs";
+import { NO_SETTINGS, SHARED_ARGUMENTS } from "../pulumi/shared-arguments";
 import { assignRoles, type Grant } from "./grants";
+import { createIdentity } from "./managed-identity";
 
+/** A service account issuer. */
 export interface IssuerRef {
-  /** Used byte for byte. */
+  /** The issuer URL, which is used byte for byte. */
   readonly url: pulumi.Input<string>;
 }
 
+/** The service accounts that may log in as an identity. */
 export interface Federation {
+  /** The issuer of their tokens. */
   readonly issuer: IssuerRef;
+  /** At most 20, as each takes one federated credential. */
   readonly serviceAccounts: readonly ServiceAccountName[];
-  /** `openshift` when omitted, as OpenShift's own components ask for. */
-  readonly audience?: string;
+  /** The tokens' audience. When omitted it is `openshift`, which OpenShift's own components ask for. */
+  readonly audience?: pulumi.Input<string>;
 }
 
 export interface WorkloadIdentityArgs {
-  readonly azure: AzureArgs;
+  /** Where the identity goes. */
+  readonly azure: AzureInputs;
+  /** The identity's resource group. A change replaces the identity. */
   readonly resourceGroup: pulumi.Input<string>;
-  /** Its name in Azure. A change replaces it. */
-  readonly identityName: string;
-  /** Who may log in as it. Omit it for an identity that is attached to machines. */
+  /** The identity's name in Azure. A change replaces the identity. */
+  readonly identityName: pulumi.Input<string>;
+  /** Who may log in as the identity. Omit it for an identity that is attached to machines. */
   readonly federation?: Federation;
+  /** The identity's role assignments. When omitted, it has none. */
   readonly grants?: readonly Grant[];
 }
 
-/** A user-assigned identity, the service accounts that may log in as it, and its roles. */
-export class WorkloadIdentity extends pulumi.ComponentResource {
+/**
+ * A user-assigned managed identity, the service accounts that may log in as it, and its role assignments.
+ *
+ * @example
+ * ```ts
+ * new WorkloadIdentity("backup", {
+ *   azure,
+ *   resourceGroup,
+ *   identityName: "backup",
+ *   federation: { issuer, serviceAccounts: [{ namespace: "backup", name: "velero" }] },
+ * });
+ * ```
+ */
+export class WorkloadIdentity extends LibraryComponent {
+  /** The identity itself. */
   readonly identity: UserAssignedIdentity;
+  /** The identity's Azure resource ID. */
   readonly resourceId: pulumi.Output<string>;
+  /** The ID for role assignments. */
   readonly principalId: pulumi.Output<string>;
-  /** Waits for the credentials and roles, so that whatever uses it is created after them and deleted before them. */
+  /** The ID to log in with. Whatever uses it is created after the credentials and roles, and deleted before them. */
   readonly clientId: pulumi.Output<string>;
+  /** The component's children. */
+  readonly resources: {
+    readonly identity: UserAssignedIdentity;
+    readonly federatedCredentials: readonly FederatedIdentityCredential[];
+    readonly roleAssignments: readonly RoleAssignment[];
+  };
 
   constructor(name: string, args: WorkloadIdentityArgs, opts?: pulumi.ComponentResourceOptions) {
-    const subjects = new Map(
-      args.federation?.serviceAccounts.map((account) => [subjectOf(account), account]),
-    );
-    refuse(
-      when(
-        subjects.size > CREDENTIALS_PER_IDENTITY,
-        `WorkloadIdentity(${name}).federation.serviceAccounts`,
-        `names ${subjects.size} accounts, but Azure allows an identity ${CREDENTIALS_PER_IDENTITY} federated credentials; split them over several identities`,
-      ),
-    );
-    super("hypershift-azure:index:WorkloadIdentity", name, {}, opts);
-    const azure = azureContext(args.azure, this);
-    const { resourceGroup, federation } = args;
-
-    this.identity = new UserAssignedIdentity(
-      name,
-      { ...placedIn(azure, resourceGroup), resourceName: args.identityName },
-      azureOptions({ parent: this }),
-    );
-    const identityName = after(args.identityName, [this.identity]);
-    this.resourceId = azureId(azure, resourceGroup, RESOURCE_TYPES.identity, identityName);
-    this.principalId = this.read("principalId");
-
-    const credentials: pulumi.Resource[] = [];
-    for (const [subject, account] of subjects) {
-      const credential = new FederatedIdentityCredential(
-        `${name}.${account.namespace}.${account.name}`,
-        {
-          resourceGroupName: resourceGroup,
-          resourceName: identityName,
-          federatedIdentityCredentialResourceName: fitName(
-            `${account.namespace}_${account.name}`,
-            NAME_LIMITS.federatedCredential,
-          ),
-          issuer: federation?.issuer.url ?? "",
-          subject,
-          audiences: [federation?.audience ?? TOKEN_AUDIENCE],
-        },
-        // Azure answers parallel writes under one identity with 409.
-        azureOptions({ parent: this, dependsOn: credentials.slice(-1) }),
-      );
-      credentials.push(credential);
-    }
-    const assignments = assignRoles(name, this, args.grants ?? [], { parent: this });
-
-    this.clientId = after(this.read("clientId"), [...credentials, ...assignments]);
-    this.registerOutputs();
-  }
-
-  private read(key: "clientId" | "principalId"): pulumi.Output<string> {
-    return keptInPreview(this.identity, this.identity[key], async (id) => {
-      const { resourceGroup: resourceGroupName, name: resourceName } = partsOf(id);
-      return (await getUserAssignedIdentity({ resourceGroupName, resourceName }, { parent: this }))[key];
+    const { resourceGroup, identityName, federation, grants = [] } = args;
+    const accounts = new Map(federation?.serviceAccounts.map((account) => [subjectOf(account), account]));
+    const tooMany = `names ${accounts.size} accounts, but Azure allows an identity ${CREDENTIALS_PER_IDENTITY} federated credentials; split them over several identities`;
+    checkArguments(`WorkloadIdentity(${name})`, args, {
+      schema: NO_SETTINGS,
+      references: ["azure", "resourceGroup", "identityName", "federation", "grants"],
+      ignored: SHARED_ARGUMENTS,
+      resolve: () => ({
+        problems: when(accounts.size > CREDENTIALS_PER_IDENTITY, "federation.serviceAccounts", tooMany),
+      }),
     });
+    super("WorkloadIdentity", name, opts);
+
+    const credentials = [...accounts].map(([subject, account]) => ({
+      key: `${account.namespace}.${account.name}`,
+      name: `${account.namespace}_${account.name}`,
+      issuer: federation?.issuer.url ?? "",
+      subject,
+      audience: federation?.audience ?? TOKEN_AUDIENCE,
+    }));
+    const created = createIdentity(
+      name,
+      { azure: azureContext(args.azure, opts), resourceGroup, identityName, credentials },
+      this,
+    );
+    const { identity, resourceId, principalId } = created;
+    const roleAssignments = assignRoles(name, created, grants, { parent: this });
+
+    this.identity = identity;
+    this.resourceId = resourceId;
+    this.principalId = principalId;
+    this.clientId = after(created.clientId, [...created.credentials, ...roleAssignments]);
+    this.resources = { identity, federatedCredentials: created.credentials, roleAssignments };
+    this.finish({ resourceId, principalId, clientId: this.clientId });
   }
 }

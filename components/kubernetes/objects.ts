@@ -1,34 +1,9 @@
 import { Secret } from "@pulumi/kubernetes/core/v1";
-import { Provider } from "@pulumi/kubernetes/provider";
+
 import * as pulumi from "@pulumi/pulumi";
 import { mapValues } from "../../model/schema/objects";
-
-export interface ClusterAccess {
-  /** The kubeconfig's content. The ambient one when omitted. */
-  readonly kubeconfig?: pulumi.Input<string>;
-  /** The kubeconfig's current context when omitted. */
-  readonly context?: string;
-}
-
-/** A provider that survives a new CA or API address, and that updates Secrets in place instead of deleting them first. */
-export function kubernetesProvider(
-  name: string,
-  clusterIdentifier: string,
-  { kubeconfig, context }: ClusterAccess,
-  opts?: pulumi.ResourceOptions,
-): Provider {
-  return new Provider(
-    name,
-    {
-      kubeconfig: kubeconfig === undefined ? undefined : pulumi.secret(kubeconfig),
-      context,
-      clusterIdentifier,
-      enableSecretMutable: true,
-      enableConfigMapMutable: true,
-    },
-    opts,
-  );
-}
+import type { Late } from "../../model/schema/pending";
+import { lift } from "../pulumi/inputs";
 
 export interface SecretArgs {
   readonly name: string;
@@ -56,10 +31,13 @@ export const RBAC_GROUP = "rbac.authorization.k8s.io";
 
 /** The annotations that make the provider wait for these states, and let a finalizer work on what it owns. */
 export function lifecycleAnnotations(
-  states: readonly pulumi.Input<string>[],
+  states: Late<readonly pulumi.Input<string>[]>,
 ): Record<string, pulumi.Input<string>> {
   return {
-    ...(states.length > 0 && { "pulumi.com/waitFor": pulumi.jsonStringify(states) }),
+    // An annotation that turns out to be undefined is left out.
+    "pulumi.com/waitFor": lift(states, (all) =>
+      all.length > 0 ? JSON.stringify(all) : undefined,
+    ) as pulumi.Input<string>,
     // The operator writes whole objects back, and so comes to own some of our fields.
     ...PATCH_FORCE,
     "pulumi.com/deletionPropagationPolicy": "background",

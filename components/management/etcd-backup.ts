@@ -14,8 +14,11 @@ const SECRET = "etcd-backup-azure-credentials";
 
 /** What goes in `spec.storage.azureBlob` of an HCPEtcdBackup, beside a `keyPrefix` of your choice. */
 export interface BackupStorage {
+  /** The storage account's name. */
   readonly storageAccount: pulumi.Output<string>;
+  /** The blob container's name. */
   readonly container: pulumi.Output<string>;
+  /** The Secret with which the backup job logs in. */
   readonly credentials: { readonly name: string };
 }
 

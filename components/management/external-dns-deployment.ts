@@ -1,7 +1,7 @@
 import { Deployment } from "@pulumi/kubernetes/apps/v1";
 import { Namespace, ServiceAccount } from "@pulumi/kubernetes/core/v1";
 import { ClusterRole, ClusterRoleBinding } from "@pulumi/kubernetes/rbac/v1";
-import type * as pulumi from "@pulumi/pulumi";
+import * as pulumi from "@pulumi/pulumi";
 import {
   RBAC_GROUP,
   RESTRICTED_CONTAINER,
@@ -67,8 +67,8 @@ export function deployExternalDns(
     image: args.image ?? EXTERNAL_DNS.image,
     args: [
       ...EXTERNAL_DNS.args,
-      `--domain-filter=${args.domain}`,
-      `--txt-owner-id=${args.ownerId}`,
+      pulumi.interpolate`--domain-filter=${args.domain}`,
+      pulumi.interpolate`--txt-owner-id=${args.ownerId}`,
       `--azure-config-file=${CONFIG_FOLDER}/${OPERATOR.credentialsKey}`,
     ],
     env: Object.entries({ ...login, ...EXTERNAL_DNS.environment }).map(([key, value]) => ({

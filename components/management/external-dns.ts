@@ -1,14 +1,15 @@
 import * as pulumi from "@pulumi/pulumi";
 import { isWithinDomain } from "../../model/azure/names";
-import { grant } from "../identity/grants";
-import { PublicZone, type PublicZoneRef } from "../network/public-zone";
-import { CLOUDS } from "../../model/upstream/clouds";
-import { deployExternalDns, EXTERNAL_DNS_ACCOUNT } from "./external-dns-deployment";
 import { platformNames } from "../../model/platform/facts";
-import type { InstalledExternalDns } from "./hypershift-operator";
-import type { ManagementLogins } from "./logins";
 import { installerRunsExternalDns } from "../../model/platform/rules";
 import type { ExternalDnsSettings } from "../../model/platform/settings";
+import { CLOUDS } from "../../model/upstream/clouds";
+import { grant } from "../identity/grants";
+import { PublicZone, type PublicZoneRef } from "../network/public-zone";
+import { LibraryComponent } from "../pulumi/component";
+import { deployExternalDns, EXTERNAL_DNS_ACCOUNT } from "./external-dns-deployment";
+import type { InstalledExternalDns } from "./hypershift-operator";
+import type { ManagementLogins } from "./logins";
 
 export interface ExternalDnsArgs {
   readonly settings: Exclude<ExternalDnsSettings, { type: "existing" }>;
@@ -19,13 +20,15 @@ export interface ExternalDnsArgs {
 }
 
 /** The zone that names clusters' API servers, a login with rights on that zone alone, and external-dns itself. */
-export class ExternalDns extends pulumi.ComponentResource {
+export class ExternalDns extends LibraryComponent {
+  /** The component's children. `objects` is empty when the operator's installer deploys external-dns. */
+  readonly resources: { readonly zone: PublicZone; readonly objects: readonly pulumi.CustomResource[] };
   readonly zone: PublicZone;
   /** Present when it is the operator's installer that must deploy it. */
   readonly forInstaller?: InstalledExternalDns;
 
   constructor(name: string, args: ExternalDnsArgs, opts?: pulumi.ComponentResourceOptions) {
-    super("hypershift-azure:index:ExternalDns", name, {}, opts);
+    super("ExternalDns", name, opts);
     const { settings, logins, baseZone, pullSecret } = args;
     const { azure, management, deletionProtection } = logins;
     const { domain, image, resourceGroup: existingIn } = settings;
@@ -64,6 +67,7 @@ export class ExternalDns extends pulumi.ComponentResource {
         this,
       );
     }
-    this.registerOutputs();
+    this.resources = { zone: this.zone, objects: this.children(pulumi.CustomResource) };
+    this.finish({ domain, clientId: login.clientId });
   }
 }

@@ -1,15 +1,9 @@
+import { Job } from "@pulumi/kubernetes/batch/v1";
 import { Namespace } from "@pulumi/kubernetes/core/v1";
 import * as pulumi from "@pulumi/pulumi";
-import type { z } from "zod";
+
+import { readManifests } from "../../model/openshift/manifests";
 import { isPinnedByDigest } from "../../model/openshift/versions";
-import { SettingsError } from "../pulumi/errors";
-import { settingsOf } from "../../model/schema/parse";
-import { type AzureArgs, azureContext, type AzureContext } from "../azure/context";
-import { textSecret } from "../kubernetes/objects";
-import type { Ready } from "../pulumi/outputs";
-import { checkedPullSecret, registrySecret } from "../kubernetes/pull-secret";
-import { OPERATOR } from "../../model/upstream/hypershift";
-import type { OperatorVersion } from "../../model/upstream/releases";
 import {
   type CredentialPurpose,
   credentialSecretName,
@@ -19,54 +13,89 @@ import {
   isJob,
   jobFlags,
 } from "../../model/platform/install-flags";
+import { operatorSettings } from "../../model/platform/operator-settings";
+import { whenKnown } from "../../model/schema/pending";
+import { OPERATOR } from "../../model/upstream/hypershift";
+import type { OperatorVersion } from "../../model/upstream/releases";
+import { azureContext, type AzureContext, type AzureInputs } from "../azure/context";
+import type { OperatorInputs } from "../inputs.generated";
+import { textSecret } from "../kubernetes/objects";
+import { checkedPullSecret, registrySecret } from "../kubernetes/pull-secret";
+import { checkArguments } from "../pulumi/arguments";
+import { LibraryComponent } from "../pulumi/component";
+import type { Ready } from "../pulumi/outputs";
 import { installerJob } from "./installer";
 import { applyRendered } from "./rendered-install";
-import { readRender } from "../../model/platform/rules";
 import type { ClientSecretRef } from "./service-principal";
-import { operatorSettings } from "../../model/platform/settings";
 
+/** The HyperShift operator, which a HostedCluster waits for. */
 export interface OperatorRef extends Ready {
+  /** The operator's branch or patch release. When omitted, it is taken to have every feature. */
   readonly version?: OperatorVersion;
 }
 
 /** What the installer needs to deploy external-dns beside the operator. */
 export interface InstalledExternalDns {
-  readonly domain: string;
-  /** Marks this management cluster's records. Never change it. */
-  readonly ownerId: string;
-  readonly image?: string;
-  /** external-dns' own `azure.json`. */
+  /** The domain whose records external-dns writes. */
+  readonly domain: pulumi.Input<string>;
+  /** Marks this management cluster's records. A change orphans them. */
+  readonly ownerId: pulumi.Input<string>;
+  /** The image of external-dns. When omitted, it is the one that upstream pins. */
+  readonly image?: pulumi.Input<string>;
+  /** The `azure.json` of external-dns. */
   readonly config: pulumi.Input<string>;
-  /** Its image is in Red Hat's registry. */
+  /** A pull secret for the image, which is in Red Hat's registry. */
   readonly pullSecret: pulumi.Input<string>;
 }
 
-export type HyperShiftOperatorArgs = z.input<typeof operatorSettings> & {
-  readonly azure: AzureArgs;
+export type HyperShiftOperatorArgs = OperatorInputs & {
+  /** The management cluster's region and subscription. */
+  readonly azure: AzureInputs;
+  /** Has the installer deploy external-dns. */
   readonly externalDns?: InstalledExternalDns;
+  /** Lets the operator serve private clusters. */
   readonly privateLink?: {
-    /** The group that holds the management cluster's load balancers. */
-    readonly resourceGroup: string;
-    /** A workload identity when it has no secret. */
+    /** The resource group of the management cluster's load balancers. */
+    readonly resourceGroup: pulumi.Input<string>;
+    /** The operator's login. Without a client secret, it is a workload identity. */
     readonly credential: Pick<ClientSecretRef, "clientId"> & Partial<ClientSecretRef>;
   };
+  /** The login with which the operator looks up VM sizes, so that pools can scale from zero. */
   readonly scaleFromZero?: ClientSecretRef;
-  /** Raise it with every new client secret, so that the pods restart. */
+  /** Raise it with every new client secret, so that the pods restart. When omitted, it is 1. */
   readonly secretGeneration?: number;
 };
 
-/** The HyperShift operator on a management cluster, with the credentials that its features need. */
-export class HyperShiftOperator extends pulumi.ComponentResource implements OperatorRef {
+/**
+ * The HyperShift operator on a management cluster, with the credentials that its features need.
+ *
+ * @example
+ * ```ts
+ * new HyperShiftOperator("hub", { azure, version: "4.22" }, { providers: [kubernetesProvider("hub", "hub", {})] });
+ * ```
+ */
+export class HyperShiftOperator extends LibraryComponent implements OperatorRef {
   readonly version?: OperatorVersion;
   readonly ready: readonly pulumi.Resource[] = [this];
+  /** The component's children. `objects` holds them all, and an existing operator has none. */
+  readonly resources: { readonly installer?: Job; readonly objects: readonly pulumi.CustomResource[] };
 
   constructor(name: string, args: HyperShiftOperatorArgs, opts?: pulumi.ComponentResourceOptions) {
-    const { azure: azureArgs, externalDns, privateLink, scaleFromZero, secretGeneration = 1, ...rest } = args;
-    const path = `HyperShiftOperator(${name})`;
-    const settings = settingsOf(path, operatorSettings, rest);
-    super("hypershift-azure:index:HyperShiftOperator", name, {}, opts);
+    const { externalDns, privateLink, scaleFromZero, secretGeneration = 1 } = args;
+    const { settings, resolved, passed } = checkArguments(`HyperShiftOperator(${name})`, args, {
+      schema: operatorSettings,
+      references: ["azure", "externalDns", "privateLink", "scaleFromZero", "secretGeneration"],
+      resolve: (own) => {
+        const render = own.type === "rendered" ? readManifests(own.manifests) : undefined;
+        return {
+          render,
+          problems: render && "fault" in render ? [{ path: "manifests", message: render.fault }] : [],
+        };
+      },
+    });
+    super("HyperShiftOperator", name, opts, passed);
     this.version = settings.version;
-    const azure = azureContext(azureArgs, this);
+    const azure = azureContext(args.azure, opts);
 
     const { clientId, clientSecret } = privateLink?.credential ?? {};
     const identity =
@@ -76,38 +105,51 @@ export class HyperShiftOperator extends pulumi.ComponentResource implements Oper
 
     if (isJob(settings)) {
       const { image, extraArgs } = settings;
-      if (!isPinnedByDigest(image)) {
-        void pulumi.log.warn(
-          `The operator's image, ${image}, is a tag that can move, and its CRDs would not move with it. Set management.operator.image to NAME@sha256:DIGEST.`,
-        );
-      }
+      whenKnown(image, warnOfMovingTag);
       const features = {
         cloud: azure.cloud,
         externalDns,
         scaleFromZero,
         privateLink: privateLink && { ...privateLink, identity },
       };
+      const ours = {
+        ...jobFlags(settings),
+        ...featureFlags<pulumi.Input<string>>(features, secretGeneration),
+      };
       const flags = pulumi
-        .output({ ...jobFlags(settings), ...featureFlags(features, secretGeneration) })
-        .apply((known) => [...formatFlags(known as Flags<string>), ...extraArgs]);
+        .output({ ours, extraArgs })
+        .apply((all) => [...formatFlags(all.ours as Flags<string>), ...all.extraArgs]);
       const namespace = new Namespace(name, { metadata: { name: OPERATOR.namespace } }, { parent: this });
       installerJob(
         name,
         { image, flags },
         { parent: this, dependsOn: [namespace, ...credentials([namespace])] },
       );
-    } else if (settings.type === "rendered") {
-      const render = readRender(settings.manifests);
-      if ("fault" in render) throw new SettingsError([{ path: `${path}.manifests`, message: render.fault }]);
-      applyRendered(name, { objects: render.objects, clientId: identity?.clientId, credentials }, this);
+    } else if (resolved.render && "objects" in resolved.render) {
+      applyRendered(
+        name,
+        { objects: resolved.render.objects, clientId: identity?.clientId, credentials },
+        this,
+      );
     }
-    this.registerOutputs();
+    this.resources = { installer: this.children(Job)[0], objects: this.children(pulumi.CustomResource) };
+    this.finish({ version: this.version });
   }
+}
+
+function warnOfMovingTag(image: string): void {
+  if (isPinnedByDigest(image)) return;
+  void pulumi.log.warn(
+    `The operator's image, ${image}, is a tag that can move, and its CRDs would not move with it. Set management.operator.image to NAME@sha256:DIGEST.`,
+  );
 }
 
 function credentialSecrets(
   name: string,
-  args: HyperShiftOperatorArgs & { readonly azure: AzureContext; readonly secretGeneration: number },
+  args: Pick<HyperShiftOperatorArgs, "externalDns" | "privateLink" | "scaleFromZero"> & {
+    readonly azure: AzureContext;
+    readonly secretGeneration: number;
+  },
   opts: pulumi.CustomResourceOptions,
 ): pulumi.Resource[] {
   const { externalDns, privateLink, scaleFromZero } = args;

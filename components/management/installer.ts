@@ -16,7 +16,7 @@ const DEADLINE_MINUTES = 30;
 /** Runs `hypershift install`. A Job's pod cannot change, so new arguments, and nothing else, run it again. */
 export function installerJob(
   name: string,
-  { image, flags }: { readonly image: string; readonly flags: pulumi.Output<string[]> },
+  { image, flags }: { readonly image: pulumi.Input<string>; readonly flags: pulumi.Output<string[]> },
   opts: { readonly parent: pulumi.Resource; readonly dependsOn: pulumi.Resource[] },
 ): Job {
   const place = { name: INSTALLER, namespace: OPERATOR.namespace };

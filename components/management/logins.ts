@@ -1,12 +1,14 @@
 import type * as pulumi from "@pulumi/pulumi";
-import type { Grant } from "../identity/grants";
-import { WorkloadIdentity } from "../identity/workload-identity";
-import { type AzureContext, type Group, newGroup } from "../azure/context";
+import { platformNames } from "../../model/platform/facts";
+import type { ManagementSettings } from "../../model/platform/settings";
 import { CLOUDS } from "../../model/upstream/clouds";
 import type { ServiceAccountName } from "../../model/upstream/identities";
-import { platformNames } from "../../model/platform/facts";
+import type { AzureContext } from "../azure/context";
+import { type Group, newGroup } from "../azure/scopes";
+import type { Grant } from "../identity/grants";
+import { WorkloadIdentity } from "../identity/workload-identity";
+import { prechecked } from "../pulumi/arguments";
 import { ServicePrincipal } from "./service-principal";
-import type { ManagementSettings } from "../../model/platform/settings";
 
 /** How workloads of the management cluster log in to Azure. */
 export class ManagementLogins {
@@ -47,7 +49,7 @@ export class ManagementLogins {
     const { name, clientSecrets: secret } = this.management;
     return new ServicePrincipal(
       `${this.name}.${purpose}`,
-      { azure: this.azure, displayName: `hypershift-${name}-${purpose}`, grants, secret },
+      { ...prechecked({ secret }), azure: this.azure, displayName: `hypershift-${name}-${purpose}`, grants },
       this.opts,
     );
   }

@@ -1,12 +1,15 @@
 /** What the operator's optional features need in Azure, which upstream's guides leave to the reader. */
 import { Subnet } from "@pulumi/azure-native/network";
+import * as pulumi from "@pulumi/pulumi";
 import { partsOf, sameId } from "../../model/azure/resource-id";
-import { customRole, grant } from "../identity/grants";
-import { azureOptions, existingGroup, scopeAt, subscriptionScope } from "../azure/context";
-import { after } from "../pulumi/outputs";
+import { platformNames } from "../../model/platform/facts";
+import { known, type Late } from "../../model/schema/pending";
 import { OPERATOR } from "../../model/upstream/hypershift";
 import { LIST_VM_SIZES_ACTION } from "../../model/upstream/roles";
-import { natSubnetIdOf, platformNames } from "../../model/platform/facts";
+import { azureOptions } from "../azure/context";
+import { existingGroup, scopeFor, subscriptionScope } from "../azure/scopes";
+import { customRole, grant } from "../identity/grants";
+import { after } from "../pulumi/outputs";
 import type { HyperShiftOperatorArgs } from "./hypershift-operator";
 import type { ManagementLogins } from "./logins";
 import type { ClientSecretRef } from "./service-principal";
@@ -15,6 +18,7 @@ import type { ClientSecretRef } from "./service-principal";
 export function privateLinkAccess(
   name: string,
   logins: ManagementLogins,
+  natSubnetId: Late<string> | undefined,
 ): HyperShiftOperatorArgs["privateLink"] {
   const { azure, management } = logins;
   const natSubnet = createNatSubnet(name, logins);
@@ -22,9 +26,15 @@ export function privateLinkAccess(
   if (!resourceGroup || management.operator.type === "existing") return undefined;
 
   const grants = [grant("networkContributor", existingGroup(azure, resourceGroup))];
-  const natSubnetId = natSubnetIdOf(management);
-  if (natSubnetId && !sameId(partsOf(natSubnetId).resourceGroup, resourceGroup)) {
-    grants.push(grant("networkContributor", { ...scopeAt(natSubnetId), id: after(natSubnetId, natSubnet) }));
+  const [id, group] = [known(natSubnetId), known(resourceGroup)];
+  const isCovered = id && group && sameId(partsOf(id).resourceGroup, group);
+  if (natSubnetId && !isCovered) {
+    grants.push(
+      grant("networkContributor", {
+        ...scopeFor(natSubnetId, "natSubnet"),
+        id: after(natSubnetId, natSubnet),
+      }),
+    );
   }
   const account = { namespace: OPERATOR.namespace, name: OPERATOR.serviceAccount };
   const credential = management.issuerUrl
@@ -36,7 +46,7 @@ export function privateLinkAccess(
 function createNatSubnet(name: string, { management, opts, deletionProtection }: ManagementLogins): Subnet[] {
   const settings = management.privateLink?.natSubnet;
   if (!settings || settings.type === "existing") return [];
-  const vnet = partsOf(settings.vnetId);
+  const vnet = pulumi.output(settings.vnetId).apply(partsOf);
   const subnet = new Subnet(
     `${name}.nat-subnet`,
     {

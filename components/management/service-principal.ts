@@ -1,38 +1,65 @@
-import { getClientConfigOutput } from "@pulumi/azure-native/authorization";
+import { getClientConfigOutput, type RoleAssignment } from "@pulumi/azure-native/authorization";
 import * as pulumi from "@pulumi/pulumi";
-import type { z } from "zod";
-import { assignRoles, type Grant } from "../identity/grants";
-import { settingsOf } from "../../model/schema/parse";
-import type { AzureArgs } from "../azure/context";
+import type { Application, ApplicationPassword, ServicePrincipal as Principal } from "@pulumi/azuread";
+import { servicePrincipalSettings } from "../../model/platform/settings";
+import { whenKnown } from "../../model/schema/pending";
 import { azureAdFor } from "../azure/azuread";
-import { after } from "../pulumi/outputs";
+import type { AzureInputs } from "../azure/context";
 import { propagated } from "../azure/propagation";
-import { clientSecretSettings } from "../../model/platform/settings";
+import { assignRoles, type Grant } from "../identity/grants";
+import type { ServicePrincipalInputs } from "../inputs.generated";
+import { checkArguments } from "../pulumi/arguments";
+import { LibraryComponent } from "../pulumi/component";
+import { after } from "../pulumi/outputs";
+import { SHARED_ARGUMENTS } from "../pulumi/shared-arguments";
 
 const DAY = 86_400_000;
 
+/** A login with a client secret. */
 export interface ClientSecretRef {
+  /** The application's client ID. */
   readonly clientId: pulumi.Input<string>;
+  /** The client secret. */
   readonly clientSecret: pulumi.Input<string>;
 }
 
-export interface ServicePrincipalArgs {
-  /** The tenant and cloud in which to register it. Those of azure-native's login when omitted. */
-  readonly azure?: Pick<AzureArgs, "cloud" | "tenantId">;
-  readonly displayName: string;
+export interface ServicePrincipalArgs extends ServicePrincipalInputs {
+  /** The tenant and cloud in which to register it. When omitted, they are those of azure-native's login. */
+  readonly azure?: Pick<AzureInputs, "cloud" | "tenantId">;
+  /** The application's name in Entra. */
+  readonly displayName: pulumi.Input<string>;
+  /** The service principal's role assignments. */
   readonly grants: readonly Grant[];
-  readonly secret?: z.input<typeof clientSecretSettings>;
 }
 
-/** An Entra application with an expiring secret, for the parts of upstream that take no workload identity. */
-export class ServicePrincipal extends pulumi.ComponentResource implements ClientSecretRef {
-  /** Waits for the roles. */
+/**
+ * An Entra application with an expiring secret, for the parts of upstream that take no workload identity.
+ *
+ * @example
+ * ```ts
+ * new ServicePrincipal("reader", { displayName: "reader", grants: [grant("reader", network.scopes.vnet)] });
+ * ```
+ */
+export class ServicePrincipal extends LibraryComponent implements ClientSecretRef {
+  /** The component's children. */
+  readonly resources: {
+    readonly application: Application;
+    readonly principal: Principal;
+    readonly password: ApplicationPassword;
+    readonly roleAssignments: readonly RoleAssignment[];
+  };
+  /** The application's client ID. It waits for the role assignments. */
   readonly clientId: pulumi.Output<string>;
   readonly clientSecret: pulumi.Output<string>;
 
   constructor(name: string, args: ServicePrincipalArgs, opts?: pulumi.ComponentResourceOptions) {
-    const secret = settingsOf(`ServicePrincipal(${name}).secret`, clientSecretSettings, args.secret ?? {});
-    super("hypershift-azure:index:ServicePrincipal", name, {}, opts);
+    const { settings, passed } = checkArguments(`ServicePrincipal(${name})`, args, {
+      schema: servicePrincipalSettings,
+      references: ["azure", "displayName", "grants"],
+      ignored: SHARED_ARGUMENTS,
+    });
+    super("ServicePrincipal", name, opts, passed);
+    const { secret } = settings;
     const { azuread, provider, inTenant } = azureAdFor(name, args.azure ?? {}, this);
     const child = { parent: this, provider };
 
@@ -58,7 +85,10 @@ export class ServicePrincipal extends pulumi.ComponentResource implements Client
         applicationId: application.id,
         displayName: `generation ${secret.generation}`,
         // The provider ignores endDateRelative.
-        endDate: `${new Date(Date.now() + secret.lifetimeDays * DAY).toISOString().slice(0, 10)}T23:59:59Z`,
+        endDate: whenKnown(
+          secret.lifetimeDays,
+          (days) => `${new Date(Date.now() + days * DAY).toISOString().slice(0, 10)}T23:59:59Z`,
+        ),
       },
       // The date moves every day, and running pods would not reread a secret that was replaced.
       { ...child, ignoreChanges: ["endDate"], dependsOn: spread.apply(() => [principal, ...assignments]) },
@@ -66,6 +96,7 @@ export class ServicePrincipal extends pulumi.ComponentResource implements Client
 
     this.clientId = after(application.clientId, [principal, ...assignments]);
     this.clientSecret = pulumi.secret(password.value);
-    this.registerOutputs();
+    this.resources = { application, principal, password, roleAssignments: assignments };
+    this.finish({ clientId: this.clientId, principalId: principal.objectId, endDate: password.endDate });
   }
 }

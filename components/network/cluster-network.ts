@@ -1,33 +1,18 @@
 import {
+  LoadBalancer,
+  NatGateway,
   NetworkSecurityGroup,
+  PublicIPAddress,
   Subnet,
   type SubnetArgs,
   VirtualNetwork,
-  VirtualNetworkPeering,
 } from "@pulumi/azure-native/network";
+import { PrivateZone, VirtualNetworkLink } from "@pulumi/azure-native/privatedns";
+import type { ResourceGroup } from "@pulumi/azure-native/resources";
 import * as pulumi from "@pulumi/pulumi";
-import type { z } from "zod";
-import { type ClusterNames, clusterNames, fitName } from "../../model/azure/names";
+
+import { clusterNames, type ClusterNames, fitName } from "../../model/azure/names";
 import { RESOURCE_TYPES } from "../../model/azure/resource-id";
-import { settingsOf } from "../../model/schema/parse";
-import {
-  type AzureArgs,
-  azureContext,
-  type AzureContext,
-  azureOptions,
-  existingGroup,
-  type Group,
-  groupResource,
-  placedIn,
-  type Scope,
-} from "../azure/context";
-import { mapValues } from "../../model/schema/objects";
-import { after, type Ready } from "../pulumi/outputs";
-import { NAME_LIMITS } from "../../model/upstream/azure";
-import type { ScopeName } from "../../model/upstream/identities";
-import { type EgressArgs, loadBalancer, natGateway } from "./egress";
-import { createdIn, existingAt, type Located } from "./located";
-import { privateZone } from "./private-zone";
 import {
   existingVnetId,
   isCreated,
@@ -36,92 +21,80 @@ import {
   subnetCidrOf,
 } from "../../model/cluster/network/rules";
 import { networkSettings, type NetworkSettings } from "../../model/cluster/network/settings";
+import { mapValues } from "../../model/schema/objects";
+import type { Late } from "../../model/schema/pending";
+import { NAME_LIMITS } from "../../model/upstream/azure";
+import type { ScopeName } from "../../model/upstream/identities";
+import { azureContext, type AzureContext, azureOptions, placedIn } from "../azure/context";
+import { existingGroup, type Group, groupResource } from "../azure/scopes";
+import { checkArguments } from "../pulumi/arguments";
+import { LibraryComponent } from "../pulumi/component";
+import { lift, type Scope } from "../pulumi/inputs";
+import { after } from "../pulumi/outputs";
+import { type EgressArgs, loadBalancer, natGateway } from "./egress";
+import { createdIn, existingAt, type Located } from "./located";
+import type { ClusterNetworkArgs, ClusterNetworkResources, NetworkRef } from "./network-args";
+import { peerWithHub } from "./peering";
+import { privateZone } from "./private-zone";
 
-/** What a hosted cluster needs to know of its network. */
-export interface NetworkRef extends Ready {
-  /** The managed resource group, where the cluster puts its machines. */
-  readonly resourceGroup: pulumi.Input<string>;
-  readonly vnetId: pulumi.Input<string>;
-  readonly subnetId: pulumi.Input<string>;
-  readonly securityGroupId: pulumi.Input<string>;
-  readonly privateZoneId: pulumi.Input<string>;
-  readonly clusterCidr: string;
-  readonly serviceCidr: string;
-  readonly hostPrefix?: number;
-  /** Join `apiAllowedCidrs`, which would otherwise shut a public cluster's own nodes out. */
-  readonly egressAddresses?: pulumi.Input<string[]>;
-}
+type GroupPurpose = keyof ClusterNetworkResources["resourceGroups"];
 
-export type ClusterNetworkArgs = z.input<typeof networkSettings> & {
-  readonly azure: AzureArgs;
-  readonly clusterName: string;
-  readonly infraId: string;
-  /** `NAME.baseDomain`, which names the private zone. */
-  readonly clusterDomain: string;
-  /** Your group, for all that is created here. Upstream's three groups when omitted. */
-  readonly resourceGroup?: string;
-  /** The pools' maximum plus surge, which sizes the outbound rule. */
-  readonly nodes: number;
-  /** Further subnets to create, as ranges by name. */
-  readonly extraSubnets?: Readonly<Record<string, string>>;
-  readonly deletionProtection?: boolean;
-};
-
-type GroupPurpose = "managedGroup" | "vnetGroup" | "securityGroupGroup";
-
-/** What Azure reports of the two ends. It changes when the other side is peered, or its ranges change. */
-const PEERING_STATUS = [
-  "peeringState",
-  "peeringSyncLevel",
-  "localAddressSpace",
-  "localVirtualNetworkAddressSpace",
-  "remoteAddressSpace",
-  "remoteVirtualNetworkAddressSpace",
-  "remoteBgpCommunities",
-];
-
-/** A cluster's resource groups, VNet, subnets, security group, private zone and egress. Nothing brought is changed. */
-export class ClusterNetwork extends pulumi.ComponentResource implements NetworkRef {
+/**
+ * A cluster's resource groups, VNet, subnets, network security group, private DNS zone and egress.
+ * An existing resource is never changed.
+ *
+ * @example
+ * ```ts
+ * new ClusterNetwork("demo", { azure, clusterName, infraId, clusterDomain: "demo.example.com", nodes: 3 });
+ * ```
+ */
+export class ClusterNetwork extends LibraryComponent implements NetworkRef {
   readonly resourceGroup: pulumi.Output<string>;
   readonly vnetId: pulumi.Output<string>;
   readonly subnetId: pulumi.Output<string>;
+  /** The resource IDs of `extraSubnets`, by name. */
   readonly extraSubnetIds: Readonly<Record<string, pulumi.Output<string>>>;
   readonly securityGroupId: pulumi.Output<string>;
   readonly privateZoneId: pulumi.Output<string>;
   readonly clusterCidr: string;
   readonly serviceCidr: string;
   readonly hostPrefix: number;
-  /** Where the nodes' traffic comes from, for others' allow lists. Empty when the way out is yours. */
+  /** Where the nodes' traffic comes from, for others' allow lists. It is empty when you provide the egress. */
   readonly egressAddresses: pulumi.Output<string[]>;
+  /** For the `scopes` of `ClusterIdentities`. */
   readonly scopes: Readonly<Record<Exclude<ScopeName, "publicZone" | "publicZoneGroup">, Scope>>;
   readonly ready: readonly pulumi.Resource[] = [this];
+  /** The component's children. */
+  readonly resources: ClusterNetworkResources;
 
   private readonly child: string;
   private readonly azure: AzureContext;
   private readonly names: ClusterNames;
   private readonly group: (purpose: GroupPurpose, dependsOn?: pulumi.Resource[]) => Group;
-  private readonly createdGroups: Partial<Record<GroupPurpose, pulumi.Resource>> = {};
+  private readonly createdGroups: Partial<Record<GroupPurpose, ResourceGroup>> = {};
   /** Azure refuses to write a VNet's children in parallel, so each waits for the last. */
   private lastVnetWrite: pulumi.Resource[] = [];
 
   constructor(name: string, args: ClusterNetworkArgs, opts?: pulumi.ComponentResourceOptions) {
-    const {
-      azure,
-      clusterName,
-      infraId,
-      clusterDomain,
-      resourceGroup,
-      nodes,
-      extraSubnets,
-      deletionProtection,
-      ...rest
-    } = args;
-    const settings = settingsOf(`ClusterNetwork(${name})`, networkSettings, rest, (network) =>
-      networkProblems(network, { nodes, addresses: 0 }, clusterDomain),
-    );
-    super("hypershift-azure:index:ClusterNetwork", name, {}, opts);
+    const { azure, clusterName, infraId, clusterDomain, nodes, extraSubnets, deletionProtection } = args;
+    const { settings, passed } = checkArguments(`ClusterNetwork(${name})`, args, {
+      schema: networkSettings,
+      references: [
+        "azure",
+        "clusterName",
+        "infraId",
+        "clusterDomain",
+        "resourceGroup",
+        "nodes",
+        "extraSubnets",
+        "deletionProtection",
+      ],
+      resolve: (network) => ({ problems: networkProblems(network, { nodes, addresses: 0 }, clusterDomain) }),
+    });
+    super("ClusterNetwork", name, opts, passed);
+    const resourceGroup = lift(args.resourceGroup, (group) => group) as Late<string> | undefined;
     this.child = name;
-    this.azure = azureContext(azure, this);
+    this.azure = azureContext(azure, opts, deletionProtection);
     this.names = clusterNames(clusterName, infraId);
     this.group = (purpose, dependsOn) => {
       if (resourceGroup !== undefined) return existingGroup(this.azure, resourceGroup);
@@ -154,19 +127,29 @@ export class ClusterNetwork extends pulumi.ComponentResource implements NetworkR
       ...(gateway && { natGateway: { id: gateway.id } }),
       ...(egress.type === "routeTable" && { routeTable: { id: egress.routeTableId } }),
     };
-    const subnet = (key: string, subnetName: string, addressPrefix?: string): pulumi.Output<string> =>
+    const subnet = (
+      key: string,
+      subnetName: string,
+      addressPrefix?: pulumi.Input<string>,
+    ): pulumi.Output<string> =>
       this.subnet(key, vnet, { subnetName, addressPrefix, ...attached }, subnetOwner);
     this.subnetId =
       settings.type === "existingSubnet"
         ? pulumi.output(settings.subnetId)
         : subnet("subnet", isCreated(settings) ? "default" : infraId, subnetCidrOf(settings));
-    this.extraSubnetIds = mapValues(extraSubnets ?? {}, (cidr, key) =>
-      subnet(`subnet.${key}`, fitName(`${infraId}-${key}`, NAME_LIMITS.networkResource), cidr),
+    this.extraSubnetIds = mapValues<string, pulumi.Input<string>, pulumi.Output<string>>(
+      extraSubnets ?? {},
+      (cidr, key) => subnet(`subnet.${key}`, fitName(`${infraId}-${key}`, NAME_LIMITS.networkResource), cidr),
     );
     const managedGroup =
       earlyGroup ?? this.group("managedGroup", subnetOwner ? [subnetOwner] : this.lastVnetWrite);
     const outboundAddresses = loadBalancer(name, egressIn(managedGroup), outboundRuleOf(egress, nodes), this);
-    this.peerWithHub(settings, vnet);
+    const { lastVnetWrite } = this;
+    const peerings = peerWithHub(
+      name,
+      { azure: this.azure, settings, vnet, peeringName: this.names.vnet, lastVnetWrite },
+      this,
+    );
     this.privateZoneId = privateZone(
       name,
       {
@@ -195,12 +178,35 @@ export class ClusterNetwork extends pulumi.ComponentResource implements NetworkR
       vnet: { key: "network/vnet", id: vnet.id },
       securityGroup: { key: "network/nsg", id: securityGroup.id },
     };
-    this.registerOutputs();
+    this.resources = {
+      resourceGroups: this.createdGroups,
+      vnet: this.children(VirtualNetwork)[0],
+      subnets: this.children(Subnet),
+      securityGroup: this.children(NetworkSecurityGroup)[0],
+      peerings,
+      loadBalancer: this.children(LoadBalancer)[0] as LoadBalancer,
+      publicAddresses: this.children(PublicIPAddress),
+      natGateway: this.children(NatGateway)[0],
+      privateZone: this.children(PrivateZone)[0],
+      privateZoneLink: this.children(VirtualNetworkLink)[0],
+    };
+    const { vnetId, subnetId, securityGroupId, privateZoneId, egressAddresses } = this;
+    this.finish({
+      resourceGroup: managedGroup.name,
+      vnetId,
+      subnetId,
+      securityGroupId,
+      privateZoneId,
+      egressAddresses,
+    });
   }
 
   // Here and below, lists of children stay unset: the provider then keeps what others added, where `[]` erases it.
   private vnet(settings: NetworkSettings): Located {
-    if (!isCreated(settings)) return existingAt(this.azure, existingVnetId(settings) ?? "");
+    if (!isCreated(settings)) {
+      const given = settings.type === "existingVnet" ? settings.vnetId : settings.subnetId;
+      return existingAt(this.azure, existingVnetId(settings) ?? "", "vnetGroup", given);
+    }
     const group = this.group("vnetGroup");
     const vnet = new VirtualNetwork(
       this.child,
@@ -215,8 +221,8 @@ export class ClusterNetwork extends pulumi.ComponentResource implements NetworkR
     return createdIn(this.azure, group, RESOURCE_TYPES.vnet, this.names.vnet, vnet);
   }
 
-  private securityGroup(existingId: string | undefined): Located {
-    if (existingId) return existingAt(this.azure, existingId);
+  private securityGroup(existingId: Late<string> | undefined): Located {
+    if (existingId) return existingAt(this.azure, existingId, "securityGroupGroup");
     const group = this.group("securityGroupGroup");
     const securityGroup = new NetworkSecurityGroup(
       this.child,
@@ -256,30 +262,5 @@ export class ClusterNetwork extends pulumi.ComponentResource implements NetworkR
     );
     this.lastVnetWrite = [subnet];
     return pulumi.interpolate`${vnet.id}/subnets/${after<string>(inputs.subnetName, [subnet])}`;
-  }
-
-  private peerWithHub(settings: NetworkSettings, vnet: Located): void {
-    if (!isCreated(settings) || !settings.hub) return;
-    const { vnetId, peerBack, useRemoteGateways } = settings.hub;
-    const hub = existingAt(this.azure, vnetId);
-    const peer = (key: string, from: Located, to: Located, peeringName: string, gateways: object): void => {
-      const peering = new VirtualNetworkPeering(
-        `${this.child}.${key}`,
-        {
-          resourceGroupName: from.group.name,
-          virtualNetworkName: from.name,
-          virtualNetworkPeeringName: peeringName,
-          remoteVirtualNetwork: { id: to.id },
-          allowVirtualNetworkAccess: true,
-          allowForwardedTraffic: true,
-          ...gateways,
-        },
-        azureOptions({ parent: this, dependsOn: this.lastVnetWrite }, PEERING_STATUS),
-      );
-      this.lastVnetWrite = [peering];
-    };
-    // The hub must offer its gateway before a spoke may use it.
-    if (peerBack) peer("from-hub", hub, vnet, this.names.vnet, { allowGatewayTransit: useRemoteGateways });
-    peer("to-hub", vnet, hub, "hub", { useRemoteGateways });
   }
 }

@@ -1,9 +1,9 @@
 import { getPublicIPAddress, LoadBalancer, NatGateway, PublicIPAddress } from "@pulumi/azure-native/network";
 import * as pulumi from "@pulumi/pulumi";
 import { partsOf } from "../../model/azure/resource-id";
+import type { OutboundRule } from "../../model/cluster/network/rules";
 import { azureOptions, type Placement } from "../azure/context";
 import { keptInPreview } from "../pulumi/outputs";
-import type { outboundRuleOf } from "../../model/cluster/network/rules";
 
 const IDLE_MINUTES = 4;
 
@@ -42,7 +42,7 @@ export function natGateway(name: string, args: EgressArgs, count: number, parent
 export function loadBalancer(
   name: string,
   args: EgressArgs,
-  rule: ReturnType<typeof outboundRuleOf>,
+  rule: OutboundRule | undefined,
   parent: pulumi.Resource,
 ): pulumi.Output<string[]> {
   const { placement, infraId, deletedWith } = args;

@@ -1,6 +1,8 @@
 import * as pulumi from "@pulumi/pulumi";
 import { partsOf } from "../../model/azure/resource-id";
-import { type AzureContext, azureId, existingGroup, type Group } from "../azure/context";
+import { isPending, type Late, whenKnown } from "../../model/schema/pending";
+import { type AzureContext, azureId } from "../azure/context";
+import { existingGroup, type Group, keyOf } from "../azure/scopes";
 import { after } from "../pulumi/outputs";
 
 /** A resource that we create or that exists already, with the resource group around it. */
@@ -12,9 +14,18 @@ export interface Located {
   readonly resource?: pulumi.Resource;
 }
 
-export function existingAt(azure: AzureContext, id: string): Located {
-  const { name, resourceGroup } = partsOf(id);
-  return { id: pulumi.output(id), name, group: existingGroup(azure, resourceGroup) };
+/** `setting` names the role assignments on its resource group when the ID is pending. */
+export function existingAt(azure: AzureContext, id: Late<string>, setting: string, given = id): Located {
+  const group = existingGroup(
+    azure,
+    whenKnown(id, (known) => partsOf(known).resourceGroup),
+  );
+  const key = isPending(given) ? keyOf(given, setting) : group.key;
+  return {
+    id: pulumi.output(id),
+    name: whenKnown(id, (known) => partsOf(known).name),
+    group: { ...group, key, fallbackId: id },
+  };
 }
 
 export function createdIn(

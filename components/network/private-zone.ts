@@ -1,11 +1,12 @@
 import { PrivateZone, VirtualNetworkLink } from "@pulumi/azure-native/privatedns";
 import * as pulumi from "@pulumi/pulumi";
 import { RESOURCE_TYPES } from "../../model/azure/resource-id";
-import { type AzureContext, azureOptions, type Group } from "../azure/context";
-import { tagsFor } from "../azure/tags";
-import { createdIn, existingAt, type Located } from "./located";
 import { isCreated } from "../../model/cluster/network/rules";
 import type { NetworkSettings } from "../../model/cluster/network/settings";
+import { type AzureContext, azureOptions } from "../azure/context";
+import type { Group } from "../azure/scopes";
+import { tagsFor } from "../azure/tags";
+import { createdIn, existingAt, type Located } from "./located";
 
 export interface PrivateZoneArgs {
   readonly azure: AzureContext;
@@ -28,7 +29,7 @@ export function privateZone(
   if (settings.privateZoneId && !isCreated(settings)) return pulumi.output(settings.privateZoneId);
   const global = { location: "global", tags: tagsFor("dnsZone", azure.tags) };
   const zone = settings.privateZoneId
-    ? existingAt(azure, settings.privateZoneId)
+    ? existingAt(azure, settings.privateZoneId, "privateZoneId")
     : createdIn(
         azure,
         group,

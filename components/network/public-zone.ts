@@ -1,56 +1,85 @@
 import { getZone, RecordSet, Zone } from "@pulumi/azure-native/dns";
+import { ResourceGroup } from "@pulumi/azure-native/resources";
 import * as pulumi from "@pulumi/pulumi";
 import { partsOf, RESOURCE_TYPES } from "../../model/azure/resource-id";
-import {
-  type AzureArgs,
-  azureContext,
-  azureId,
-  azureOptions,
-  existingGroup,
-  type Group,
-  newGroup,
-  type Scope,
-} from "../azure/context";
-import { after, keptInPreview, type Ready } from "../pulumi/outputs";
+import { azureContext, azureId, type AzureInputs, azureOptions } from "../azure/context";
+import { existingGroup, type Group, newGroup } from "../azure/scopes";
 import { tagsFor } from "../azure/tags";
+import { checkArguments } from "../pulumi/arguments";
+import { LibraryComponent } from "../pulumi/component";
+import { lift, type Scope } from "../pulumi/inputs";
+import { after, keptInPreview, type Ready } from "../pulumi/outputs";
+import { NO_SETTINGS, SHARED_ARGUMENTS } from "../pulumi/shared-arguments";
 
+/** The public DNS zone that holds a cluster's domain. */
 export interface PublicZoneRef extends Ready {
+  /** The zone's name. */
   readonly domain: string;
+  /** The zone, as a scope for roles. */
   readonly zone: Scope;
+  /** The zone's resource group, as a scope for roles. */
   readonly group: Scope;
 }
 
-export type PublicZoneArgs = { readonly azure: AzureArgs; readonly domain: string } & (
-  | { readonly existingIn: string }
+export type PublicZoneArgs = {
+  /** The subscription, and the region of a created resource group. */
+  readonly azure: AzureInputs;
+  /** The zone's name. A change replaces a created zone. */
+  readonly domain: string;
+} & (
   | {
-      /** The resource group to create, with the zone alone in it. */
-      readonly createIn: string;
-      /** Gets the NS records. It must be in the same subscription. */
+      /** The resource group of the existing zone. */
+      readonly existingIn: pulumi.Input<string>;
+    }
+  | {
+      /** The resource group to create, with only the zone in it. A change replaces the zone. */
+      readonly createIn: pulumi.Input<string>;
+      /** The zone that gets the NS records, in the same subscription. When omitted, delegate to `nameServers` yourself. */
       readonly parentZoneId?: pulumi.Input<string>;
+      /** Whether to protect the zone and its resource group. */
       readonly deletionProtection?: boolean;
     }
 );
 
-/** A public DNS zone: yours, or a new one with its delegation. */
-export class PublicZone extends pulumi.ComponentResource implements PublicZoneRef {
+/**
+ * A public DNS zone: an existing one, or a new one with its delegation.
+ *
+ * @example
+ * ```ts
+ * new PublicZone("base", { azure, domain: "example.com", existingIn: "shared" });
+ * ```
+ */
+export class PublicZone extends LibraryComponent implements PublicZoneRef {
   readonly domain: string;
   readonly zone: Scope;
   readonly group: Group;
-  /** Of a created zone. Without a parent zone, these go to your registrar. */
+  /** The name servers of a created zone. Without a parent zone, these go to your registrar. */
   readonly nameServers?: pulumi.Output<string[]>;
   readonly ready: readonly pulumi.Resource[] = [this];
+  /** The component's children. An existing zone has none. */
+  readonly resources: {
+    readonly resourceGroup?: ResourceGroup;
+    readonly zone?: Zone;
+    readonly delegation?: RecordSet;
+  };
 
   constructor(name: string, args: PublicZoneArgs, opts?: pulumi.ComponentResourceOptions) {
-    super("hypershift-azure:index:PublicZone", name, {}, opts);
-    const azure = azureContext(args.azure, this);
+    checkArguments<typeof NO_SETTINGS, Record<string, unknown>>(`PublicZone(${name})`, args, {
+      schema: NO_SETTINGS,
+      references: ["azure", "domain", "existingIn", "createIn", "parentZoneId", "deletionProtection"],
+      ignored: SHARED_ARGUMENTS,
+    });
+    super("PublicZone", name, opts);
+    const azure = azureContext(args.azure, opts);
+    const groupName = lift("existingIn" in args ? args.existingIn : args.createIn, (known) => known);
     const zoneName = (this.domain = args.domain);
     const made: pulumi.Resource[] = [];
 
     if ("existingIn" in args) {
-      this.group = existingGroup(azure, args.existingIn);
+      this.group = existingGroup(azure, groupName);
     } else {
       const protectedChild = { parent: this, protect: args.deletionProtection };
-      this.group = newGroup(name, azure, args.createIn, protectedChild);
+      this.group = newGroup(name, azure, groupName, protectedChild);
       const zone = new Zone(
         name,
         {
@@ -62,15 +91,23 @@ export class PublicZone extends pulumi.ComponentResource implements PublicZoneRe
         azureOptions(protectedChild),
       );
       made.push(zone);
-      this.nameServers = keptInPreview(zone, zone.nameServers, async () => {
-        return (await getZone({ resourceGroupName: args.createIn, zoneName }, { parent: this })).nameServers;
+      this.nameServers = keptInPreview(zone, zone.nameServers, async (id) => {
+        return (await getZone({ resourceGroupName: partsOf(id).resourceGroup, zoneName }, { parent: this }))
+          .nameServers;
       });
       if (args.parentZoneId) this.delegate(name, args.parentZoneId, this.nameServers);
     }
 
     const id = azureId(azure, this.group.name, RESOURCE_TYPES.publicZone, after(zoneName, made));
     this.zone = { key: zoneName, id };
-    this.registerOutputs();
+    // Its key must differ from that of a cluster's own resource group.
+    if (this.group.isLate) this.group = { ...this.group, key: "publicZoneGroup", fallbackId: id };
+    this.resources = {
+      resourceGroup: this.children(ResourceGroup)[0],
+      zone: this.children(Zone)[0],
+      delegation: this.children(RecordSet)[0],
+    };
+    this.finish({ zoneId: id, nameServers: this.nameServers });
   }
 
   private delegate(

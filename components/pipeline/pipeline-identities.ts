@@ -1,77 +1,71 @@
-import { RoleAssignment } from "@pulumi/azure-native/authorization";
-import { FederatedIdentityCredential, UserAssignedIdentity } from "@pulumi/azure-native/managedidentity";
+import { RoleAssignment, RoleDefinition } from "@pulumi/azure-native/authorization";
+import type { FederatedIdentityCredential, UserAssignedIdentity } from "@pulumi/azure-native/managedidentity";
+import { ResourceGroup } from "@pulumi/azure-native/resources";
 import * as pulumi from "@pulumi/pulumi";
-import { z } from "zod";
+
 import { fitName, roleAssignmentName } from "../../model/azure/names";
-import { when } from "../../model/schema/problem";
-import { assignRoles, customRole, type Grant, grant } from "../identity/grants";
-import { dnsLabel, flag, groupName, httpsUrl, matching, setOf } from "../../model/schema/fields";
-import { settingsOf } from "../../model/schema/parse";
-import {
-  type AzureArgs,
-  azureContext,
-  azureOptions,
-  newGroup,
-  placedIn,
-  type Scope,
-  subscriptionScope,
-} from "../azure/context";
-import { after } from "../pulumi/outputs";
-import { CREDENTIALS_PER_IDENTITY, NAME_LIMITS } from "../../model/upstream/azure";
+import { pipelineProblems, pipelineSettings, type PipelineSettings } from "../../model/platform/pipeline";
+import { NAME_LIMITS } from "../../model/upstream/azure";
 import { CLOUDS } from "../../model/upstream/clouds";
 import { subjectOf } from "../../model/upstream/identities";
 import { GRANTING_ROLES, ROLES } from "../../model/upstream/roles";
+import { azureContext, type AzureInputs, azureOptions } from "../azure/context";
+import { newGroup, subscriptionScope } from "../azure/scopes";
+import { assignRoles, customRole, grant, type Grant } from "../identity/grants";
+import { createIdentity, type CredentialArgs, type ManagedIdentity } from "../identity/managed-identity";
+import type { PipelineInputs } from "../inputs.generated";
+import { checkArguments } from "../pulumi/arguments";
+import { LibraryComponent } from "../pulumi/component";
+import { lift, type Scope } from "../pulumi/inputs";
 
 const GITHUB_ISSUER = "https://token.actions.githubusercontent.com";
 
-const environments = setOf(
-  matching(/^[\w.-]{1,100}$/, "an environment's name; use letters, digits and _.-"),
-  CREDENTIALS_PER_IDENTITY - 1,
-);
-
-const settings = z.strictObject({
-  /** Created for the two identities. */
-  resourceGroup: groupName,
-  /** As the subjects of GitHub's tokens have it, letter case included. */
-  repository: matching(/^[\w@-]+\/[\w.@-]+$/, "a GitHub repository; write it like acme/fleet"),
-  /** The GitHub environments whose jobs may log in as each identity. */
-  previewEnvironments: environments.default(["preview"]),
-  updateEnvironments: environments.default(["update", "drift"]),
-  /** The workspaces of the Pulumi Kubernetes Operator, which may then log in as the update identity. */
-  operator: z
-    .strictObject({ issuerUrl: httpsUrl, namespace: dnsLabel(), serviceAccount: dnsLabel() })
-    .optional(),
-  /** For `roles: narrow` and CredentialsRequests. Whoever can define a role and assign it can take any right. */
-  customRoles: flag.default(false),
-});
-
-export interface PipelineIdentitiesArgs extends z.input<typeof settings> {
-  readonly azure: AzureArgs;
-  /** The resource IDs of the blob container that holds the stacks' state, and of the key that encrypts it. */
-  readonly state?: { readonly containerId?: pulumi.Input<string>; readonly keyId?: pulumi.Input<string> };
-}
-
-interface Trust {
-  readonly key: string;
-  readonly issuer: string;
-  readonly subject: string;
+export interface PipelineIdentitiesArgs extends PipelineInputs {
+  /** Where the identities go. Their roles are on this subscription. */
+  readonly azure: AzureInputs;
+  /** Where the stacks' state is kept. When omitted, the identities get no role for it. */
+  readonly state?: {
+    /** The resource ID of the blob container that holds the state. */
+    readonly containerId?: pulumi.Input<string>;
+    /** The resource ID of the vault key that encrypts the state's secrets. */
+    readonly keyId?: pulumi.Input<string>;
+  };
 }
 
 /**
  * The two identities as which a GitOps pipeline logs in, with no secret. One can read the subscription; the other
  * can also change it, and assign any role but those that assign roles.
+ *
+ * @example
+ * ```ts
+ * new PipelineIdentities("pipeline", { azure, resourceGroup: "fleet-pipeline", repository: "acme/fleet" });
+ * ```
  */
-export class PipelineIdentities extends pulumi.ComponentResource {
+export class PipelineIdentities extends LibraryComponent {
+  /** The client ID for previews of pull requests. */
   readonly previewClientId: pulumi.Output<string>;
+  /** The client ID for updates and drift checks. */
   readonly updateClientId: pulumi.Output<string>;
+  /** The component's children. */
+  readonly resources: {
+    readonly resourceGroup: ResourceGroup;
+    readonly previewIdentity: UserAssignedIdentity;
+    readonly updateIdentity: UserAssignedIdentity;
+    readonly federatedCredentials: readonly FederatedIdentityCredential[];
+    readonly roleDefinition?: RoleDefinition;
+    readonly roleAssignments: readonly RoleAssignment[];
+  };
 
   constructor(name: string, args: PipelineIdentitiesArgs, opts?: pulumi.ComponentResourceOptions) {
-    const { azure: place, state = {}, ...given } = args;
-    const own = settingsOf(`PipelineIdentities(${name})`, settings, given, sharedEnvironments);
-    super("hypershift-azure:index:PipelineIdentities", name, {}, opts);
-    const child = { parent: this };
-    const azure = azureContext(place, this);
-    const group = newGroup(name, azure, own.resourceGroup, child);
+    const { settings, passed } = checkArguments(`PipelineIdentities(${name})`, args, {
+      schema: pipelineSettings,
+      references: ["azure", "state"],
+      resolve: (own) => ({ problems: pipelineProblems(own) }),
+    });
+    super("PipelineIdentities", name, opts, passed);
+    const [child, { state = {} }] = [{ parent: this }, args];
+    const azure = azureContext(args.azure, opts);
+    const group = newGroup(name, azure, settings.resourceGroup, child);
     const subscription = subscriptionScope(azure);
 
     const onState = (role: "blobReader" | "blobContributor"): Grant[] => [
@@ -82,17 +76,17 @@ export class PipelineIdentities extends pulumi.ComponentResource {
       purpose: string,
       trusts: readonly Trust[],
       grants: readonly Grant[],
-    ): UserAssignedIdentity => {
-      const resourceName = fitName(`${name}-${purpose}`, NAME_LIMITS.identity);
-      const made = new UserAssignedIdentity(
+    ): ManagedIdentity => {
+      const audience = CLOUDS[azure.cloud].exchangeAudience;
+      const credentials = trusts.map((trust) => ({ ...trust, name: trust.key, audience }));
+      const identityName = fitName(`${name}-${purpose}`, NAME_LIMITS.identity);
+      const created = createIdentity(
         `${name}.${purpose}`,
-        { ...placedIn(azure, group.name), resourceName },
-        azureOptions(child),
+        { azure, resourceGroup: group.name, identityName, credentials },
+        this,
       );
-      const holder = { resourceGroupName: group.name, resourceName: after(resourceName, [made]) };
-      federate(`${name}.${purpose}`, holder, trusts, CLOUDS[azure.cloud].exchangeAudience, this);
-      assignRoles(`${name}.${purpose}`, made, grants, child);
-      return made;
+      assignRoles(`${name}.${purpose}`, created, grants, child);
+      return created;
     };
     const defining = {
       azure,
@@ -102,76 +96,49 @@ export class PipelineIdentities extends pulumi.ComponentResource {
       scopes: [subscription],
     };
 
-    const preview = identity("preview", githubTrusts(own.repository, own.previewEnvironments), [
+    const preview = identity("preview", githubTrusts(settings, settings.previewEnvironments), [
       grant("reader", subscription),
       ...onState("blobReader"),
     ]);
     const update = identity(
       "update",
-      [...githubTrusts(own.repository, own.updateEnvironments), ...operatorTrusts(own.operator)],
+      [...githubTrusts(settings, settings.updateEnvironments), ...operatorTrusts(settings)],
       [
         grant("contributor", subscription),
         ...onState("blobContributor"),
-        ...(own.customRoles ? customRole(name, defining, child) : []),
+        ...(settings.customRoles ? customRole(name, defining, child) : []),
       ],
     );
     letAssignRoles(`${name}.update`, update.principalId, subscription, this);
 
     this.previewClientId = preview.clientId;
     this.updateClientId = update.clientId;
-    this.registerOutputs();
+    this.resources = {
+      resourceGroup: this.children(ResourceGroup)[0] as ResourceGroup,
+      previewIdentity: preview.identity,
+      updateIdentity: update.identity,
+      federatedCredentials: [...preview.credentials, ...update.credentials],
+      roleDefinition: this.children(RoleDefinition)[0],
+      roleAssignments: this.children(RoleAssignment),
+    };
+    this.finish({ previewClientId: preview.clientId, updateClientId: update.clientId });
   }
 }
 
-type Settings = z.output<typeof settings>;
+type Trust = Pick<CredentialArgs, "key" | "issuer" | "subject">;
 
-function sharedEnvironments({ previewEnvironments, updateEnvironments }: Settings): ReturnType<typeof when> {
-  const previewing = previewEnvironments.map((environment) => environment.toLowerCase());
-  return updateEnvironments.flatMap((environment) =>
-    when(
-      previewing.includes(environment.toLowerCase()),
-      "updateEnvironments",
-      `"${environment}" is among previewEnvironments too, so a pull request could update; give each its own`,
-    ),
-  );
-}
-
-function githubTrusts(repository: string, names: readonly string[]): Trust[] {
-  return names.map((name) => ({
+function githubTrusts({ repository }: PipelineSettings, environments: readonly string[]): Trust[] {
+  return environments.map((name) => ({
     key: `github-${name}`,
     issuer: GITHUB_ISSUER,
-    subject: `repo:${repository}:environment:${name}`,
+    subject: pulumi.interpolate`repo:${repository}:environment:${name}`,
   }));
 }
 
-function operatorTrusts(operator: Settings["operator"]): Trust[] {
+function operatorTrusts({ operator }: PipelineSettings): Trust[] {
   if (!operator) return [];
-  const subject = subjectOf({ namespace: operator.namespace, name: operator.serviceAccount });
+  const subject = lift({ namespace: operator.namespace, name: operator.serviceAccount }, subjectOf);
   return [{ key: "operator", issuer: operator.issuerUrl, subject }];
-}
-
-function federate(
-  name: string,
-  identity: { readonly resourceGroupName: pulumi.Input<string>; readonly resourceName: pulumi.Input<string> },
-  trusts: readonly Trust[],
-  audience: string,
-  parent: pulumi.Resource,
-): void {
-  let dependsOn: pulumi.Resource[] = [];
-  for (const { key, issuer, subject } of trusts) {
-    const federatedIdentityCredentialResourceName = fitName(key, NAME_LIMITS.federatedCredential);
-    const credential = {
-      ...identity,
-      federatedIdentityCredentialResourceName,
-      issuer,
-      subject,
-      audiences: [audience],
-    };
-    // Azure answers parallel writes under one identity with 409.
-    dependsOn = [
-      new FederatedIdentityCredential(`${name}.${key}`, credential, azureOptions({ parent, dependsOn })),
-    ];
-  }
 }
 
 /** The condition is the one that the portal offers as "all roles except privileged administrator roles". */

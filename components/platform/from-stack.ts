@@ -1,62 +1,103 @@
+import { peek } from "../pulumi/sdk-internals";
 import * as pulumi from "@pulumi/pulumi";
-import type { z } from "zod";
-import { when } from "../../model/schema/problem";
+import { z } from "zod";
+import { guid } from "../../model/azure/fields";
+import { dnsSettings, zoneProblems } from "../../model/platform/dns";
 import { platformFacts } from "../../model/platform/facts";
-import { zoneProblems } from "../../model/cluster/network/rules";
-import { dnsSettings } from "../../model/cluster/network/settings";
-import { baseZone, type PlatformRef } from "./platform";
+import { parse } from "../../model/schema/parse";
+import { under, when } from "../../model/schema/problem";
+import { azureContext, type AzureInputs } from "../azure/context";
+import type { DnsInputs } from "../inputs.generated";
+import {
+  accessProblems,
+  type ClusterAccess,
+  kubernetesProvider,
+  type ManagementAccess,
+} from "../kubernetes/provider";
+import { checkArguments } from "../pulumi/arguments";
 import { refuse, SettingsError } from "../pulumi/errors";
-import { guid } from "../../model/schema/fields";
-import { settingsOf } from "../../model/schema/parse";
-import { type AzureArgs, azureContext } from "../azure/context";
-import { type ClusterAccess, kubernetesProvider } from "../kubernetes/objects";
-import { peek } from "../pulumi/outputs";
+import { baseZone, withPlainTags } from "./cluster-defaults";
+import type { PlatformRef } from "./platform-args";
 
-/** Location and cloud default to the platform's. */
-export interface PlatformStackArgs extends ClusterAccess, Partial<AzureArgs> {
+/** The region and the cloud default to the platform's. */
+export interface PlatformStackArgs extends ClusterAccess, ManagementAccess, Omit<AzureInputs, "location"> {
   /** The stack that exports a `Platform`'s `outputs` as `platform`, as `ORGANIZATION/PROJECT/STACK`. */
-  readonly stack: string;
-  /** A zone in place of the platform's. Clusters in another subscription need one there. */
-  readonly dns?: z.input<typeof dnsSettings> & { readonly resourceGroup: string };
+  readonly stack: pulumi.Input<string>;
+  /** The clusters' default region. When omitted, it is the platform's. */
+  readonly location?: string;
+  /** An existing public DNS zone in place of the platform's. Clusters in another subscription need one there. */
+  readonly dns?: DnsInputs & Required<Pick<DnsInputs, "resourceGroup">>;
 }
 
-/** The platform of another stack, so that each cluster can have a state of its own. */
-export async function platformFromStack(name: string, args: PlatformStackArgs): Promise<PlatformRef> {
-  const { stack, kubeconfig, context, dns: ownDns, ...place } = args;
-  const path = `Stack(${stack}).platform`;
-  const { value, secretValue } = await new pulumi.StackReference(name, { name: stack }).getOutputDetails(
-    "platform",
-  );
-  if ((value ?? secretValue) === undefined) {
-    throw new SettingsError([
-      { path, message: "is not among that stack's outputs; run `pulumi up` there first" },
-    ]);
-  }
-  const exported = platformFacts.extend({ subscriptionId: guid });
-  const { subscriptionId: theirSubscription, ...theirs } = settingsOf(path, exported, value ?? secretValue);
-  const dns = settingsOf(
-    "dns",
-    dnsSettings.required({ resourceGroup: true }),
-    ownDns ?? { baseDomain: theirs.baseDomain, resourceGroup: theirs.zoneResourceGroup },
-    (zone) => zoneProblems(zone.baseDomain, zone),
-  );
-  const azure = azureContext({
-    ...place,
-    location: place.location ?? theirs.location,
-    cloud: place.cloud ?? theirs.cloud,
+const ownSettings = z.strictObject({ dns: dnsSettings.required({ resourceGroup: true }).optional() });
+/** It ignores what a newer platform has added. */
+const exported = platformFacts.extend({ subscriptionId: guid });
+
+/**
+ * The platform of another stack, so that each cluster can have a state of its own.
+ *
+ * @param opts For the stack reference, the provider and the zone. Give the clusters the same azure-native provider.
+ * @example
+ * ```ts
+ * const platform = await platformFromStack("hub", { stack: "acme/fleet/platform" });
+ * ```
+ */
+export async function platformFromStack(
+  name: string,
+  args: PlatformStackArgs,
+  opts?: pulumi.ComponentResourceOptions,
+): Promise<PlatformRef> {
+  const { settings } = checkArguments(`platformFromStack(${name})`, args, {
+    schema: ownSettings,
+    references: [
+      "stack",
+      "kubeconfig",
+      "context",
+      "provider",
+      "location",
+      "cloud",
+      "subscriptionId",
+      "tenantId",
+      "tags",
+      "defaultTags",
+    ],
+    resolve: ({ dns }) => ({
+      problems: [
+        ...accessProblems(args, opts),
+        ...under("dns", dns ? zoneProblems(dns.baseDomain, dns) : []),
+      ],
+    }),
   });
+  const { parent, dependsOn, protect } = opts ?? {};
+  const reference = new pulumi.StackReference(name, { name: args.stack }, { parent, dependsOn });
+  const { value, secretValue } = await reference.getOutputDetails("platform");
+  const path = `Stack(${await peek(pulumi.output(args.stack))}).platform`;
+  refuse(
+    when(
+      (value ?? secretValue) === undefined,
+      path,
+      "is not among that stack's outputs; run `pulumi up` there first",
+    ),
+  );
+  const read = parse(exported, value ?? secretValue);
+  if (!read.settings) throw new SettingsError(under(path, read.problems));
+  const { subscriptionId: theirSubscription, ...theirs } = read.settings;
+
+  const dns = settings.dns ?? { baseDomain: theirs.baseDomain, resourceGroup: theirs.zoneResourceGroup };
+  const location = args.location ?? theirs.location;
+  const azure = azureContext({ ...args, location, cloud: args.cloud ?? theirs.cloud }, opts);
   const ours = (await peek(azure.subscriptionId))?.toLowerCase();
   refuse(
     when(
-      !ownDns && ours && ours !== theirSubscription,
+      !settings.dns && ours && ours !== theirSubscription,
       "dns",
       `is missing, and the platform's zone is in subscription ${theirSubscription}, out of reach of a cluster in ${ours}; name a zone in this one`,
     ),
   );
   return {
     facts: { ...theirs, baseDomain: dns.baseDomain, zoneResourceGroup: dns.resourceGroup },
-    azure,
-    provider: kubernetesProvider(name, theirs.name, { kubeconfig, context }),
-    publicZone: baseZone(name, { azure, dns, createIn: dns.resourceGroup, deletionProtection: true }),
+    azure: withPlainTags(azure, location),
+    provider: args.provider ?? kubernetesProvider(name, theirs.name, args, { parent, dependsOn, protect }),
+    publicZone: baseZone(name, { azure, dns, createIn: dns.resourceGroup, deletionProtection: true }, opts),
   };
 }

@@ -1,83 +1,86 @@
+import { Subnet } from "@pulumi/azure-native/network";
+import { ResourceGroup } from "@pulumi/azure-native/resources";
+import { StorageAccount } from "@pulumi/azure-native/storage";
 import type { Provider } from "@pulumi/kubernetes";
 import { Namespace } from "@pulumi/kubernetes/core/v1";
-import * as pulumi from "@pulumi/pulumi";
-import type { z } from "zod";
+import type * as pulumi from "@pulumi/pulumi";
+
+import type { PlatformFacts } from "../../model/platform/facts";
+import { resolvePlatform } from "../../model/platform/resolve";
+import { platformSettings } from "../../model/platform/settings";
+import { allowTeardown, under } from "../../model/schema/problem";
+import { DEFAULT_NAMESPACE } from "../../model/upstream/hypershift";
+import { type AzureArgs, azureContext, type AzureContext } from "../azure/context";
 import { ChangeGuard, deletionLock } from "../guard/change-guard";
-import { type BackupStorage, etcdBackupStorage } from "../management/etcd-backup";
+import { WorkloadIdentity } from "../identity/workload-identity";
+import { accessProblems, kubernetesProvider } from "../kubernetes/provider";
+import { etcdBackupStorage } from "../management/etcd-backup";
 import { ExternalDns } from "../management/external-dns";
-import { factsOf, type PlatformFacts } from "../../model/platform/facts";
-import { guardArgs } from "./guard";
 import { HyperShiftOperator } from "../management/hypershift-operator";
 import { ManagementLogins } from "../management/logins";
 import { privateLinkAccess, scaleFromZeroAccess } from "../management/operator-access";
-import { platformProblems } from "../../model/platform/rules";
-import { platformSettings } from "../../model/platform/settings";
-import { PublicZone, type PublicZoneRef } from "../network/public-zone";
-import type { DnsSettings } from "../../model/cluster/network/settings";
-import { settingsOf } from "../../model/schema/parse";
-import { type AzureArgs, azureContext, type AzureContext } from "../azure/context";
-import { kubernetesProvider } from "../kubernetes/objects";
-import type { Ready } from "../pulumi/outputs";
-import { DEFAULT_NAMESPACE } from "../../model/upstream/hypershift";
-
-/** What clusters share. A `Platform` is one, and `platformFromStack` reads one from another stack. */
-export interface PlatformRef extends Ready {
-  readonly facts: PlatformFacts;
-  /** The default for its clusters. */
-  readonly azure: AzureArgs;
-  /** Reaches the management cluster. */
-  readonly provider: Provider;
-  readonly publicZone: PublicZoneRef;
-}
-
-export interface PlatformArgs
-  extends z.input<typeof platformSettings>, Pick<AzureArgs, "subscriptionId" | "tenantId"> {
-  /** The management cluster's. The ambient one when omitted. */
-  readonly kubeconfig?: pulumi.Input<string>;
-  /** Needed with external DNS, whose image is in Red Hat's registry. */
-  readonly pullSecret?: pulumi.Input<string>;
-  /** How errors name a setting of this platform. */
-  readonly settingPath?: (setting: string) => string;
-}
-
-export interface PlatformOutputs extends PlatformFacts {
-  readonly subscriptionId: pulumi.Output<string>;
-  /** Of each zone that was created, by domain. */
-  readonly nameServers: Readonly<Record<string, pulumi.Output<string[]> | undefined>>;
-  readonly etcdBackup?: BackupStorage;
-}
+import { ServicePrincipal } from "../management/service-principal";
+import { PublicZone } from "../network/public-zone";
+import { checkArguments, prechecked, settingPaths } from "../pulumi/arguments";
+import { LibraryComponent } from "../pulumi/component";
+import { refuse } from "../pulumi/errors";
+import { baseZone, withPlainTags } from "./cluster-defaults";
+import { guardArgs } from "./guard";
+import type { PlatformArgs, PlatformOutputs, PlatformRef, PlatformResources } from "./platform-args";
 
 /**
  * All that a management cluster needs before it can host clusters on Azure: the operator, the public zone,
  * the namespaces and, as asked for, external DNS, Private Link, scale from zero and backup storage.
+ *
+ * @example
+ * ```ts
+ * new Platform("hub", { location: "eastus", dns: { baseDomain: "example.com" }, management: { name: "hub" } });
+ * ```
  */
-export class Platform extends pulumi.ComponentResource implements PlatformRef {
+export class Platform extends LibraryComponent implements PlatformRef {
   readonly facts: PlatformFacts;
-  readonly azure: AzureContext;
+  readonly azure: AzureArgs & AzureContext;
   readonly provider: Provider;
   readonly publicZone: PublicZone;
+  readonly natSubnetId?: pulumi.Input<string>;
   readonly ready: readonly pulumi.Resource[] = [this];
   /** Export it as `platform`, for stacks that hold only clusters. */
   readonly outputs: PlatformOutputs;
+  /** The component's children. */
+  readonly resources: PlatformResources;
 
   constructor(name: string, args: PlatformArgs, opts?: pulumi.ComponentResourceOptions) {
-    const { subscriptionId, tenantId, kubeconfig, pullSecret = "", settingPath, ...rest } = args;
-    const settings = settingsOf(`Platform(${name})`, platformSettings, rest, platformProblems);
-    super("hypershift-azure:index:Platform", name, {}, opts);
+    const {
+      subscriptionId,
+      tenantId,
+      kubeconfig,
+      pullSecret = "",
+      settingPath: pathOf = settingPaths(`Platform(${name})`),
+    } = args;
+    const { settings, resolved, passed } = checkArguments(`Platform(${name})`, args, {
+      schema: platformSettings,
+      references: ["subscriptionId", "tenantId", "kubeconfig", "provider", "pullSecret", "settingPath"],
+      pathOf,
+      resolve: resolvePlatform,
+    });
+    const access = { kubeconfig, context: settings.management.context };
+    const accessErrors = allowTeardown(
+      accessProblems({ ...args, ...access }, opts),
+      settings.management.deletionProtection,
+      "management.deletionProtection",
+    );
+    refuse(under(`Platform(${name})`, accessErrors));
+    super("Platform", name, opts, passed);
     const { location, cloud, tags, dns, management } = settings;
     const { deletionProtection = true, externalDns: externalDnsSettings } = management;
-    const azure = (this.azure = azureContext({ location, cloud, tags, subscriptionId, tenantId }, this));
-    this.facts = factsOf(settings);
+    const azure = azureContext({ location, cloud, tags, subscriptionId, tenantId }, opts, deletionProtection);
+    this.azure = withPlainTags(azure, location);
+    this.facts = resolved.facts;
+    this.natSubnetId = resolved.natSubnetId;
 
-    const pathOf = settingPath ?? ((setting) => `Platform(${name}).${setting}`);
     const guard = new ChangeGuard(name, guardArgs(settings, azure, pathOf), { parent: this });
     const guarded = { parent: this, dependsOn: guard.passed };
-    this.provider = kubernetesProvider(
-      name,
-      management.name,
-      { kubeconfig, context: management.context },
-      guarded,
-    );
+    this.provider = args.provider ?? kubernetesProvider(name, management.name, access, guarded);
     const onCluster = { ...guarded, providers: [this.provider] };
 
     this.publicZone = baseZone(
@@ -97,10 +100,10 @@ export class Platform extends pulumi.ComponentResource implements PlatformRef {
     const operator = new HyperShiftOperator(
       name,
       {
-        ...management.operator,
+        ...prechecked(management.operator, { ...resolved, problems: [] }),
         azure,
         externalDns: externalDns ? externalDns.forInstaller : undefined,
-        privateLink: privateLinkAccess(name, logins),
+        privateLink: privateLinkAccess(name, logins, resolved.natSubnetId),
         scaleFromZero: scaleFromZeroAccess(name, logins),
         secretGeneration: management.clientSecrets.generation,
       },
@@ -117,19 +120,24 @@ export class Platform extends pulumi.ComponentResource implements PlatformRef {
 
     const zones = [this.publicZone, ...(externalDns ? [externalDns.zone] : [])];
     const nameServers = Object.fromEntries(zones.map((zone) => [zone.domain, zone.nameServers]));
-    this.outputs = { ...this.facts, subscriptionId: azure.subscriptionId, nameServers, etcdBackup };
-    this.registerOutputs();
+    this.outputs = {
+      ...this.facts,
+      natSubnetId: this.natSubnetId,
+      subscriptionId: azure.subscriptionId,
+      nameServers,
+      etcdBackup,
+    };
+    this.resources = {
+      publicZone: this.publicZone,
+      operator,
+      externalDns: this.children(ExternalDns)[0],
+      namespaces: this.children(Namespace),
+      resourceGroup: this.children(ResourceGroup)[0],
+      natSubnet: this.children(Subnet)[0],
+      identities: this.children(WorkloadIdentity),
+      servicePrincipals: this.children(ServicePrincipal),
+      backupAccount: this.children(StorageAccount)[0],
+    };
+    this.finish({ ...this.outputs });
   }
-}
-
-export function baseZone(
-  name: string,
-  args: { azure: AzureArgs; dns: DnsSettings; createIn: string; deletionProtection: boolean },
-  opts?: pulumi.ComponentResourceOptions,
-): PublicZone {
-  const { azure, dns, ...created } = args;
-  const where = dns.resourceGroup
-    ? { existingIn: dns.resourceGroup }
-    : { ...created, parentZoneId: dns.parentZoneId };
-  return new PublicZone(name, { azure, domain: dns.baseDomain, ...where }, opts);
 }

@@ -1,19 +1,27 @@
-import { RunError } from "@pulumi/pulumi";
+import { log, RunError } from "@pulumi/pulumi";
 import { formatProblems, type Problem } from "../../model/schema/problem";
 
-/** Settings that cannot work. Pulumi prints a `RunError` without a stack trace. */
+/** Settings that cannot work. Pulumi prints a `RunError` without its stack trace. */
 export class SettingsError extends RunError {
+  /** Every problem, each with its setting's path. */
   readonly problems: readonly Problem[];
 
-  constructor(problems: readonly Problem[]) {
+  /** @param origin Made where the program passed the settings, for an error that is found later. */
+  constructor(problems: readonly Problem[], origin?: Error) {
     const count = problems.length === 1 ? "1 problem" : `${problems.length} problems`;
     super(`${count} with the settings:\n${formatProblems(problems)}`);
     this.problems = problems;
-    // Pulumi still colours the trace for its telemetry, and Node 20 spends half a minute on the SDK's own frames.
-    this.stack = this.message;
+    // Pulumi colours the trace for its telemetry, and Node 20 spends half a minute on the SDK's own frames.
+    const frames = ((origin ?? this).stack ?? "")
+      .split("\n")
+      .filter((line) => /^ +at /.test(line) && !/@pulumi[\\/]|node:/.test(line));
+    this.stack = [this.message, ...frames].join("\n");
   }
 }
 
-export function refuse(problems: readonly Problem[]): void {
-  if (problems.length > 0) throw new SettingsError(problems);
+/** Throws if any problem is more than a warning, and otherwise logs them. */
+export function refuse(problems: readonly Problem[], origin?: Error): void {
+  const errors = problems.filter(({ isWarning }) => !isWarning);
+  if (errors.length > 0) throw new SettingsError(errors, origin);
+  for (const { path, message } of problems) void log.warn(`${path}: ${message}`);
 }

@@ -1,8 +1,10 @@
 import * as pulumi from "@pulumi/pulumi";
 import { SettingsError } from "./errors";
+import { peek } from "./sdk-internals";
 
 /** Something that others must wait for, and that must outlive them. A literal has nothing to wait for. */
 export interface Ready {
+  /** The resources to wait for. */
   readonly ready?: readonly pulumi.Resource[];
 }
 
@@ -16,12 +18,6 @@ export function after<T extends string>(
   resources: readonly pulumi.Resource[],
 ): pulumi.Output<T> {
   return pulumi.all(resources.map(({ urn }) => urn)).apply(() => value) as pulumi.Output<T>;
-}
-
-/** The value, or undefined where a preview does not know it. `apply` cannot tell: it just does not run. */
-export async function peek<T>(output: pulumi.Output<T>): Promise<T | undefined> {
-  const inner = output as unknown as { isKnown: Promise<boolean>; promise(): Promise<T> };
-  return (await inner.isKnown) ? inner.promise() : undefined;
 }
 
 /**
@@ -41,10 +37,10 @@ export function keptInPreview<T>(
 export function checked(
   path: string,
   value: pulumi.Input<string>,
-  fault: (value: string) => string | undefined,
+  errorIn: (value: string) => string | undefined,
 ): pulumi.Output<string> {
   const check = (known: string): string => {
-    const message = fault(known);
+    const message = errorIn(known);
     if (message) throw new SettingsError([{ path, message }]);
     return known;
   };

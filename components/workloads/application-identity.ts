@@ -1,40 +1,64 @@
-import { ServiceAccountPatch } from "@pulumi/kubernetes/core/v1";
-import * as pulumi from "@pulumi/pulumi";
-import type { z } from "zod";
+import { NamespacePatch, ServiceAccountPatch } from "@pulumi/kubernetes/core/v1";
+import type * as pulumi from "@pulumi/pulumi";
+
 import { clusterNames } from "../../model/azure/names";
-import type { Grant } from "../identity/grants";
-import { WorkloadIdentity } from "../identity/workload-identity";
-import { settingsIn, settingsOf } from "../../model/schema/parse";
-import { azureContext } from "../azure/context";
-import { PATCH_FORCE } from "../kubernetes/objects";
-import { WEBHOOK } from "../../model/upstream/workloads";
-import { grantOf, roleGuidOf, scopeOf, unknownScopeProblems } from "../../model/cluster/workloads/access";
-import { type GuestObject, inNamespace, type WorkloadRefs } from "./guest";
+import { roleGuidOf, unknownScopeProblems } from "../../model/cluster/workloads/access";
 import { scopesOfApplication } from "../../model/cluster/workloads/rules";
 import { applicationSettings } from "../../model/cluster/workloads/settings";
+import { WEBHOOK } from "../../model/upstream/workloads";
+import { azureContext } from "../azure/context";
+import type { Grant } from "../identity/grants";
+import { WorkloadIdentity } from "../identity/workload-identity";
+import type { ApplicationInputs } from "../inputs.generated";
+import { PATCH_FORCE } from "../kubernetes/objects";
+import { checkArguments } from "../pulumi/arguments";
+import { LibraryComponent } from "../pulumi/component";
+import { SHARED_ARGUMENTS } from "../pulumi/shared-arguments";
+import { grantOf, scopeOf } from "./access";
+import { type GuestObject, inNamespace, WORKLOAD_REFS, type WorkloadRefs } from "./guest";
 
-export interface ApplicationIdentityArgs extends z.input<typeof applicationSettings>, WorkloadRefs {
-  /** Part of the identity's name, so a change replaces it. The component's own name when omitted. */
+export interface ApplicationIdentityArgs extends ApplicationInputs, WorkloadRefs {
+  /** Part of the identity's name, so a change replaces it. When omitted, it is the component's own name. */
   readonly applicationName?: string;
-  /** Besides `roles`: those on things that the same program creates. */
+  /** Role assignments besides `roles`, such as those of a custom role that the same program defines. */
   readonly grants?: readonly Grant[];
 }
 
-/** An Azure identity for the pods that run as one service account and are labelled `azure.workload.identity/use`. */
-export class ApplicationIdentity extends pulumi.ComponentResource {
+/**
+ * A managed identity for the pods that run as one service account and are labelled `azure.workload.identity/use`.
+ *
+ * @example
+ * ```ts
+ * new ApplicationIdentity("billing", {
+ *   ...{ azure, clusterName, infraId, resourceGroup, issuer },
+ *   namespace: "billing",
+ *   serviceAccount: "invoices",
+ *   roles: [{ role: "Storage Blob Data Contributor", scope: storageAccountId }],
+ * });
+ * ```
+ */
+export class ApplicationIdentity extends LibraryComponent {
+  /** The component's children. Without `guest`, there are no patches. */
+  readonly resources: {
+    readonly identity: WorkloadIdentity;
+    readonly namespace?: NamespacePatch;
+    readonly serviceAccount?: ServiceAccountPatch;
+  };
+  /** The application's identity. */
   readonly identity: WorkloadIdentity;
   /** The ServiceAccount, for `guestManifests`. */
   readonly objects: readonly GuestObject[];
 
   constructor(name: string, args: ApplicationIdentityArgs, opts?: pulumi.ComponentResourceOptions) {
-    const { namespace, serviceAccount, roles } = settingsOf(
-      `ApplicationIdentity(${name})`,
-      applicationSettings,
-      settingsIn(applicationSettings, args),
-      (own) => unknownScopeProblems(scopesOfApplication(own), args.scopes),
-    );
-    super("hypershift-azure:index:ApplicationIdentity", name, {}, opts);
-    const azure = azureContext(args.azure, this);
+    const { settings, passed } = checkArguments(`ApplicationIdentity(${name})`, args, {
+      schema: applicationSettings,
+      references: [...WORKLOAD_REFS, "applicationName", "grants"],
+      ignored: SHARED_ARGUMENTS,
+      resolve: (own) => ({ problems: unknownScopeProblems(scopesOfApplication(own), args.scopes) }),
+    });
+    super("ApplicationIdentity", name, opts, passed);
+    const { namespace, serviceAccount, roles } = settings;
+    const azure = azureContext(args.azure, opts);
     const { applicationName = name, identityLocation: location = azure.location, issuer, guest } = args;
     const account = { name: serviceAccount, namespace };
     const grants = roles.flatMap(({ role, scope }) => {
@@ -67,6 +91,11 @@ export class ApplicationIdentity extends pulumi.ComponentResource {
         inNamespace(`${name}.${namespace}`, namespace, guest, this),
       );
     }
-    this.registerOutputs();
+    this.resources = {
+      identity: this.identity,
+      namespace: this.children(NamespacePatch)[0],
+      serviceAccount: this.children(ServiceAccountPatch)[0],
+    };
+    this.finish({ clientId: this.identity.clientId, principalId: this.identity.principalId });
   }
 }

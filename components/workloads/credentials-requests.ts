@@ -1,62 +1,100 @@
-import * as pulumi from "@pulumi/pulumi";
-import type { z } from "zod";
+import { RoleDefinition } from "@pulumi/azure-native/authorization";
+import { NamespacePatch, Secret } from "@pulumi/kubernetes/core/v1";
+import type * as pulumi from "@pulumi/pulumi";
 import { clusterNames } from "../../model/azure/names";
+import { unknownScopeProblems } from "../../model/cluster/workloads/access";
+import {
+  type Answer,
+  planRequests,
+  requestProblems,
+  scopesIn,
+} from "../../model/cluster/workloads/request-plan";
+import { requestsSettings } from "../../model/cluster/workloads/settings";
+import { mapValues } from "../../model/schema/objects";
 import { under } from "../../model/schema/problem";
+import { CLIENT_ID_ENTRY } from "../../model/upstream/workloads";
+import { azureContext, type AzureContext } from "../azure/context";
 import { customRole, type Grant } from "../identity/grants";
 import { WorkloadIdentity } from "../identity/workload-identity";
-import { settingsOf } from "../../model/schema/parse";
-import { azureContext, type AzureContext, type Scope } from "../azure/context";
+import type { RequestsInputs } from "../inputs.generated";
 import { textSecret } from "../kubernetes/objects";
-import { CLIENT_ID_ENTRY } from "../../model/upstream/workloads";
-import {
-  grantOf,
-  type NamedScopes,
-  scopeOf,
-  unknownScopeProblems,
-} from "../../model/cluster/workloads/access";
-import { type GuestObject, inNamespace, type WorkloadRefs } from "./guest";
-import { type Answer, planRequests, scopesIn } from "../../model/cluster/workloads/request-plan";
-import { sourcesSetting } from "../../model/cluster/workloads/settings";
+import { checkArguments } from "../pulumi/arguments";
+import { LibraryComponent } from "../pulumi/component";
+import type { Scope } from "../pulumi/inputs";
+import { SHARED_ARGUMENTS } from "../pulumi/shared-arguments";
+import { grantOf, type NamedScopes, scopeOf } from "./access";
+import { type GuestObject, inNamespace, WORKLOAD_REFS, type WorkloadRefs } from "./guest";
 
-export interface CredentialsRequestsArgs extends WorkloadRefs {
-  /** Files and folders, from the program's folder. */
-  readonly sources: z.input<typeof sourcesSetting>;
-  /** A request gets its rights on `managedGroup` unless its settings say otherwise. */
+export interface CredentialsRequestsArgs extends RequestsInputs, WorkloadRefs {
+  /** What the names of scopes stand for. A request gets its rights on `managedGroup` unless its settings say otherwise. */
   readonly scopes: NamedScopes & { readonly managedGroup: Scope };
   /** How messages name `sources`. */
   readonly settingPath?: string;
 }
 
-type Context = CredentialsRequestsArgs & { readonly azure: AzureContext };
+type Context = Omit<CredentialsRequestsArgs, "azure"> & { readonly azure: AzureContext };
 
 /**
  * Answers operators' CredentialsRequests, as ccoctl and the cloud credential operator do elsewhere: each gets
  * an identity with the rights that it asks for, and a Secret that tells its pods how to log in with their token.
+ *
+ * @example
+ * ```ts
+ * new CredentialsRequests("demo", {
+ *   ...{ azure, clusterName, infraId, resourceGroup, issuer },
+ *   scopes: network.scopes,
+ *   sources: ["credentials-requests"],
+ * });
+ * ```
  */
-export class CredentialsRequests extends pulumi.ComponentResource {
-  /** By `NAMESPACE/SECRET`. */
+export class CredentialsRequests extends LibraryComponent {
+  /** The component's children. Without `guest`, there are no Secrets and no patches. */
+  readonly resources: {
+    readonly identities: readonly WorkloadIdentity[];
+    readonly roleDefinitions: readonly RoleDefinition[];
+    readonly namespaces: readonly NamespacePatch[];
+    readonly secrets: readonly Secret[];
+  };
+  /** The requests' identities, by `NAMESPACE/SECRET`. */
   readonly identities: Record<string, WorkloadIdentity> = {};
   /** The Secrets, for `guestManifests`. */
   readonly objects: GuestObject[] = [];
 
   constructor(name: string, args: CredentialsRequestsArgs, opts?: pulumi.ComponentResourceOptions) {
-    const { settingPath = `CredentialsRequests(${name}).sources` } = args;
-    const sources = settingsOf(settingPath, sourcesSetting, args.sources, (own) => [
-      ...planRequests(own).problems,
-      ...unknownScopeProblems(scopesIn(own), args.scopes),
-    ]);
-    super("hypershift-azure:index:CredentialsRequests", name, {}, opts);
-    const context = { ...args, azure: azureContext(args.azure, this) };
-    const { answers, warnings } = planRequests(sources);
-    for (const { path, message } of under(settingPath, warnings)) void pulumi.log.warn(`${path}: ${message}`);
+    const { settingPath } = args;
+    const { resolved, passed } = checkArguments(`CredentialsRequests(${name})`, args, {
+      schema: requestsSettings,
+      references: [...WORKLOAD_REFS, "settingPath"],
+      ignored: SHARED_ARGUMENTS,
+      pathOf:
+        settingPath === undefined ? undefined : (setting) => setting.replace(/^sources/, () => settingPath),
+      resolve: ({ sources }) => {
+        const plan = planRequests(sources);
+        return {
+          ...plan,
+          problems: under("sources", [
+            ...requestProblems(plan),
+            ...unknownScopeProblems(scopesIn(sources), args.scopes),
+          ]),
+        };
+      },
+    });
+    super("CredentialsRequests", name, opts, passed);
+    const context = { ...args, azure: azureContext(args.azure, opts) };
 
-    for (const [key, answer] of answers) {
+    for (const [key, answer] of resolved.answers) {
       // Named for the Secret alone, so that renaming a request or moving its file replaces nothing.
       const child = `${name}.${answer.secret.name}@${answer.secret.namespace}`;
       const identity = (this.identities[key] = this.identityFor(child, answer, context));
       this.objects.push(this.secretFor(child, answer, identity, context));
     }
-    this.registerOutputs();
+    this.resources = {
+      identities: Object.values(this.identities),
+      roleDefinitions: this.children(RoleDefinition),
+      namespaces: this.children(NamespacePatch),
+      secrets: this.children(Secret),
+    };
+    this.finish({ clientIds: mapValues(this.identities, ({ clientId }) => clientId) });
   }
 
   private identityFor(child: string, answer: Answer, context: Context): WorkloadIdentity {

@@ -3,34 +3,50 @@ import { NamespacePatch } from "@pulumi/kubernetes/core/v1";
 import type { Provider } from "@pulumi/kubernetes/provider";
 import * as pulumi from "@pulumi/pulumi";
 import { manifestText } from "../../model/openshift/manifests";
+import type { AzureInputs } from "../azure/context";
 import type { IssuerRef } from "../identity/workload-identity";
-import type { AzureArgs } from "../azure/context";
-import type { NamedScopes } from "../../model/cluster/workloads/access";
+import type { NamedScopes } from "./access";
 
+/** How objects are written to a hosted cluster. */
 export interface GuestRef {
   /** Reaches the hosted cluster. Make it with `kubernetesProvider`, so that Secrets are updated in place. */
   readonly provider: Provider;
   /** The HostedCluster. When it is deleted too, the guest need not answer. */
   readonly deletedWith?: pulumi.Resource;
-  /** Leaves the objects in the cluster when they leave the program. */
+  /** Whether the objects stay in the cluster when they leave the program. */
   readonly retainOnDelete?: boolean;
 }
 
 /** What a workload's identity needs to know of its cluster. */
 export interface WorkloadRefs {
-  readonly azure: AzureArgs;
-  /** For the identities. The cluster's region when omitted. */
-  readonly identityLocation?: string;
+  /** The cluster's region and subscription. */
+  readonly azure: AzureInputs;
+  /** The identities' region. When omitted, it is the cluster's. */
+  readonly identityLocation?: pulumi.Input<string>;
+  /** The cluster's name, which is part of the identities' names. A change replaces them. */
   readonly clusterName: string;
+  /** The cluster's infra ID, which is part of the identities' names. A change replaces them. */
   readonly infraId: string;
-  /** For the identities. Whoever can write there can log in as them. */
+  /** The identities' resource group. Whoever can write there can log in as them. */
   readonly resourceGroup: pulumi.Input<string>;
+  /** The cluster's service account issuer. */
   readonly issuer: IssuerRef;
   /** What the names of scopes, such as `managedGroup`, stand for. */
   readonly scopes?: NamedScopes;
-  /** Omit it to write nothing to the cluster, and deliver `objects` yourself. */
+  /** Where to write the objects. Omit it to write nothing to the cluster, and deliver `objects` yourself. */
   readonly guest?: GuestRef;
 }
+
+export const WORKLOAD_REFS = [
+  "azure",
+  "identityLocation",
+  "clusterName",
+  "infraId",
+  "resourceGroup",
+  "issuer",
+  "scopes",
+  "guest",
+] as const;
 
 export interface GuestObject {
   readonly apiVersion: "v1";

@@ -1,25 +1,42 @@
+import type { RoleAssignment } from "@pulumi/azure-native/authorization";
 import { getUserAssignedIdentityOutput } from "@pulumi/azure-native/managedidentity";
 import * as pulumi from "@pulumi/pulumi";
-import type { z } from "zod";
+
 import { clusterNames } from "../../model/azure/names";
-import { under } from "../../model/schema/problem";
 import { partsOf } from "../../model/azure/resource-id";
-import { assignRoles, type Grant, grant } from "../identity/grants";
-import { WorkloadIdentity } from "../identity/workload-identity";
-import { refuse } from "../pulumi/errors";
-import { settingsOf } from "../../model/schema/parse";
-import { azureContext, type AzureContext, scopeAt } from "../azure/context";
-import { after } from "../pulumi/outputs";
-import type { WorkloadRefs } from "./guest";
 import { pullMachineConfig } from "../../model/cluster/workloads/pull-config";
 import { nodeIdentityProblems } from "../../model/cluster/workloads/rules";
 import { attachedIdentitySettings, type NodeIdentitySettings } from "../../model/cluster/workloads/settings";
+import type { Late } from "../../model/schema/pending";
+import { under } from "../../model/schema/problem";
+import { azureContext, type AzureContext } from "../azure/context";
+import { scopeFor } from "../azure/scopes";
+import { assignRoles, grant, type Grant } from "../identity/grants";
+import { WorkloadIdentity } from "../identity/workload-identity";
+import type { NodeIdentityInputs } from "../inputs.generated";
+import { checkArguments } from "../pulumi/arguments";
+import { LibraryComponent } from "../pulumi/component";
+import { refuse } from "../pulumi/errors";
+import { after } from "../pulumi/outputs";
+import type { WorkloadRefs } from "./guest";
 
-export type NodeIdentityArgs = z.input<typeof attachedIdentitySettings> &
+export type NodeIdentityArgs = NodeIdentityInputs &
   Pick<WorkloadRefs, "azure" | "clusterName" | "infraId" | "resourceGroup">;
 
-/** The identity of a cluster's machines, with the right to pull from some registries and no other. */
-export class NodeIdentity extends pulumi.ComponentResource {
+/**
+ * The managed identity of a cluster's machines, with the right to pull from some registries and no other.
+ *
+ * @example
+ * ```ts
+ * new NodeIdentity("demo", { azure, clusterName, infraId, resourceGroup, registries: [registryId] });
+ * ```
+ */
+export class NodeIdentity extends LibraryComponent {
+  /** The component's children. An existing identity is not among them. */
+  readonly resources: {
+    readonly identity?: WorkloadIdentity;
+    readonly roleAssignments: readonly RoleAssignment[];
+  };
   /** For HostedCluster's `nodeIdentityId`. It waits for the rights to pull. */
   readonly resourceId: pulumi.Output<string>;
   /** For ClusterIdentities' `extraGrants`. Writing a machine, even to attach a disk, takes the right to assign its identity. */
@@ -28,11 +45,14 @@ export class NodeIdentity extends pulumi.ComponentResource {
   readonly machineConfigs: Readonly<Record<string, pulumi.Output<string>>>;
 
   constructor(name: string, args: NodeIdentityArgs, opts?: pulumi.ComponentResourceOptions) {
-    const { azure: place, clusterName, infraId, resourceGroup, ...rest } = args;
+    const { clusterName, infraId, resourceGroup } = args;
     const path = `NodeIdentity(${name})`;
-    const settings = settingsOf(path, attachedIdentitySettings, rest);
-    super("hypershift-azure:index:NodeIdentity", name, {}, opts);
-    const azure = azureContext(place, this);
+    const { settings, passed } = checkArguments(path, args, {
+      schema: attachedIdentitySettings,
+      references: ["azure", "clusterName", "infraId", "resourceGroup"],
+    });
+    super("NodeIdentity", name, opts, passed);
+    const azure = azureContext(args.azure, opts);
 
     const identityName = clusterNames(clusterName, infraId).identity("nodes");
     const identity =
@@ -41,7 +61,7 @@ export class NodeIdentity extends pulumi.ComponentResource {
         : new WorkloadIdentity(`${name}.nodes`, { azure, resourceGroup, identityName }, { parent: this });
     // A registry heeds one of the two roles, depending on whether it is in ABAC mode.
     const pulls = settings.registries
-      .map(scopeAt)
+      .map((id) => scopeFor(id, "registries"))
       .flatMap((registry) => [grant("acrPull", registry), grant("repositoryReader", registry)]);
     const assignments = assignRoles(`${name}.nodes`, identity, pulls, { parent: this });
 
@@ -53,19 +73,20 @@ export class NodeIdentity extends pulumi.ComponentResource {
       .apply(([tenantId, id]) => pullMachineConfig(azure.cloud, tenantId, id));
     // The dot keeps it apart from the names that a pool's own machine configs may have.
     this.machineConfigs = settings.machineConfig ? { "acr.node-identity": config } : {};
-    this.registerOutputs();
+    this.resources = { identity: this.children(WorkloadIdentity)[0], roleAssignments: assignments };
+    this.finish({ resourceId: this.resourceId });
   }
 
   private existing(
     settings: NodeIdentitySettings & { readonly type: "existing" },
     { subscriptionId }: AzureContext,
     path: string,
-  ): { readonly resourceId: string; readonly principalId: pulumi.Input<string> } {
+  ): { readonly resourceId: Late<string>; readonly principalId: pulumi.Input<string> } {
     const { id: resourceId, principalId = "", registries } = settings;
     if (principalId || registries.length === 0) return { resourceId, principalId };
-    const { resourceGroup: resourceGroupName, name: resourceName } = partsOf(resourceId);
-    const found = subscriptionId.apply((ours) => {
-      refuse(under(path, nodeIdentityProblems(settings, ours)));
+    const found = pulumi.all([resourceId, subscriptionId]).apply(([id, ours]) => {
+      refuse(under(path, nodeIdentityProblems({ ...settings, id }, ours)));
+      const { resourceGroup: resourceGroupName, name: resourceName } = partsOf(id);
       return getUserAssignedIdentityOutput({ resourceGroupName, resourceName }, { parent: this });
     });
     return { resourceId, principalId: found.principalId };

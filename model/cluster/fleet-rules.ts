@@ -1,11 +1,12 @@
 /** What no two clusters of one stack may share. The policy pack has the rules that span stacks. */
 import { keyIdOf, signingKeyFault, toPkcs1 } from "../oidc/keys";
-import type { Problem } from "../schema/problem";
 import { broughtKeyOf, keysInUse } from "../oidc/rotation";
-import { nodePoolName, zonesOf } from "./pools/sizes";
+import { known, type Late } from "../schema/pending";
+import type { Problem } from "../schema/problem";
+import { controlPlaneNamespace } from "../upstream/hypershift";
 import { clientIdsIn } from "./identity/rules";
 import { existingVnetId } from "./network/rules";
-import { controlPlaneNamespace } from "../upstream/hypershift";
+import { nodePoolName, zonesOf } from "./pools/sizes";
 import type { ClusterSettings } from "./settings";
 
 /** Something that a cluster must have to itself. */
@@ -38,9 +39,9 @@ function claimsOf(
   secrets: Readonly<Record<string, string>>,
 ): Claim[] {
   const { issuer, identities, namespace, network } = cluster;
-  const claim = (path: string, kind: string, value: string | undefined, why: string): Claim => ({
+  const claim = (path: string, kind: string, value: Late<string | undefined>, why: string): Claim => ({
     path,
-    what: value && `${kind} ${value}`,
+    what: known(value) && `${kind} ${known(value)}`,
     why,
   });
   const impersonation = "so each could act as the other; give each its own";
@@ -50,7 +51,8 @@ function claimsOf(
     const keyId = pem && !signingKeyFault(pem) ? keyIdOf(toPkcs1(pem)) : undefined;
     return claim(`issuer.signingKey.secrets.${generation}`, "the signing key", keyId, impersonation);
   });
-  const clientIds = Object.values(identities ? clientIdsIn(identities.workloadIdentities) : {});
+  const file = known(identities?.workloadIdentities);
+  const clientIds = Object.values(file ? clientIdsIn(file) : {});
   const pools = Object.entries(cluster.nodePools).flatMap(([key, pool]) =>
     zonesOf(pool).map((zone) =>
       claim(`nodePools.${key}`, "the NodePool", `${namespace}/${nodePoolName(name, key, zone)}`, clash),

@@ -1,83 +1,83 @@
 /** Rules that span a cluster's parts. Each part's own are beside it. */
 import { overlaps } from "../azure/cidr";
-import { isWithinDomain } from "../azure/names";
-import { allowTeardown, type Problem, under, when } from "../schema/problem";
 import { sameId, vnetIdOf } from "../azure/resource-id";
-import { featureProblems, type Versions } from "../openshift/versions";
-import { nodePoolName, peakNodes, zonesOf } from "./pools/sizes";
-import {
-  encryptionProblems,
-  hostedClusterProblems,
-  natSubnetProblems,
-  poolConfigProblems,
-  poolProblems,
-  publishingProblems,
-  versionsOf,
-} from "./control-plane/rules";
-import { existingIdentityProblems, issuerProblems } from "./identity/rules";
-import type { PlatformFacts } from "../platform/facts";
-import { existingVnetId, networkProblems, subnetCidrOf, subnetProblems } from "./network/rules";
+import { releaseNeeds, type Versions } from "../openshift/versions";
+import { isPending, known } from "../schema/pending";
+import { type Problem, under, when } from "../schema/problem";
 import { TAGS_PER_RESOURCE } from "../upstream/azure";
 import { REQUIRED_COMPONENTS } from "../upstream/identities";
-import { scopeProblems, workloadProblems } from "./workloads/rules";
-import { idLengthProblems, layoutOf, optionalComponents } from "./resolve";
-import type { ClusterSettings } from "./settings";
+import { hostedClusterProblems } from "./control-plane/rules";
+import { encryptionProblems } from "./encryption/rules";
+import { existingIdentityProblems, issuerProblems } from "./identity/rules";
+import type { ClusterContext, ClusterLayout, ClusterOutline } from "./layout";
+import {
+  existingVnetId,
+  networkProblems,
+  networkSubscriptionProblems,
+  subnetCidrOf,
+  subnetProblems,
+} from "./network/rules";
+import { poolConfigProblems, poolProblems } from "./pools/rules";
+import { nodePoolName, peakNodes, zonesOf } from "./pools/sizes";
+import { clusterSettings, type ClusterSettings } from "./settings";
+import { requestProblems } from "./workloads/request-plan";
+import { applicationProblems, nodeIdentityProblems } from "./workloads/rules";
 
 /** A private cluster's endpoint and its internal router each take an address of the subnet. */
 const PRIVATE_ADDRESSES = 2;
 
-export interface Surroundings {
-  /** Unknown until a platform in another stack has been read. */
-  readonly platform?: PlatformFacts;
-  readonly location?: string;
-  readonly tags?: Readonly<Record<string, string>>;
-  readonly secrets: Readonly<Record<string, unknown>>;
-  /** Where relative paths start. The working directory when omitted. */
-  readonly baseDir?: string;
-}
-
-export function clusterProblems(name: string, cluster: ClusterSettings, around: Surroundings): Problem[] {
-  const { platform } = around;
-  const versions = versionsOf(cluster, platform?.operatorVersion);
-  const pools = Object.values(cluster.nodePools);
-  const inMainSubnet = peakNodes(pools.filter((pool) => !pool.subnetCidr && !pool.subnetId));
-  const demand = {
-    nodes: peakNodes(pools),
-    addresses: inMainSubnet + (cluster.topology === "Public" ? 0 : PRIVATE_ADDRESSES),
-  };
-  const tagCount = Object.keys({ ...around.tags, ...cluster.tags }).length;
-  const problems = [
-    ...hostedClusterProblems(name, cluster, platform?.operatorVersion),
-    ...under(
-      "network",
-      networkProblems(cluster.network, demand, platform && `${name}.${platform.baseDomain}`),
-    ),
-    ...under("issuer", issuerProblems(cluster.issuer, around.secrets)),
-    ...under("encryption", encryptionProblems(cluster.encryption, versions, platform?.cloud)),
-    ...identityProblems(cluster, versions),
-    ...under("nodePools", nodePoolProblems(name, cluster, versions)),
-    ...workloadProblems(cluster, versions, around.baseDir),
-    ...when(
-      tagCount > TAGS_PER_RESOURCE,
-      "tags",
-      `come to ${tagCount} with the stack's, but Azure allows ${TAGS_PER_RESOURCE}; remove some`,
-    ),
-    ...(platform ? platformFitProblems(name, cluster, platform, around.location ?? platform.location) : []),
-  ];
-  return allowTeardown(problems, cluster.deletionProtection);
-}
-
-function identityProblems(cluster: ClusterSettings, versions: Versions): Problem[] {
-  const { identities, issuer } = cluster;
-  const rotation =
-    issuer.signingKey.generation > 1
-      ? featureProblems("signingKeyRotation", "issuer.signingKey.generation", versions)
-      : [];
-  if (!identities) return rotation;
-  const isUrlChosen = issuer.type === "existing" || (issuer.type !== "website" && issuer.storageAccount);
-  const needed = [...REQUIRED_COMPONENTS, ...optionalComponents(cluster)];
+/** Those that need no platform. Given one, they also use the cluster's domain and cloud. */
+export function clusterProblems(
+  outline: ClusterOutline & Partial<ClusterLayout>,
+  context: ClusterContext,
+): Problem[] {
+  const { name, settings: cluster, versions, nodes } = outline;
+  const inMainSubnet = peakNodes(
+    Object.values(cluster.nodePools).filter((pool) => !pool.subnetCidr && !pool.subnetId),
+  );
+  const demand = { nodes, addresses: inMainSubnet + (cluster.topology === "Public" ? 0 : PRIVATE_ADDRESSES) };
   return [
-    ...rotation,
+    ...hostedClusterProblems(name, cluster, versions),
+    ...releaseNeeds(clusterSettings, cluster, versions),
+    ...under("network", networkProblems(cluster.network, demand, outline.domain)),
+    ...under("issuer", issuerProblems(cluster.issuer, context.secrets)),
+    ...under("encryption", encryptionProblems(cluster.encryption, versions, outline.platform?.cloud)),
+    ...identityProblems(outline),
+    ...under("nodePools", nodePoolProblems(name, cluster, versions)),
+    ...under("credentialsRequests", requestProblems(outline.requests)),
+    ...applicationProblems(cluster),
+    ...tagProblems({ ...known(context.tags), ...known(cluster.tags) }),
+  ];
+}
+
+/** These need the subscription, which a program learns from its login. */
+export function clusterSubscriptionProblems(
+  cluster: Pick<ClusterSettings, "network" | "nodeIdentity">,
+  subscriptionId?: string,
+): Problem[] {
+  return [
+    ...under("network", networkSubscriptionProblems(cluster.network, subscriptionId)),
+    ...under("nodeIdentity", nodeIdentityProblems(cluster.nodeIdentity, subscriptionId)),
+  ];
+}
+
+export function tagProblems(tags: object): Problem[] {
+  const count = Object.keys(tags).length;
+  return when(
+    count > TAGS_PER_RESOURCE,
+    "tags",
+    `come to ${count} with the stack's, but Azure allows ${TAGS_PER_RESOURCE}; remove some`,
+  );
+}
+
+function identityProblems({
+  settings: { identities, issuer },
+  optionalComponents,
+}: ClusterOutline): Problem[] {
+  if (!identities) return [];
+  const isUrlChosen = issuer.type === "existing" || (issuer.type !== "website" && issuer.storageAccount);
+  const needed = [...REQUIRED_COMPONENTS, ...optionalComponents];
+  return [
     ...under("identities", existingIdentityProblems(identities.workloadIdentities, needed)),
     ...when(
       !isUrlChosen,
@@ -91,91 +91,38 @@ function nodePoolProblems(name: string, cluster: ClusterSettings, versions: Vers
   const { network } = cluster;
   const vnetId = existingVnetId(network);
   const taken = Object.entries({
-    "network.subnetCidr": subnetCidrOf(network),
+    "network.subnetCidr": known(subnetCidrOf(network)),
     "network.clusterCidr": network.clusterCidr,
     "network.serviceCidr": network.serviceCidr,
   });
   const objectNames = new Map<string, string>();
   return Object.entries(cluster.nodePools).flatMap(([key, pool]) => {
-    const { subnetCidr, subnetId } = pool;
-    const overlapped = subnetCidr && taken.find(([, range]) => range && overlaps(range, subnetCidr));
+    const [subnetCidr, subnetId] = [known(pool.subnetCidr), known(pool.subnetId)];
+    const [owner, range] =
+      taken.find(([, other]) => other && subnetCidr && overlaps(other, subnetCidr)) ?? [];
     taken.push([`the subnet of pool ${key}`, subnetCidr]);
-    const twins = zonesOf(pool).flatMap((zone) => {
+    const duplicates = zonesOf(pool).flatMap((zone) => {
       const objectName = nodePoolName(name, key, zone);
       const other = objectNames.get(objectName);
       objectNames.set(objectName, key);
       return when(other, "", `and pool ${other} would both make the NodePool ${objectName}; rename one`);
     });
     return under(key, [
-      ...twins,
+      ...duplicates,
       ...poolProblems(pool, versions, cluster.acceptBrokenStorage),
       ...poolConfigProblems(pool),
       ...(subnetCidr ? subnetProblems("subnetCidr", subnetCidr, network, peakNodes([pool])) : []),
-      ...(overlapped
-        ? [
-            {
-              path: "subnetCidr",
-              message: `${subnetCidr} overlaps ${overlapped[0]} (${overlapped[1]}); choose a range outside it`,
-            },
-          ]
-        : []),
+      ...when(range, "subnetCidr", `${subnetCidr} overlaps ${owner} (${range}); choose a range outside it`),
       ...when(
-        subnetCidr && network.type === "existingSubnet",
+        pool.subnetCidr && network.type === "existingSubnet",
         "subnetCidr",
         "would add a subnet to a network that is used as it is; name one of yours with subnetId",
       ),
       ...when(
-        subnetId && !sameId(vnetIdOf(subnetId), vnetId ?? ""),
+        subnetId && !isPending(vnetId) && !sameId(vnetIdOf(subnetId), vnetId ?? ""),
         "subnetId",
-        `is not in the cluster's VNet, the only one that HyperShift looks in; ${vnetId ? `use a subnet of ${vnetId}` : "use subnetCidr"}`,
+        `is not in the cluster's VNet, the only one that HyperShift looks in; ${vnetId ? `use a subnet of ${known(vnetId)}` : "use subnetCidr"}`,
       ),
     ]);
   });
-}
-
-function platformFitProblems(
-  name: string,
-  cluster: ClusterSettings,
-  platform: PlatformFacts,
-  stackLocation: string,
-): Problem[] {
-  const layout = layoutOf(name, cluster, platform);
-  const { domain, externalDnsDomain, natSubnetId, identityGroup, groupsWithRoles } = layout;
-  const { topology, location = stackLocation } = cluster;
-  const isPrivate = topology !== "Public";
-  return [
-    ...idLengthProblems(cluster, layout, platform),
-    ...when(
-      isPrivate && !platform.privateLink,
-      "topology",
-      platform.runsOn === "Azure"
-        ? `${topology} needs an operator that serves Private Link; set management.privateLink`
-        : `${topology} needs a management cluster on Azure, not ${platform.runsOn}; use Public`,
-    ),
-    ...natSubnetProblems(cluster, natSubnetId),
-    ...publishingProblems(cluster, externalDnsDomain),
-    ...when(
-      isPrivate && location !== platform.location,
-      "location",
-      `${location} is not the management cluster's ${platform.location}, as Private Link requires; use that region`,
-    ),
-    ...when(
-      externalDnsDomain && isWithinDomain(externalDnsDomain, domain),
-      "",
-      `has the private zone ${domain}, which would hide the API's name under ${externalDnsDomain}; rename the cluster, or change externalDns.domain`,
-    ),
-    ...when(
-      groupsWithRoles.includes(identityGroup.toLowerCase()),
-      "identityResourceGroup",
-      `"${identityGroup}" is a group in which the cluster holds roles, so it could rewrite its own issuer; use a separate group`,
-    ),
-    ...scopeProblems(cluster, layout),
-    ...Object.entries(cluster.nodePools).flatMap(([key, { autoscaling }]) =>
-      when(
-        autoscaling?.min === 0 && !platform.scaleFromZero,
-        `nodePools.${key}.autoscaling.min`,
-        "is 0, from which this operator cannot scale; set management.scaleFromZero, or use 1",
-      ),
-    ),
-  ];
 }

@@ -1,45 +1,84 @@
 import { z } from "zod";
-import { poolSettings } from "./pools/settings";
-import { encryptionSettings, hostedClusterSettings } from "./control-plane/settings";
-import { existingIdentitiesSettings, issuerSettings, rolesSetting } from "./identity/settings";
-import { networkSettings } from "./network/settings";
-import { dnsLabel, flag, groupName, location, mapOf, rebaseline, tags } from "../schema/fields";
+import { groupName, location, tags } from "../azure/fields";
+import { dnsLabel } from "../openshift/fields";
+import { rebaseline } from "../platform/settings";
+import { flag, mapOf } from "../schema/fields";
+import { IMMUTABLE_IN_0_1, input, plain } from "../schema/setting";
 import { MAX_CLUSTER_NAME, MAX_INFRA_ID } from "../upstream/hypershift";
+import { controlPlaneSettings } from "./control-plane/settings";
+import { encryptionSettings } from "./encryption/settings";
+import { identitiesSettings, issuerSettings } from "./identity/settings";
+import { networkSettings } from "./network/settings";
+import { poolSettings } from "./pools/settings";
 import { workloadSettings } from "./workloads/settings";
 
 export const clusterName = dnsLabel(MAX_CLUSTER_NAME);
 
 export const clusterSettings = z.strictObject({
-  ...hostedClusterSettings.shape,
-  nodePools: mapOf(dnsLabel(40), poolSettings.prefault({}), 100)
-    .default({})
-    .describe("Worker nodes, by the pool's name."),
-  location: location.optional().describe("The stack's when omitted."),
-  identityLocation: location
-    .optional()
-    .describe("For the identities, where the cluster's region refuses federated credentials."),
-  infraId: dnsLabel(MAX_INFRA_ID).optional().describe("Part of most Azure names. Derived when omitted."),
-  tags: tags.optional().describe("Added to the stack's."),
-  resourceGroup: groupName
-    .optional()
-    .describe("Your group, for the machines and the network. Upstream's three when omitted."),
-  identityResourceGroup: groupName
-    .optional()
-    .describe("Your group, for the issuer, identities and vault. Created when omitted."),
-  externalDns: flag
-    .default(true)
-    .describe("Whether the cluster uses the platform's external DNS, if that has any."),
-  network: networkSettings
-    .prefault({})
-    .describe("The nodes' network, its way out, and the cluster's own ranges."),
-  issuer: issuerSettings.prefault({}).describe("The service account issuer that Entra trusts, and its key."),
-  identities: existingIdentitiesSettings.optional().describe("Your own identities. Created when omitted."),
-  roles: rolesSetting,
-  encryption: encryptionSettings.prefault({}).describe("Of the secrets in etcd."),
+  ...controlPlaneSettings.shape,
+  nodePools: plain(
+    mapOf(dnsLabel(40), poolSettings.prefault({}), 100).default({}),
+    "The node pools, by name.",
+  ),
+  location: input(
+    location.optional(),
+    "The cluster's Azure region. When omitted, it is the stack's.",
+    IMMUTABLE_IN_0_1,
+  ),
+  identityLocation: input(
+    location.optional(),
+    "The region of the managed identities, for when the cluster's region refuses federated credentials.",
+    IMMUTABLE_IN_0_1,
+  ),
+  infraId: plain(
+    dnsLabel(MAX_INFRA_ID).optional(),
+    "The infra ID, which is part of most Azure names. When omitted, it is derived.",
+    {
+      ...IMMUTABLE_IN_0_1,
+      remedy: "or, if it is derived, whichever of namespace, baseDomain and management.name it follows",
+    },
+  ),
+  tags: input(tags.optional(), "Tags for the cluster's Azure resources, in addition to the stack's."),
+  resourceGroup: input(
+    groupName.optional(),
+    "An existing resource group for the machines and the network. When omitted, upstream's three resource groups are created.",
+    IMMUTABLE_IN_0_1,
+  ),
+  identityResourceGroup: plain(
+    groupName.optional(),
+    "An existing resource group for the issuer, the identities and the vault. When omitted, one is created.",
+    IMMUTABLE_IN_0_1,
+  ),
+  externalDns: plain(
+    flag.default(true),
+    "Whether the cluster uses the platform's external DNS, if the platform has it.",
+    {
+      ...IMMUTABLE_IN_0_1,
+      remedy: "or keep this cluster off a new external DNS with `externalDns: false`",
+    },
+  ),
+  network: plain(
+    networkSettings.prefault({}),
+    "The nodes' network and egress, and the address ranges of pods and services.",
+    IMMUTABLE_IN_0_1,
+  ),
+  issuer: plain(
+    issuerSettings.prefault({}),
+    "The service account issuer that Entra trusts, and its signing key.",
+    IMMUTABLE_IN_0_1,
+  ),
+  identities: identitiesSettings.shape.existing,
+  roles: identitiesSettings.shape.roles,
+  encryption: plain(
+    encryptionSettings.prefault({}),
+    "The key that encrypts Secrets in etcd. `kms` and `existingKey` in a vault count as one type, so a cluster can move between them.",
+    IMMUTABLE_IN_0_1,
+  ),
   ...workloadSettings.shape,
-  deletionProtection: flag
-    .default(true)
-    .describe("Refuses to remove, rename or destroy the cluster. Turn it off in an `up` of its own."),
+  deletionProtection: plain(
+    flag.default(true),
+    "Whether removing, renaming or destroying the cluster is refused. Turn it off in an `up` of its own.",
+  ),
   rebaseline,
 });
 export type ClusterSettings = z.output<typeof clusterSettings>;

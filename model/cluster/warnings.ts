@@ -1,24 +1,22 @@
 /** Settings with which a cluster comes up, but may disappoint. */
 import { contains, isCidr } from "../azure/cidr";
-import { type Problem, when } from "../schema/problem";
-import { featureWarnings, isOlder, releaseOf, reportedVersion } from "../openshift/versions";
-import { vmSizeOf } from "./pools/sizes";
-import { servicesOf } from "./control-plane/services";
+import { isOlder, releaseOf, reportedVersion } from "../openshift/versions";
 import { valueAt } from "../schema/objects";
+import { isPending, known } from "../schema/pending";
+import { type Problem, when } from "../schema/problem";
 import { REGIONS_WITHOUT_FEDERATION } from "../upstream/azure";
-import { type Cloud, DEFAULT_CLOUD } from "../upstream/clouds";
+import { DEFAULT_CLOUD } from "../upstream/clouds";
 import { NODE_API_ADDRESS, PRIVATE_ROUTER_ANNOTATION, ROUTER_SCOPE_ANNOTATION } from "../upstream/hypershift";
 import { OLDEST_GUEST_WITH_CLEAN_PRIVATE_TEARDOWN } from "../upstream/releases";
-import { workloadWarnings } from "./workloads/rules";
-import type { ClusterLayout } from "./resolve";
+import { servicesOf } from "./control-plane/services";
+import type { ClusterLayout } from "./layout";
+import { vmSizeOf } from "./pools/sizes";
 import type { ClusterSettings } from "./settings";
+import { workloadWarnings } from "./workloads/rules";
 
-export function clusterWarnings(
-  cluster: ClusterSettings,
-  layout: ClusterLayout,
-  { location, cloud }: { readonly location: string; readonly cloud: Cloud },
-): Problem[] {
-  const identityLocation = cluster.identityLocation ?? location;
+export function clusterWarnings(layout: ClusterLayout): Problem[] {
+  const { settings: cluster, cloud } = layout;
+  const identityLocation = known(cluster.identityLocation ?? layout.location) ?? "";
   return [
     ...workloadWarnings(cluster),
     ...when(
@@ -41,7 +39,7 @@ export function clusterWarnings(
     ...routerWarnings(cluster),
     ...proxyWarnings(cluster, layout),
     ...when(
-      cluster.apiAllowedCidrs.length > 0 &&
+      known(cluster.apiAllowedCidrs)?.length &&
         cluster.topology === "Public" &&
         /^(routeTable|existing)$/.test(cluster.network.egress.type ?? ""),
       "apiAllowedCidrs",
@@ -49,16 +47,15 @@ export function clusterWarnings(
     ),
     ...Object.entries(cluster.nodePools).flatMap(([key, pool]) =>
       when(
-        pool.osDisk.ephemeral && /\d[a-ce-z]*_v[4-9]$/.test(vmSizeOf(pool)),
+        known(pool.osDisk.ephemeral) && /\d[a-ce-z]*_v[4-9]$/.test(known(vmSizeOf(pool)) ?? ""),
         `nodePools.${key}.vmSize`,
-        `${vmSizeOf(pool)} seems to have no local disk, which an ephemeral one needs; sizes that have one carry a d, as in Standard_D4ds_v5`,
+        `${known(vmSizeOf(pool))} seems to have no local disk, which an ephemeral one needs; sizes that have one carry a d, as in Standard_D4ds_v5`,
       ),
     ),
   ];
 }
 
-function releaseWarnings({ release, monitoring, nodeIdentity }: ClusterSettings): Problem[] {
-  const { version: guest } = releaseOf(release);
+function releaseWarnings({ release }: ClusterSettings): Problem[] {
   const reported = reportedVersion(releaseOf(release));
   return [
     ...when(
@@ -71,8 +68,6 @@ function releaseWarnings({ release, monitoring, nodeIdentity }: ClusterSettings)
       "release",
       `${reported} is a pre-release. It is checked as ${reported?.split("-")[0]}, but may lack that release's features and fixes`,
     ),
-    ...(monitoring ? featureWarnings("monitoring", "monitoring", { guest }) : []),
-    ...(nodeIdentity.type === "none" ? [] : featureWarnings("nodeIdentity", "nodeIdentity", { guest })),
   ];
 }
 
@@ -103,7 +98,7 @@ function routerWarnings(cluster: ClusterSettings): Problem[] {
 
 /** Source: ingress/{params,reconcile}.go of HyperShift's hosted cluster config operator. */
 function hasPublicRouter({ capabilities, overrides, annotations, topology }: ClusterSettings): boolean {
-  if (capabilities.disabled.includes("Ingress")) return false;
+  if (capabilities.disabled.includes("Ingress") || isPending(annotations)) return false;
   const strategy = valueAt(overrides, "operatorConfiguration.ingressOperator.endpointPublishingStrategy");
   if (strategy) {
     return (
@@ -120,7 +115,7 @@ function hasPublicRouter({ capabilities, overrides, annotations, topology }: Clu
 
 /** A node that reaches the API server through the proxy does so with the control plane's image, which its config names. */
 function proxyWarnings(cluster: ClusterSettings, layout: ClusterLayout): Problem[] {
-  const { proxy, topology, nodePools } = cluster;
+  const [{ topology, nodePools }, proxy] = [cluster, known(cluster.proxy)];
   const heldBack = Object.keys(nodePools).filter((key) => nodePools[key]?.release);
   if (!proxy?.httpsProxy || topology !== "Public" || heldBack.length === 0) return [];
   return when(
@@ -136,7 +131,9 @@ function exemptsApi(entry: string, cluster: ClusterSettings, layout: ClusterLayo
   if (["*", NODE_API_ADDRESS, serviceCidr, clusterCidr].includes(entry) || entry.includes("kubernetes"))
     return true;
   if (isCidr(entry)) return contains(entry, `${NODE_API_ADDRESS}/32`);
-  const api = servicesOf({ ...cluster, ...layout }).find(({ service }) => service === "APIServer");
+  const api = servicesOf({ ...layout, topology: cluster.topology, oauth: "Route" }).find(
+    ({ service }) => service === "APIServer",
+  );
   const host = api?.servicePublishingStrategy.route?.hostname;
   const domain = entry.toLowerCase().replace(/^\*\./, ".").replace(/:443$/, "");
   return (

@@ -1,9 +1,14 @@
+import { isDeepStrictEqual } from "node:util";
+import type { z } from "zod";
 import parse from "semver/functions/parse";
 import compare from "semver/functions/compare";
+import { isPending } from "../schema/pending";
+import { asWarnings, mayBeDeployed, type Problem, when } from "../schema/problem";
+import { settingsIn } from "../schema/walk";
 import {
-  FEATURES,
   type Feature,
   type FeatureFacts,
+  FEATURES,
   MAX_POOL_SKEW,
   NEWEST_GUEST,
   OLDEST_GUEST,
@@ -12,7 +17,6 @@ import {
   type OperatorVersion,
   RELEASE_REPOSITORY,
 } from "../upstream/releases";
-import { type Problem, when } from "../schema/problem";
 
 export interface Release {
   readonly image: string;
@@ -71,8 +75,7 @@ export interface Versions {
   readonly operator?: OperatorVersion;
 }
 
-export function featureProblems(feature: Feature, path: string, versions: Versions): Problem[] {
-  const needs: FeatureFacts = FEATURES[feature];
+export function featureProblems(needs: FeatureFacts, path: string, versions: Versions): Problem[] {
   const check = (side: keyof Versions, subject: string): Problem[] => {
     const [has, need] = [versions[side], needs[side]];
     const message = `${needs.title} needs ${subject} of ${need} or later, not ${has}; upgrade first, or remove this setting`;
@@ -81,17 +84,22 @@ export function featureProblems(feature: Feature, path: string, versions: Versio
   return [...check("guest", "a release"), ...check("operator", "a HyperShift operator")];
 }
 
-export function featureWarnings(feature: Feature, path: string, { guest }: Versions): Problem[] {
-  const { backport }: FeatureFacts = FEATURES[feature];
-  return when(
-    guest && backport && isOlder(guest, backport.guest),
-    path,
-    `${guest} ${backport?.without}; use ${backport?.guest} or later`,
-  );
+/** For each setting that is declared to need a release, and that has a value other than its default. */
+export function releaseNeeds(schema: z.ZodType, settings: unknown, versions: Versions): Problem[] {
+  return settingsIn(schema, settings).flatMap(({ needs, path: keys, schema: own, value }) => {
+    if (!needs || isPending(value) || isDeepStrictEqual(value, own.safeParse(undefined).data)) return [];
+    const [path, { guest }, { backport }] = [keys.join("."), versions, needs];
+    const problems = featureProblems(needs, path, versions);
+    if (problems.length > 0) return needs.mayBeDeployed ? mayBeDeployed(problems) : problems;
+    const lacksBackport = guest && backport && isOlder(guest, backport.guest);
+    return asWarnings(
+      when(lacksBackport, path, `${guest} ${backport?.without}; use ${backport?.guest} or later`),
+    );
+  });
 }
 
 export function hasFeature(feature: Feature, versions: Versions): boolean {
-  return featureProblems(feature, "", versions).length === 0;
+  return featureProblems(FEATURES[feature], "", versions).length === 0;
 }
 
 /** Set to "true" on a HostedCluster whose owner accepts a release without working storage. Policy reads it. */

@@ -1,22 +1,19 @@
 import { z } from "zod";
-import { domain, flag, groupName, location, resourceId } from "../schema/fields";
+import { groupName, location, resourceId } from "../azure/fields";
+import { domain, flag } from "../schema/fields";
 import { CLOUD_NAMES } from "../upstream/clouds";
 import { MAX_ID_LENGTHS } from "../upstream/hypershift";
-import {
-  managementName,
-  type ManagementSettings,
-  operatorVersion,
-  type PlatformSettings,
-  runsOn,
-} from "./settings";
+import { operatorVersion } from "./operator-settings";
+import { managementSettings } from "./settings";
 
 /** What a cluster must know of its platform. It is also a stack output, so keys may only be added. */
 export const platformFacts = z.object({
-  name: managementName,
-  runsOn,
+  name: managementSettings.shape.name,
+  runsOn: managementSettings.shape.runsOn,
   location,
   cloud: z.enum(CLOUD_NAMES),
-  operatorVersion: operatorVersion.optional(),
+  // A newer platform may run a branch that this version does not know, which is then taken to be new enough.
+  operatorVersion: operatorVersion.optional().catch(undefined),
   baseDomain: domain,
   zoneResourceGroup: groupName,
   externalDnsDomain: domain.optional(),
@@ -36,26 +33,4 @@ export function platformNames(
     group: `${name}-platform`,
     natSubnet: `${name}-pls-nat`,
   };
-}
-
-export function factsOf({ location, cloud, dns, management }: PlatformSettings): PlatformFacts {
-  return {
-    name: management.name,
-    runsOn: management.runsOn,
-    location,
-    cloud,
-    operatorVersion: management.operator.version,
-    baseDomain: dns.baseDomain,
-    zoneResourceGroup: dns.resourceGroup ?? platformNames(management.name).zoneGroup,
-    externalDnsDomain: management.externalDns?.domain,
-    privateLink: management.privateLink !== undefined,
-    natSubnetId: natSubnetIdOf(management),
-    scaleFromZero: management.scaleFromZero,
-  };
-}
-
-export function natSubnetIdOf({ name, privateLink }: ManagementSettings): string | undefined {
-  const subnet = privateLink?.natSubnet;
-  if (subnet?.type === "existing") return subnet.id;
-  return subnet && `${subnet.vnetId}/subnets/${platformNames(name).natSubnet}`;
 }

@@ -1,7 +1,8 @@
 /** The flags of `hypershift install`. An unknown one fails the installer, so each is on every branch that can use it. */
+import { type Pending, whenKnown } from "../schema/pending";
 import { type Cloud, DEFAULT_CLOUD } from "../upstream/clouds";
 import { OPERATOR } from "../upstream/hypershift";
-import type { OperatorSettings } from "./settings";
+import type { OperatorSettings } from "./operator-settings";
 
 /** Stands in a render for the client ID of an identity that does not exist yet. */
 export const CLIENT_ID_PLACEHOLDER = "00000000-0000-0000-0000-000000000000";
@@ -11,9 +12,9 @@ export type Flags<T> = Readonly<Record<string, T | string | true | undefined>>;
 
 export interface Features<T> {
   readonly cloud: Cloud;
-  readonly externalDns?: { readonly domain: string; readonly ownerId: string; readonly image?: string };
+  readonly externalDns?: { readonly domain: T; readonly ownerId: T; readonly image?: T };
   readonly privateLink?: {
-    readonly resourceGroup: string;
+    readonly resourceGroup: T;
     /** A service principal's Secret is used when this is omitted. */
     readonly identity?: { readonly clientId: T; readonly subscriptionId: T };
   };
@@ -61,18 +62,19 @@ export function isJob(operator: OperatorSettings): operator is JobSettings {
   return (operator.type ?? "job") === "job";
 }
 
-export function jobFlags(operator: JobSettings): Flags<string> {
-  const isLimited = operator.extraArgs.some((arg) => flagName(arg) === "limit-crd-install");
+export function jobFlags(operator: JobSettings): Flags<Pending<string | true | undefined>> {
+  const isLimited = (args: readonly string[]): boolean =>
+    args.some((arg) => flagName(arg) === "limit-crd-install");
   return {
     namespace: OPERATOR.namespace,
     // It defaults to :latest, whichever image runs the command.
     "hypershift-image": operator.image,
-    "limit-crd-install": isLimited ? undefined : "Azure",
+    "limit-crd-install": whenKnown(operator.extraArgs, (args) => (isLimited(args) ? undefined : "Azure")),
     "wait-until-crds-established": true,
     "wait-until-available": true,
     "platform-monitoring": operator.platformMonitoring,
     "metrics-set": operator.metricsSet,
-    "tech-preview-no-upgrade": operator.techPreview || undefined,
+    "tech-preview-no-upgrade": whenKnown(operator.techPreview, (isOn) => isOn || undefined),
   };
 }
 

@@ -1,13 +1,13 @@
 import { prefixLength } from "../azure/cidr";
-import { readManifests } from "../openshift/manifests";
 import { isWithinDomain } from "../azure/names";
-import { allowTeardown, mayBeDeployed, type Problem, under, when } from "../schema/problem";
 import { outsideSubscription } from "../azure/subscription";
-import { featureProblems } from "../openshift/versions";
-import { zoneProblems } from "../cluster/network/rules";
+import type { Manifests } from "../openshift/manifests";
+import { releaseNeeds } from "../openshift/versions";
+import { known, type Late } from "../schema/pending";
+import { allowTeardown, type Problem, under, when } from "../schema/problem";
 import { SMALLEST_SUBNET } from "../upstream/azure";
 import { EXTERNAL_DNS, OPERATOR } from "../upstream/hypershift";
-import { natSubnetIdOf } from "./facts";
+import { zoneProblems } from "./dns";
 import {
   CLIENT_ID_PLACEHOLDER,
   featureFlags,
@@ -18,34 +18,45 @@ import {
   jobFlags,
   type JobSettings,
 } from "./install-flags";
-import type { ManagementSettings, PlatformSettings } from "./settings";
+import { type ManagementSettings, platformSettings, type PlatformSettings } from "./settings";
 
 const NEEDS_ISSUER =
   "needs the management cluster's issuer; set management.issuerUrl to what `oc get authentication cluster -o jsonpath={.spec.serviceAccountIssuer}` prints";
 
-export function platformProblems(platform: PlatformSettings): Problem[] {
+export function platformProblems(platform: PlatformSettings, render?: Manifests): Problem[] {
   const { dns, management } = platform;
   const problems = [
+    ...releaseNeeds(platformSettings, platform, { operator: management.operator.version }),
     ...under("dns", zoneProblems(dns.baseDomain, dns)),
     ...under("management", [
       ...under("externalDns", externalDnsProblems(platform)),
       ...privateLinkProblems(management),
       ...addOnProblems(management),
-      ...under("operator", operatorProblems(platform)),
+      ...under("operator", operatorProblems(platform, render)),
     ]),
   ];
   return allowTeardown(problems, management.deletionProtection, "management.deletionProtection");
 }
 
-export function platformSubscriptionProblems(
-  { dns, management }: PlatformSettings,
-  subscriptionId?: string,
-): Problem[] {
-  const { externalDns, privateLink } = management;
+type PlatformIds = Partial<Record<"parentZoneId" | "externalParentZoneId" | "natSubnet", Late<string>>>;
+
+/** The IDs that must be in the stack's subscription. */
+export function platformIds({
+  dns,
+  management: { externalDns, privateLink },
+}: PlatformSettings): PlatformIds {
+  const subnet = privateLink?.natSubnet;
+  return {
+    parentZoneId: dns.parentZoneId,
+    externalParentZoneId: externalDns?.type === "existing" ? undefined : externalDns?.parentZoneId,
+    natSubnet: subnet?.type === "existing" ? subnet.id : subnet?.vnetId,
+  };
+}
+
+export function platformSubscriptionProblems(ids: PlatformIds, subscriptionId?: string): Problem[] {
   const parents = {
-    "dns.parentZoneId": dns.parentZoneId,
-    "management.externalDns.parentZoneId":
-      externalDns?.type === "existing" ? undefined : externalDns?.parentZoneId,
+    "dns.parentZoneId": ids.parentZoneId,
+    "management.externalDns.parentZoneId": ids.externalParentZoneId,
   };
   return [
     ...outsideSubscription(
@@ -55,7 +66,7 @@ export function platformSubscriptionProblems(
     ),
     ...outsideSubscription(
       subscriptionId,
-      { "management.privateLink.natSubnet": privateLink && natSubnetIdOf(management) },
+      { "management.privateLink.natSubnet": ids.natSubnet },
       "deploy the platform in the management cluster's subscription",
     ),
   ];
@@ -92,8 +103,8 @@ function externalDnsProblems({ dns, management }: PlatformSettings): Problem[] {
 function privateLinkProblems({ privateLink, runsOn, operator }: ManagementSettings): Problem[] {
   if (!privateLink) return [];
   const { natSubnet, resourceGroup } = privateLink;
+  const range = natSubnet?.type === "existing" ? undefined : known(natSubnet?.cidr);
   return [
-    ...featureProblems("privateLink", "privateLink", { operator: operator.version }),
     ...when(
       runsOn !== "Azure",
       "privateLink",
@@ -105,24 +116,15 @@ function privateLinkProblems({ privateLink, runsOn, operator }: ManagementSettin
       "is missing; name the group that holds the management cluster's load balancers",
     ),
     ...when(
-      natSubnet && natSubnet.type !== "existing" && prefixLength(natSubnet.cidr) > SMALLEST_SUBNET,
+      range && prefixLength(range) > SMALLEST_SUBNET,
       "privateLink.natSubnet.cidr",
       `is smaller than Azure's smallest subnet, a /${SMALLEST_SUBNET}; use a /24`,
     ),
   ];
 }
 
-function addOnProblems({
-  scaleFromZero,
-  etcdBackup,
-  issuerUrl,
-  operator,
-  runsOn,
-}: ManagementSettings): Problem[] {
-  const versions = { operator: operator.version };
+function addOnProblems({ etcdBackup, issuerUrl, operator, runsOn }: ManagementSettings): Problem[] {
   return [
-    ...(scaleFromZero ? featureProblems("scaleFromZero", "scaleFromZero", versions) : []),
-    ...(etcdBackup ? mayBeDeployed(featureProblems("etcdBackup", "etcdBackup", versions)) : []),
     ...when(etcdBackup && !issuerUrl, "etcdBackup", NEEDS_ISSUER),
     ...when(
       etcdBackup && runsOn !== "Azure",
@@ -137,7 +139,7 @@ function addOnProblems({
   ];
 }
 
-function operatorProblems({ cloud, management }: PlatformSettings): Problem[] {
+function operatorProblems({ cloud, management }: PlatformSettings, render?: Manifests): Problem[] {
   const { operator, externalDns, privateLink, issuerUrl } = management;
   const identity = issuerUrl
     ? { clientId: CLIENT_ID_PLACEHOLDER, subscriptionId: "SUBSCRIPTION_ID" }
@@ -147,21 +149,22 @@ function operatorProblems({ cloud, management }: PlatformSettings): Problem[] {
     externalDns: installerRunsExternalDns(management)
       ? { domain: externalDns?.domain ?? "", ownerId: management.name }
       : undefined,
-    privateLink: privateLink && { resourceGroup: privateLink.resourceGroup ?? "", identity },
+    privateLink: privateLink && { resourceGroup: known(privateLink.resourceGroup) ?? "", identity },
     scaleFromZero: management.scaleFromZero ? {} : undefined,
   };
   const flags = formatFlags(featureFlags(features, management.clientSecrets.generation));
   if (isJob(operator)) return extraArgProblems(operator, flags);
   const ownsExternalDns = externalDns?.type === "workloadIdentity";
-  return operator.type === "rendered" ? renderProblems(operator.manifests, flags, ownsExternalDns) : [];
+  return render ? renderProblems(render, flags, ownsExternalDns) : [];
 }
 
 function extraArgProblems(operator: JobSettings, flags: readonly string[]): Problem[] {
+  const own = Object.entries(jobFlags(operator)).flatMap(([name, value]) =>
+    known(value) === undefined ? [] : name,
+  );
   // Repeating the last one adds to it, where repeating another would silently override ours.
-  const ours = [...formatFlags(jobFlags(operator)), ...flags]
-    .map(flagName)
-    .filter((name) => !name.endsWith("env-vars"));
-  return operator.extraArgs
+  const ours = [...own, ...flags.map(flagName)].filter((name) => !name.endsWith("env-vars"));
+  return (known(operator.extraArgs) ?? [])
     .map(flagName)
     .flatMap((name) => [
       ...when(
@@ -177,8 +180,7 @@ function extraArgProblems(operator: JobSettings, flags: readonly string[]): Prob
     ]);
 }
 
-function renderProblems(manifests: string, flags: readonly string[], ownsExternalDns: boolean): Problem[] {
-  const render = readRender(manifests);
+function renderProblems(render: Manifests, flags: readonly string[], ownsExternalDns: boolean): Problem[] {
   if ("fault" in render) return [{ path: "manifests", message: render.fault }];
   const deployments = render.objects.filter(({ kind }) => kind === "Deployment");
   const has = (name: string): boolean =>
@@ -204,12 +206,4 @@ function renderProblems(manifests: string, flags: readonly string[], ownsExterna
       "has its own external-dns, which would fight the one with a workload identity; render it without the --external-dns flags",
     ),
   ];
-}
-
-let lastRender: { readonly text: string; readonly render: ReturnType<typeof readManifests> } | undefined;
-
-/** With its CRDs a render takes seconds to parse, and both the checks and the component need it. */
-export function readRender(text: string): ReturnType<typeof readManifests> {
-  if (lastRender?.text !== text) lastRender = { text, render: readManifests(text) };
-  return lastRender.render;
 }

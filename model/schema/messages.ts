@@ -1,6 +1,7 @@
 /** Words for what zod finds: the value, the rule and the remedy. */
 import { closest, distance } from "fastest-levenshtein";
 import type { z } from "zod";
+import { isPending } from "./pending";
 
 const MAX_SHOWN = 200;
 const MAX_KEYS_SHOWN = 6;
@@ -53,12 +54,8 @@ function spellingOf({ expected, inst }: z.core.$ZodRawIssue<z.core.$ZodIssueInva
 /** An unknown key's message is the list of known ones, from which `parse` words one problem for each key. */
 export function describeIssue(issue: z.core.$ZodRawIssue): string | undefined {
   const { input } = issue;
-  if (
-    typeof input === "object" &&
-    input !== null &&
-    ("__pulumiOutput" in input || input instanceof Promise)
-  ) {
-    return "is an Output or a promise, but it decides which resources exist; give a plain value";
+  if (isPending(input) || input instanceof Promise) {
+    return "is an Output or a promise, but it decides which resources exist or how they are named; give a plain value";
   }
   switch (issue.code) {
     case "unrecognized_keys":
@@ -79,15 +76,17 @@ export function describeIssue(issue: z.core.$ZodRawIssue): string | undefined {
     case "invalid_key":
       return issue.issues[0]?.message;
     case "too_small":
-      return `${sizeOf(input)} is too few; use at least ${issue.minimum}`;
+      return outOfBounds(input, `at least ${issue.minimum}`);
     case "too_big":
-      return `${sizeOf(input)} is too many; use at most ${issue.maximum}`;
+      return outOfBounds(input, `at most ${issue.maximum}`);
     default:
       return undefined;
   }
 }
 
-function sizeOf(input: unknown): string {
-  if (Array.isArray(input)) return `${input.length} entries`;
-  return typeof input === "string" ? `${input.length} characters` : show(input);
+function outOfBounds(input: unknown, bound: string): string {
+  if (Array.isArray(input)) return `must have ${bound} entries, but has ${input.length}`;
+  return typeof input === "string"
+    ? `must have ${bound} characters, but has ${input.length}`
+    : `must be ${bound}, but is ${show(input)}`;
 }

@@ -1,15 +1,6 @@
 /** Recognises a real setting in the wrong place: one level off, or beside the wrong `type`. */
 import { z } from "zod";
-
-export type Path = readonly PropertyKey[];
-
-/** The maps and lists that a schema takes, without its defaults, mending and unions. */
-function formsOf(schema: unknown): unknown[] {
-  if (schema instanceof z.ZodUnion) return schema.options.flatMap(formsOf);
-  if (schema instanceof z.ZodPipe) return [schema.in, schema.out].flatMap(formsOf);
-  if (!(schema instanceof z.ZodType)) return [];
-  return "innerType" in schema.def ? formsOf(schema.def.innerType) : [schema];
-}
+import { formsOf, type Path, variantOf } from "./walk";
 
 function childOf(form: unknown, key: PropertyKey): unknown {
   if (form instanceof z.ZodObject) return Object.hasOwn(form.shape, key) && form.shape[String(key)];
@@ -40,10 +31,7 @@ export function isNamedEntry(schema: z.ZodType, path: Path): boolean {
 
 /** The values of `type` with which the map at `path` takes `key`. */
 export function typesTaking(schema: z.ZodType, path: Path, key: string): string[] {
-  const types = mapsWith(schema, path, key)
-    .flatMap(({ shape }) => formsOf(shape.type))
-    .flatMap((type) => (type instanceof z.ZodLiteral ? [...type.values].map(String) : []));
-  return [...new Set(types)];
+  return [...new Set(mapsWith(schema, path, key).flatMap((form) => variantOf(form) ?? []))];
 }
 
 /** What to say of `key` in the map at `path`, if it is a setting of the level above or below. */

@@ -1,3 +1,5 @@
+import { isPending, whenKnown } from "./pending";
+
 /** A map written as `{…}`, as opposed to a list, an Output or any other instance. */
 export function isPlainObject(value: unknown): value is Record<string, unknown> {
   return (
@@ -11,6 +13,7 @@ export function isPlainObject(value: unknown): value is Record<string, unknown> 
 export function mergePatch(base: unknown, patch: unknown): unknown {
   if (patch === undefined) return base;
   if (!isPlainObject(patch)) return patch ?? undefined;
+  if (isPending(base)) return whenKnown(base, (value) => mergePatch(value, patch));
   const start = isPlainObject(base) ? base : {};
   const patched = Object.entries(patch).map(([key, value]) => [key, mergePatch(start[key], value)]);
   return { ...start, ...Object.fromEntries(patched) };
@@ -36,4 +39,20 @@ export function mapValues<K extends string, V, R>(
 /** Undefined for an empty list or map, so that the field is left out. */
 export function unlessEmpty<T extends object>(value: T | undefined): T | undefined {
   return value && Object.values(value).some((entry) => entry !== undefined) ? value : undefined;
+}
+
+/** A copy in which `path` holds `value`. */
+export function withValueAt(
+  holder: unknown,
+  [key, ...below]: readonly PropertyKey[],
+  value: unknown,
+): unknown {
+  if (key === undefined) return value;
+  const inner = withValueAt(Reflect.get(holder as object, key), below, value);
+  return Array.isArray(holder) ? holder.with(Number(key), inner) : { ...(holder as object), [key]: inner };
+}
+
+export function holdsPending(value: unknown): boolean {
+  if (isPending(value) || value instanceof Promise) return true;
+  return (isPlainObject(value) || Array.isArray(value)) && Object.values(value).some(holdsPending);
 }

@@ -1,16 +1,15 @@
-import { log } from "@pulumi/pulumi";
 import type { z } from "zod";
-import { type Problem, under } from "./problem";
-import { isPlainObject } from "./objects";
-import { SettingsError } from "../../components/pulumi/errors";
 import { describeIssue, unknownKeyMessage } from "./messages";
-import { indentationFault, isNamedEntry, type Path, typesTaking } from "./misplaced";
+import { indentationFault, isNamedEntry, typesTaking } from "./misplaced";
+import { isPlainObject } from "./objects";
+import type { Problem } from "./problem";
+import type { Path } from "./walk";
 
-interface Fault {
+interface FormError {
   readonly path: Path;
   readonly message: string;
-  /** What the rules cannot judge because of it, if that is more than the value at `path`. */
-  readonly spoils?: Path;
+  /** What the rules cannot check because of it, if that is more than the value at `path`. */
+  readonly invalidates?: Path;
 }
 
 /** Puts `value` at `path`, or removes what is there. */
@@ -19,7 +18,7 @@ interface Edit {
   readonly value?: string;
 }
 
-/** Take the place of a required setting that is missing or malformed, so that the rules can still judge the rest. */
+/** Take the place of a required setting that is missing or malformed, so that the rules can still check the rest. */
 const STAND_INS = new Map<PropertyKey | undefined, string>([
   ["release", "unknown.invalid/release:unknown"],
   ["location", "unknown"],
@@ -32,23 +31,27 @@ export interface Parsed<T> {
   readonly warnings?: readonly Problem[];
 }
 
-/** Checks the form of `input`, then `rules` on as much of it as is well formed, so that one run lists every problem. */
+/**
+ * Checks the form of `input`, then `rules` on as much of it as is well formed, so that one run lists every problem.
+ * `otherKeys` may stand beside the settings, and so are suggested for a misspelt key.
+ */
 export function parse<S extends z.ZodType>(
   schema: S,
   input: unknown,
   rules: (settings: z.output<S>) => Problem[] = () => [],
+  otherKeys: readonly string[] = [],
 ): Parsed<z.output<S>> {
   const attempt = (value: unknown): z.ZodSafeParseResult<z.output<S>> =>
     schema.safeParse(value, { error: describeIssue });
   let result = attempt(input);
-  const malformed: Fault[] = [];
+  const malformed: FormError[] = [];
   const dropped: Path[] = [];
   let rest = input;
   while (result.error && rest !== undefined) {
-    const faults = result.error.issues.flatMap((issue) => faultsOf(issue, schema));
+    const faults = result.error.issues.flatMap((issue) => faultsOf(issue, schema, otherKeys));
     // zod holds back some checks of a map until its entries are well formed, so later rounds find more.
     malformed.push(...faults.filter(({ path }) => !dropped.some((gone) => startsWith(path, gone))));
-    const edits = faults.map(({ path, spoils = path }) => editFor(rest, spoils));
+    const edits = faults.map(({ path, invalidates = path }) => editFor(rest, invalidates));
     dropped.push(...edits.map(({ path }) => path));
     rest = edits.reduce(edited, rest);
     result = attempt(rest);
@@ -62,33 +65,11 @@ export function parse<S extends z.ZodType>(
   return { settings: problems.length === 0 ? result.data : undefined, problems, warnings };
 }
 
-/** For constructors: the settings, or an error that lists every problem below `path`. */
-export function settingsOf<S extends z.ZodType>(
-  path: string,
-  schema: S,
-  input: unknown,
-  rules?: (settings: z.output<S>) => Problem[],
-): z.output<S> {
-  const { settings, problems, warnings = [] } = parse(schema, input, rules);
-  if (settings === undefined) throw new SettingsError(under(path, problems));
-  for (const warning of under(path, warnings)) void log.warn(`${warning.path}: ${warning.message}`);
-  return settings;
-}
-
-/** The settings among a component's args, without its references. */
-export function settingsIn<S extends z.ZodObject, A extends object>(
-  schema: S,
-  args: A,
-): Pick<A, keyof S["shape"] & keyof A> {
-  return Object.fromEntries(
-    Object.entries(args).filter(([key]) => Object.hasOwn(schema.shape, key)),
-  ) as never;
-}
-
-function faultsOf(issue: z.core.$ZodIssue, schema: z.ZodType): Fault[] {
+function faultsOf(issue: z.core.$ZodIssue, schema: z.ZodType, otherKeys: readonly string[]): FormError[] {
   const { path } = issue;
   if (issue.code === "unrecognized_keys") {
-    return issue.keys.map((key) => unknownKeyFault(schema, path, key, issue.message.split(" ")));
+    const keys = [...issue.message.split(" "), ...(path.length === 0 ? otherKeys : [])].filter(Boolean);
+    return issue.keys.map((key) => unknownKeyFault(schema, path, key, keys));
   }
   // In a map of names, a stray setting is taken for a name.
   const stray =
@@ -98,15 +79,15 @@ function faultsOf(issue: z.core.$ZodIssue, schema: z.ZodType): Fault[] {
   return [{ path, message: stray || issue.message }];
 }
 
-function unknownKeyFault(schema: z.ZodType, map: Path, key: string, known: readonly string[]): Fault {
+function unknownKeyFault(schema: z.ZodType, map: Path, key: string, known: readonly string[]): FormError {
   const path = [...map, key];
   const types = typesTaking(schema, map, key).join(" or ");
   return types
-    ? { path, message: `is not a setting of this type; set type to ${types}, or remove it`, spoils: map }
+    ? { path, message: `is not a setting of this type; set type to ${types}, or remove it`, invalidates: map }
     : { path, message: indentationFault(schema, map, key) ?? unknownKeyMessage(key, known) };
 }
 
-/** The longest start of `path` that leads to a value. A missing setting spoils what should hold it. */
+/** The longest start of `path` that leads to a value. A missing setting invalidates what should hold it. */
 function presentPart(value: unknown, path: Path): Path {
   const [key, ...below] = path;
   const child =

@@ -4,7 +4,7 @@ export interface Problem {
   readonly message: string;
   /** See `mayBeDeployed`. */
   readonly mayBeDeployed?: boolean;
-  /** Logged by `settingsOf`, and no reason to refuse. */
+  /** Logged, and no reason to refuse. */
   readonly isWarning?: boolean;
 }
 
@@ -45,4 +45,8 @@ export function allowTeardown(
 
 export function formatProblems(problems: readonly Problem[]): string {
   return problems.map(({ path, message }) => `  - ${path ? `${path}: ` : ""}${message}`).join("\n");
+}
+
+export function asWarnings(problems: readonly Problem[]): Problem[] {
+  return problems.map((problem) => ({ ...problem, isWarning: true }));
 }

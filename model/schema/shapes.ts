@@ -1,38 +1,21 @@
 /** Settings whose TypeScript type says more than zod can infer. */
-import type { Input } from "@pulumi/pulumi";
 import { z } from "zod";
-import type { Patch } from "../upstream/specs";
+import { plain } from "./setting";
 
-/** `T` with at most one of two keys. */
-export type Either<T, A extends string, B extends string> = T & ({ [K in A]?: never } | { [K in B]?: never });
-
-/** Makes two optional keys exclude each other, for the compiler and the parser alike. */
-export function either<O, I, A extends string & keyof O, B extends string & keyof O>(
-  schema: z.ZodType<O, I>,
-  first: A,
-  second: B,
-): z.ZodType<Either<O, A, B>, Either<I, A, B>> {
-  return schema.refine((map) => map[first] === undefined || map[second] === undefined, {
-    path: [second],
-    message: `contradicts ${first}, which is set too; keep one of them`,
-  }) as never;
+/** Makes the keys of each pair exclude each other, for the parser and for the generated argument types. */
+export function exclusive<S extends z.ZodObject>(schema: S, ...pairs: (readonly [string, string])[]): S {
+  const checks = pairs.map(([first, second]) =>
+    z.refine<Record<string, unknown>>((map) => map[first] === undefined || map[second] === undefined, {
+      path: [second],
+      message: `contradicts ${first}, which is set too; keep one of them`,
+    }),
+  );
+  return schema.check(...checks).meta({ exclusive: pairs });
 }
 
-/** `T` with an `Input` allowed at every leaf. */
-export type WithInputs<T> = T extends string | number | boolean
-  ? Input<T>
-  : T extends object
-    ? { [K in keyof T]: WithInputs<T[K]> }
-    : T;
-
-type Overrides<T> = WithInputs<Patch<T>> | undefined;
-
-export function patchOf<T>(kind: string): z.ZodOptional<z.ZodType<Overrides<T>, Overrides<T>>> {
-  return z
-    .record(z.string(), z.unknown())
-    .optional()
-    .meta({ verbatim: true })
-    .describe(
-      `Merged over the ${kind}'s \`spec\`, for any field not listed here. \`null\` removes a field.`,
-    ) as never;
+export function patchOf(
+  kind: "HostedCluster" | "NodePool",
+): z.ZodOptional<z.ZodRecord<z.ZodString, z.ZodUnknown>> {
+  const description = `A patch of the ${kind}'s \`spec\`, for any field that has no setting. Maps merge, and \`null\` removes a field.`;
+  return plain(z.record(z.string(), z.unknown()).optional(), description).meta({ patches: kind });
 }

@@ -116,40 +116,6 @@ export function controlPlaneNamespace(namespace: string, name: string): string {
   return `${namespace}-${name}`;
 }
 
-/** Paths in `spec` that the CRDs refuse to change. */
-export const IMMUTABLE_FIELDS = {
-  HostedCluster: [
-    "infraID",
-    "clusterID",
-    "issuerURL",
-    "services",
-    "fips",
-    "capabilities",
-    "controllerAvailabilityPolicy",
-    "olmCatalogPlacement",
-    "dns",
-    "networking.machineNetwork",
-    "networking.clusterNetwork",
-    "networking.serviceNetwork",
-    "networking.networkType",
-    "networking.allocateNodeCIDRs",
-    "networking.apiServer.port",
-    "networking.apiServer.advertiseAddress",
-    "etcd.managementType",
-    "etcd.managed.storage",
-    "platform.type",
-    "platform.azure.location",
-    "platform.azure.resourceGroup",
-    "platform.azure.vnetID",
-    "platform.azure.subnetID",
-    "platform.azure.securityGroupID",
-    "platform.azure.subscriptionID",
-    "platform.azure.private.type",
-    "platform.azure.private.privateLink.natSubnetID",
-  ],
-  NodePool: ["clusterName", "arch", "platform.type", "management.upgradeType", "platform.azure.subnetID"],
-} as const;
-
 /** Fields whose change rolls a pool's nodes. Source: hypershift-operator/controllers/nodepool/{config,azure}.go. */
 export const ROLLING_FIELDS = {
   /** These roll every pool of the cluster. */

@@ -108,8 +108,12 @@ export const REQUIRED_COMPONENTS = COMPONENTS.filter(
   (component): component is RequiredComponent => component !== "controlPlaneOperator" && component !== "kms",
 );
 
+/** A Kubernetes service account. */
 export interface ServiceAccountName {
+  /** The service account's namespace. */
   readonly namespace: string;
+  /** The service account's name. */
+
   readonly name: string;
 }
 

@@ -81,6 +81,7 @@ describe("a stack with every component, twice", () => {
     expect([...new Set(untagged.map(kindOf))].sort()).toEqual([
       "Blob",
       "BlobContainer",
+      "Deployment",
       "FederatedIdentityCredential",
       "RecordSet",
       "RoleAssignment",
@@ -197,8 +198,8 @@ describe("a program that uses the library", () => {
     expect(
       specOf(succeeded(await attempt({ overrides: { channel: pulumi.output("fast-4.22") } }))).channel,
     ).toBe("fast-4.22");
-    expect(problemsOf(await attempt({ resourceGroup: pulumi.output("mine") }))).toEqual([
-      { path: "Cluster(demo).resourceGroup", message: expect.stringContaining("give a plain value") },
+    expect(problemsOf(await attempt({ namespace: pulumi.output("mine") }))).toEqual([
+      { path: "Cluster(demo).namespace", message: expect.stringContaining("give a plain value") },
     ]);
   });
 });

@@ -1,5 +1,5 @@
 import { beforeAll, describe, expect, it } from "vitest";
-import { IMMUTABLE_FIELDS } from "../../model/upstream/hypershift";
+import { IMMUTABLE_FIELDS } from "../../model/cluster/immutable";
 import { IMMUTABLE_PATHS } from "../../model/upstream/specs.generated";
 import { LOGIN, type Run } from "../../testing";
 import type { Config } from "../support/sandbox";

@@ -103,5 +103,5 @@ it("finds a file by a path written on Windows", () => {
 it("completes a VM size as the portal shows it", () => {
   const sized = (vmSize: string) => readConfig(pools({ workers: { replicas: 2, vmSize } }));
   expect(sized("D8s_v5").settings?.clusters.demo?.nodePools.workers?.vmSize).toBe("Standard_D8s_v5");
-  expect(sized("Standard_D8s_v5")).toEqual(sized("D8s_v5"));
+  expect(sized("Standard_D8s_v5").settings?.clusters).toEqual(sized("D8s_v5").settings?.clusters);
 });

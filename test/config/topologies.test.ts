@@ -2,9 +2,7 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { featureProblems, isOlder } from "../../model/openshift/versions";
-import { layoutOf } from "../../model/cluster/resolve";
-import { clusterWarnings } from "../../model/cluster/warnings";
-import { factsOf } from "../../model/platform/facts";
+import { FEATURES } from "../../model/upstream/releases";
 import { type Config, configOf } from "../support/sandbox";
 import { build, devConfig, idIn, NAT_SUBNET, one, readConfig } from "../support/stack";
 
@@ -18,10 +16,7 @@ const problemsIn = (config: Config) => readConfig(config).problems.map(({ path }
 function warningsOf(config: Config): string[] {
   const { settings, problems } = readConfig(config) as any;
   expect(problems).toEqual([]);
-  const { demo } = settings.clusters;
-  return clusterWarnings(demo, layoutOf("demo", demo, factsOf(settings)), settings).map(
-    ({ path, message }) => `${path}: ${message}`,
-  );
+  return settings.resolved.clusters.demo.problems.map(({ path, message }: any) => `${path}: ${message}`);
 }
 
 describe("a private topology without external DNS", () => {
@@ -73,7 +68,7 @@ describe("patch levels", () => {
     ["5.0.0-ec.3", true],
     [undefined, true],
   ] as const)("a guest of %s can rotate its etcd key: %s", ([guest, can]) => {
-    expect(featureProblems("etcdKeyRotation", "", { guest })).toHaveLength(can ? 0 : 1);
+    expect(featureProblems(FEATURES.etcdKeyRotation, "", { guest })).toHaveLength(can ? 0 : 1);
   });
 
   it("are ordered as numbers, across 4.23 = 5.0", () => {

@@ -13,9 +13,9 @@ import { isStackConfig, stackFileOf } from "../docs/stack-snippets";
 
 const read = (file: string) => readFileSync(join(ROOT, file), "utf8");
 
-it("has the schema and the configuration page that `npm run generate` writes", async () => {
+it("has the argument types, the schema and the configuration page that `npm run generate` writes", async () => {
   const files = Object.entries(await generatedFiles());
-  expect(files).toHaveLength(2);
+  expect(files).toHaveLength(3);
   for (const [path, text] of files) expect(readFileSync(path, "utf8"), "run `npm run generate`").toBe(text);
 });
 
@@ -23,7 +23,9 @@ it("leaves no described setting out of the configuration page", () => {
   const described: string[] = [];
   JSON.stringify(settingsTree(), (key, value) => {
     if (key === "description") described.push(value);
-    return value;
+    // The page describes a file that is given whole, and a map of plain values, in one row.
+    if (key === "additionalProperties" && !value.properties) return undefined;
+    return value?.opaque ? { description: value.description } : value;
   });
   const page = read("docs/configuration.md");
   expect(described.length).toBeGreaterThan(100);
@@ -51,7 +53,7 @@ describe("stack.schema.json", () => {
     [true, POOL, "{ replicas: '3', autoRepair: 'True' }"],
     [true, POOL, "{ labels: { tier: 1, gpu: true }, taints: }"],
     [true, POOL, "upgrade: { maxSurge: 25%, maxUnavailable: 0 }"],
-    [true, POOL, "machineConfigs: { mine: { file: examples/pipelines/operator/stacks.yaml } }"],
+    [true, POOL, "machineConfigs: { mine: { file: test/fixtures/kubelet-config.yaml } }"],
     [true, "clusters.demo", "{ network: , issuer: { type: , signingKey: } }"],
     [true, "clusters.demo", "overrides: { channel: null, configuration: { apiServer: {} } }"],
     [true, "management", "operator: { type: existing, version: 5.0 }"],

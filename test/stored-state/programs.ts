@@ -29,7 +29,7 @@ const components = [
 const workloadIdentities = (first: number) =>
   Object.fromEntries(components.map((component, index) => [component, { clientID: guid(first + index) }]));
 
-const everySetting = {
+export const everySetting = {
   "azure-native:location": "eastus",
   tags: { team: "platform" },
   dns: { baseDomain: "a.example.com", parentZoneId: idIn("shared", "Network/dnszones/example.com") },
@@ -164,7 +164,7 @@ const everySetting = {
   },
 };
 
-const existingResources = {
+export const existingResources = {
   ...place,
   ownKey: key("own"),
   otherKey: key("other"),
@@ -290,8 +290,8 @@ const platformOutput = {
 };
 
 /** Every exported component that `Cluster` and `Platform` do not stand for, constructed by hand. */
-function parts() {
-  const azure = { location: "eastus", tags: { team: "a" } };
+export function parts(tags: Record<string, string> = { team: "a" }) {
+  const azure = { location: "eastus", tags };
   const cluster = { azure, clusterName: "demo", resourceGroup: "demo-identity" };
   const home = { ...cluster, infraId: "demo-1" };
   const publicZone = new library.PublicZone("base", { azure, domain: "example.com", createIn: "dns" });

@@ -1,6 +1,7 @@
 import { signingKeyFault } from "../../oidc/keys";
-import { type Problem, when } from "../../schema/problem";
 import { keysInUse } from "../../oidc/rotation";
+import { isPending, known, type Late } from "../../schema/pending";
+import { type Problem, when } from "../../schema/problem";
 import { type Component, COMPONENTS } from "../../upstream/identities";
 import type { IssuerSettings, WorkloadIdentitiesFile } from "./settings";
 
@@ -45,9 +46,9 @@ export function issuerProblems(
     ...keyProblems,
     ...(issuer.type === "existing"
       ? when(
-          issuer.url.endsWith("/"),
+          known(issuer.url)?.endsWith("/"),
           "url",
-          `"${issuer.url}" ends in a slash, so the API server would advertise a wrong key set address; remove the slash, here and in any credential that trusts it`,
+          `"${known(issuer.url)}" ends in a slash, so the API server would advertise a wrong key set address; remove the slash, here and in any credential that trusts it`,
         )
       : when(
           issuer.publishers.length > 0 && issuer.publishing !== "inPlace",
@@ -66,14 +67,16 @@ export function clientIdsIn(file: WorkloadIdentitiesFile): Partial<Record<Compon
 }
 
 export function existingIdentityProblems(
-  file: WorkloadIdentitiesFile,
+  file: Late<WorkloadIdentitiesFile>,
   needed: readonly Component[],
 ): Problem[] {
+  if (isPending(file)) return [];
   const ids = clientIdsIn(file);
   return needed.flatMap((component, index) => {
-    const twin = needed.slice(0, index).find((other) => ids[other] === ids[component]);
+    const duplicate = needed.slice(0, index).find((other) => ids[other] === ids[component]);
     const message = ids[component]
-      ? twin && `${component} and ${twin} are one identity, so each has the other's rights; give each its own`
+      ? duplicate &&
+        `${component} and ${duplicate} are one identity, so each has the other's rights; give each its own`
       : `has no ${component} identity, which this cluster needs; create it and add its client ID`;
     return when(message, "workloadIdentities", message ?? "");
   });

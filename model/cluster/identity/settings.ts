@@ -1,72 +1,80 @@
 import { z } from "zod";
+import { guid, storageAccount } from "../../azure/fields";
 import { ROTATION_STAGES } from "../../oidc/rotation";
+import { anyText, flag, httpsUrl, integer, lenient, matching } from "../../schema/fields";
+import { defaultVariant, IMMUTABLE_IN_0_1, input, plain, variant } from "../../schema/setting";
 import { cleanText } from "../../schema/text";
-import { anyText, flag, guid, httpsUrl, integer, lenient, matching } from "../../schema/fields";
 import { COMPONENTS } from "../../upstream/identities";
+import { FEATURES } from "../../upstream/releases";
 
-const signingKey = z
-  .strictObject({
-    generation: integer(1, 1000).default(1).describe("The newest key. Raise it by one to start a rotation."),
-    stage: z
-      .enum(ROTATION_STAGES)
-      .default("retire")
-      .describe("`publish` the new key, then `sign` with it, then `retire` the old one: one `up` each."),
-    secrets: z
-      .record(matching(/^[1-9]\d*$/, "a generation; use 1, 2 and so on"), anyText)
-      .default({})
-      .describe("By generation, the name of the secret that holds your own RSA key. Others are generated."),
-  })
-  .prefault({})
-  .describe("Signs the cluster's service account tokens.");
+const signingKey = plain(
+  z
+    .strictObject({
+      generation: plain(
+        integer(1, 1000).default(1),
+        "The number of the newest key. Raise it by one to start a rotation.",
+        { needs: FEATURES.signingKeyRotation },
+      ),
+      stage: plain(
+        z.enum(ROTATION_STAGES).default("retire"),
+        "The stage of a rotation: `publish` the new key, then `sign` with it, then `retire` the old one. Each takes one `up`.",
+      ),
+      secrets: plain(
+        z.record(matching(/^[1-9]\d*$/, "a generation; use 1, 2 and so on"), anyText).default({}),
+        "For each generation, the name of the secret that holds an existing RSA key. Other generations' keys are generated.",
+      ),
+    })
+    .prefault({}),
+  "The key that signs the cluster's service account tokens.",
+);
 
-export const storageAccountSetting = matching(
-  /^[a-z0-9]{3,24}$/,
-  "a storage account's name; use 3 to 24 lower-case letters and digits",
-)
-  .optional()
-  .describe("The storage account's name, unique in all of Azure. Derived when omitted.");
+const publisher = z.strictObject({
+  principalId: plain(guid, "The principal's object ID."),
+  principalType: input(z.enum(["User", "Group", "ServicePrincipal"]), "The principal's type."),
+});
 
 const hosting = {
   signingKey,
-  storageAccount: storageAccountSetting,
-  publishing: z
-    .enum(["replace", "inPlace"])
-    .default("replace")
-    .describe("`inPlace` overwrites the documents with an Entra token, and turns shared keys off."),
-  grantDeployer: flag
-    .default(true)
-    .describe(
-      "With `inPlace`: whoever runs the first `up` gets a blob data role on the documents' container.",
-    ),
-  publishers: z
-    .array(
-      z.strictObject({ principalId: guid, principalType: z.enum(["User", "Group", "ServicePrincipal"]) }),
-    )
-    .max(20)
-    .default([])
-    .describe("With `inPlace`: others who run `up` and hold no blob data role. They get one on the account."),
+  storageAccount: input(
+    storageAccount.optional(),
+    "The storage account's name, which must be unique in all of Azure. When omitted, it is derived.",
+    IMMUTABLE_IN_0_1,
+  ),
+  publishing: plain(
+    z.enum(["replace", "inPlace"]).default("replace"),
+    "How the documents are written. `inPlace` overwrites them with an Entra token, and turns shared keys off.",
+    IMMUTABLE_IN_0_1,
+  ),
+  grantDeployer: plain(
+    flag.default(true),
+    "With `inPlace`, whether the principal that runs the first `up` gets a blob data role on the documents' container.",
+  ),
+  publishers: plain(
+    z.array(publisher).max(20).default([]),
+    "With `inPlace`, other principals that run `up` and hold no blob data role. Each gets one on the storage account.",
+  ),
 };
 
 export const issuerSettings = z.discriminatedUnion("type", [
   z.strictObject({
-    type: z.literal("container").optional().describe("A blob container that anyone can read but not list."),
+    type: defaultVariant("container", "A blob container that anyone can read but not list."),
     ...hosting,
   }),
   z.strictObject({
-    type: z.literal("website").describe("A static website, for where public containers are forbidden."),
+    type: variant("website", "A static website, for subscriptions that forbid public containers."),
     ...hosting,
   }),
   z.strictObject({
-    type: z
-      .literal("existing")
-      .describe("You host the documents, which the stack outputs, and bring the key."),
-    url: httpsUrl.describe("The issuer URL, with no final slash."),
+    type: variant("existing", "You provide the signing key and host the documents, which the stack outputs."),
+    url: input(httpsUrl, "The issuer URL, with no final slash.", IMMUTABLE_IN_0_1),
     signingKey,
   }),
 ]);
+
 export type IssuerSettings = z.output<typeof issuerSettings>;
 
-const clientId = z.object({ clientID: guid });
+const clientId = z.object({ clientID: plain(guid, "The identity's client ID.") });
+const identityOf = (component: string): typeof clientId => plain(clientId, `The identity of ${component}.`);
 /** Upstream's CLI writes an empty client ID for an identity that it did not make. */
 const emptyAsAbsent = (value: unknown): unknown =>
   value === "" || (value as { clientID?: unknown } | undefined)?.clientID === "" ? undefined : value;
@@ -87,39 +95,51 @@ const notJson = ({ input }: { input?: unknown }): string | undefined =>
 
 const workloadIdentitiesFile = z.strictObject(
   {
-    cloudProvider: clientId,
-    nodePoolManagement: clientId,
-    ingress: clientId,
-    imageRegistry: clientId,
-    disk: clientId,
-    file: clientId,
-    network: clientId,
-    controlPlaneOperator: lenient(emptyAsAbsent, clientId.optional()).optional(),
-    kmsClientID: lenient(emptyAsAbsent, guid.optional()).optional(),
+    cloudProvider: identityOf("the cloud controller manager"),
+    nodePoolManagement: identityOf("the Cluster API provider"),
+    ingress: identityOf("the ingress operator"),
+    imageRegistry: identityOf("the image registry"),
+    disk: identityOf("the disk CSI driver"),
+    file: identityOf("the file CSI driver"),
+    network: identityOf("the cloud network config controller"),
+    controlPlaneOperator: plain(
+      lenient(emptyAsAbsent, clientId.optional()).optional(),
+      "The identity of the control plane operator, which Private Link needs.",
+    ),
+    kmsClientID: plain(
+      lenient(emptyAsAbsent, guid.optional()).optional(),
+      "The client ID of the KMS provider's identity, which a vault key needs.",
+    ),
   },
   { error: notJson },
 );
 export type WorkloadIdentitiesFile = z.output<typeof workloadIdentitiesFile>;
 
-export const existingIdentitiesSettings = z.strictObject({
-  workloadIdentities: (
-    lenient(fromJson, workloadIdentitiesFile) as z.ZodType<
-      WorkloadIdentitiesFile,
-      WorkloadIdentitiesFile | string
-    >
-  )
-    .meta({ acceptsFile: true, opaque: true })
-    .describe(
-      "Upstream's `workload-identities.json`, as it is. Their credentials must trust the issuer already.",
-    ),
-  assignRoles: flag.default(true).describe("Whether the stack grants them their roles, until teardown."),
-  principalIds: z
-    .partialRecord(z.enum(COMPONENTS), guid)
-    .default({})
-    .describe("By component. Those omitted are looked up in Microsoft Graph, which takes a permission."),
+const existingIdentities = z.strictObject({
+  workloadIdentities: input(
+    lenient(fromJson, workloadIdentitiesFile).meta({ opaque: true }),
+    "Upstream's `workload-identities.json`, as it is. The identities' federated credentials must already trust the issuer.",
+    { acceptsFile: true },
+  ),
+  assignRoles: plain(
+    flag.default(true),
+    "Whether the stack assigns the identities their roles, which it removes at teardown.",
+  ),
+  principalIds: plain(
+    z.partialRecord(z.enum(COMPONENTS), input(guid, "The identity's principal ID.")).default({}),
+    "The identities' principal IDs, by component. Those omitted are looked up in Microsoft Graph, which needs a permission.",
+  ),
 });
 
-export const rolesSetting = z
-  .enum(["upstream", "narrow"])
-  .default("upstream")
-  .describe("`narrow` has no Contributor, and network rights on the resources alone. Unproven on Azure.");
+export const identitiesSettings = z.strictObject({
+  existing: plain(
+    existingIdentities.optional(),
+    "Existing managed identities. When omitted, they are created.",
+    IMMUTABLE_IN_0_1,
+  ),
+  roles: plain(
+    z.enum(["upstream", "narrow"]).default("upstream"),
+    "Which roles the identities get. `narrow` has no Contributor, and network rights only on the resources themselves. It is unproven on Azure.",
+  ),
+});
+export type IdentitiesSettings = z.output<typeof identitiesSettings>;

@@ -1,9 +1,10 @@
 import { addressCount, contains, overlaps, prefixLength } from "../../azure/cidr";
 import { addressesNeeded, nodesServed } from "../../azure/egress";
 import { isWithinDomain } from "../../azure/names";
-import { type Problem, when } from "../../schema/problem";
 import { partsOf, vnetIdOf } from "../../azure/resource-id";
 import { outsideSubscription } from "../../azure/subscription";
+import { known, type Late, whenKnown } from "../../schema/pending";
+import { type Problem, when } from "../../schema/problem";
 import { RESERVED_SUBNET_ADDRESSES, SMALLEST_SUBNET } from "../../upstream/azure";
 import { DEFAULT_RANGES, RESERVED_RANGES } from "../../upstream/hypershift";
 import type { EgressSettings, NetworkSettings } from "./settings";
@@ -15,10 +16,12 @@ export interface NetworkDemand {
   readonly addresses?: number;
 }
 
-export function subnetCidrOf(network: NetworkSettings): string | undefined {
+export function subnetCidrOf(network: NetworkSettings): Late<string> | undefined {
   if (network.subnetCidr || !isCreated(network)) return network.subnetCidr;
-  const prefix = Math.max(prefixLength(network.vnetCidr), prefixLength(DEFAULT_RANGES.subnetCidr));
-  return network.vnetCidr.replace(/\d+$/, String(prefix));
+  const smallest = prefixLength(DEFAULT_RANGES.subnetCidr);
+  return whenKnown(network.vnetCidr, (range) =>
+    range.replace(/\d+$/, String(Math.max(prefixLength(range), smallest))),
+  );
 }
 
 export function isCreated(
@@ -27,15 +30,17 @@ export function isCreated(
   return (network.type ?? "created") === "created";
 }
 
-export function existingVnetId(network: NetworkSettings): string | undefined {
-  if (network.type === "existingSubnet") return vnetIdOf(network.subnetId);
+export function existingVnetId(network: NetworkSettings): Late<string> | undefined {
+  if (network.type === "existingSubnet") return whenKnown(network.subnetId, vnetIdOf);
   return network.type === "existingVnet" ? network.vnetId : undefined;
 }
 
-export function outboundRuleOf(
-  egress: EgressSettings,
-  nodes: number,
-): { readonly addresses: number; readonly portsPerNode: number } | undefined {
+export interface OutboundRule {
+  readonly addresses: number;
+  readonly portsPerNode: number;
+}
+
+export function outboundRuleOf(egress: EgressSettings, nodes: number): OutboundRule | undefined {
   if (!("portsPerNode" in egress)) return undefined;
   const { portsPerNode, addresses = addressesNeeded(nodes, portsPerNode) } = egress;
   return { addresses, portsPerNode };
@@ -43,8 +48,8 @@ export function outboundRuleOf(
 
 export function networkProblems(network: NetworkSettings, demand: NetworkDemand, domain?: string): Problem[] {
   const { nodes, addresses = nodes } = demand;
-  const { clusterCidr, hostPrefix, privateZoneId } = network;
-  const subnetCidr = subnetCidrOf(network);
+  const { clusterCidr, hostPrefix } = network;
+  const [subnetCidr, privateZoneId] = [known(subnetCidrOf(network)), known(network.privateZoneId)];
   const podSubnets = Math.floor(2 ** (hostPrefix - prefixLength(clusterCidr)));
   const rule = outboundRuleOf(network.egress, nodes);
   const zone = privateZoneId && partsOf(privateZoneId).name.toLowerCase();
@@ -74,9 +79,10 @@ export function networkProblems(network: NetworkSettings, demand: NetworkDemand,
 export function subnetProblems(
   path: string,
   cidr: string,
-  { vnetCidr }: NetworkSettings,
+  network: NetworkSettings,
   needed: number,
 ): Problem[] {
+  const vnetCidr = known(network.vnetCidr);
   const usable = prefixLength(cidr) > SMALLEST_SUBNET ? 0 : addressCount(cidr) - RESERVED_SUBNET_ADDRESSES;
   const fitting = Math.min(SMALLEST_SUBNET, 32 - Math.ceil(Math.log2(needed + RESERVED_SUBNET_ADDRESSES)));
   return [
@@ -100,7 +106,7 @@ function overlapProblems(network: NetworkSettings): Problem[] {
     [network.vnetCidr ? "vnetCidr" : "subnetCidr"]: network.vnetCidr ?? network.subnetCidr,
     clusterCidr: network.clusterCidr,
     serviceCidr: network.serviceCidr,
-  }).filter((range): range is [string, string] => range[1] !== undefined);
+  }).filter((range): range is [string, string] => typeof range[1] === "string");
   return ranges.flatMap(([path, cidr], index) =>
     [...(path === "hub.cidr" ? [] : Object.entries(RESERVED_RANGES)), ...ranges.slice(0, index)]
       .filter(([, other]) => overlaps(cidr, other))
@@ -109,26 +115,6 @@ function overlapProblems(network: NetworkSettings): Problem[] {
         message: `${cidr} overlaps ${what} (${other}); choose a range outside it`,
       })),
   );
-}
-
-export function zoneProblems(
-  domain: string,
-  zone: { resourceGroup?: string; parentZoneId?: string },
-): Problem[] {
-  if (!zone.parentZoneId) return [];
-  const parent = partsOf(zone.parentZoneId).name.toLowerCase();
-  return [
-    ...when(
-      zone.resourceGroup,
-      "parentZoneId",
-      "has no effect on a zone that exists already; remove it, or remove resourceGroup to have the zone created",
-    ),
-    ...when(
-      domain === parent || !isWithinDomain(domain, parent),
-      "parentZoneId",
-      `the zone ${parent} is not a parent of ${domain}; name one that is, or remove this setting`,
-    ),
-  ];
 }
 
 /** The cluster takes only names from these IDs, and looks for them in its own subscription. */

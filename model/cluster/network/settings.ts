@@ -1,107 +1,139 @@
 import { z } from "zod";
-import { cidr, domain, flag, groupName, integer, resourceId } from "../../schema/fields";
+import { cidr, resourceId } from "../../azure/fields";
+import { flag, integer } from "../../schema/fields";
+import { defaultVariant, IMMUTABLE_IN_0_1, input, plain, variant } from "../../schema/setting";
 import { NAT_GATEWAY_ADDRESSES, SNAT_PORTS_PER_ADDRESS } from "../../upstream/azure";
 import { DEFAULT_HOST_PREFIX, DEFAULT_PORTS_PER_NODE, DEFAULT_RANGES } from "../../upstream/hypershift";
 
-export const zoneFields = {
-  resourceGroup: groupName.optional().describe("Where the zone is. Without it the stack creates the zone."),
-  parentZoneId: resourceId("publicZone")
-    .optional()
-    .describe(
-      "The zone that delegates to a created one. Without it, delegate to the name servers in the outputs.",
-    ),
-};
-
-export const dnsSettings = z.strictObject({
-  baseDomain: domain.describe("The public zone. A cluster's applications are under `apps.NAME.baseDomain`."),
-  ...zoneFields,
-});
-export type DnsSettings = z.output<typeof dnsSettings>;
+const EGRESS = "How the nodes reach the internet.";
 
 const loadBalancerEgress = z.strictObject({
-  type: z.literal("loadBalancer").optional().describe("An outbound rule on the cluster's load balancer."),
-  addresses: integer(1, 100)
-    .optional()
-    .describe(
-      "Fixed at creation, so leave room to grow. By default, enough for the pools' maximum plus surge.",
-    ),
-  portsPerNode: integer(8, SNAT_PORTS_PER_ADDRESS)
-    .refine((ports) => ports % 8 === 0, "is not a multiple of 8, which Azure requires; round it")
-    .default(DEFAULT_PORTS_PER_NODE)
-    .describe("Outbound ports for each node."),
+  type: defaultVariant("loadBalancer", "An outbound rule on the cluster's load balancer."),
+  addresses: plain(
+    integer(1, 100).optional(),
+    "The number of public IP addresses. Leave room to grow. When omitted, it is enough for the pools' maximum size plus surge.",
+    {
+      ...IMMUTABLE_IN_0_1,
+      remedy:
+        "by naming the deployed number here: unless it is given, it follows the pools' sizes. The load balancer cannot be updated safely",
+    },
+  ),
+  portsPerNode: plain(
+    integer(8, SNAT_PORTS_PER_ADDRESS)
+      .refine((ports) => ports % 8 === 0, "is not a multiple of 8, which Azure requires; round it")
+      .default(DEFAULT_PORTS_PER_NODE),
+    "The number of SNAT ports for each node.",
+    IMMUTABLE_IN_0_1,
+  ),
 });
 
-const egress = z
-  .discriminatedUnion("type", [
-    loadBalancerEgress,
-    z.strictObject({
-      type: z.literal("natGateway").describe("A NAT gateway on the subnets."),
-      addresses: integer(1, NAT_GATEWAY_ADDRESSES).default(1).describe("Can change later."),
+const egress = z.discriminatedUnion("type", [
+  loadBalancerEgress,
+  z.strictObject({
+    type: variant("natGateway", "A NAT gateway on the subnets."),
+    addresses: plain(
+      integer(1, NAT_GATEWAY_ADDRESSES).default(1),
+      "The number of public IP addresses, which can change later.",
+    ),
+  }),
+  z.strictObject({
+    type: variant("routeTable", "An existing route table, such as one that leads to a firewall."),
+    routeTableId: input(resourceId("routeTable"), "The route table to attach to the subnets.", {
+      scope: true,
     }),
-    z.strictObject({
-      type: z.literal("routeTable").describe("Your route table, such as one that leads to a firewall."),
-      routeTableId: resourceId("routeTable").describe("Attached to the subnets."),
-    }),
-  ])
-  .prefault({})
-  .describe("How the nodes reach the internet.");
+  }),
+]);
 
-const securityGroupId = resourceId("securityGroup");
-const subnetCidr = cidr.describe("The nodes' subnet.");
+const existingId = { ...IMMUTABLE_IN_0_1, scope: true } as const;
 const ownSubnet = {
-  securityGroupId: securityGroupId.optional().describe("Your network security group. Created when omitted."),
-  egress,
+  securityGroupId: input(
+    resourceId("securityGroup").optional(),
+    "An existing network security group. When omitted, one is created.",
+    existingId,
+  ),
+  egress: plain(egress.prefault({}), EGRESS, IMMUTABLE_IN_0_1),
 };
 const everyNetwork = {
-  clusterCidr: cidr.default(DEFAULT_RANGES.clusterCidr).describe("The pods' range."),
-  hostPrefix: integer(16, 28).default(DEFAULT_HOST_PREFIX).describe("The size of each node's share of it."),
-  serviceCidr: cidr.default(DEFAULT_RANGES.serviceCidr).describe("The services' range."),
-  privateZoneId: resourceId("privateZone")
-    .optional()
-    .describe("Your private zone for the cluster's domain. If the VNet is yours too, link the two yourself."),
+  clusterCidr: plain(
+    cidr.default(DEFAULT_RANGES.clusterCidr),
+    "The address range of the pods.",
+    IMMUTABLE_IN_0_1,
+  ),
+  hostPrefix: plain(
+    integer(16, 28).default(DEFAULT_HOST_PREFIX),
+    "The prefix length of each node's share of the pods' range.",
+    IMMUTABLE_IN_0_1,
+  ),
+  serviceCidr: plain(
+    cidr.default(DEFAULT_RANGES.serviceCidr),
+    "The address range of the services.",
+    IMMUTABLE_IN_0_1,
+  ),
+  privateZoneId: input(
+    resourceId("privateZone").optional(),
+    "An existing private DNS zone for the cluster's domain. If the VNet exists too, link the two yourself. When omitted, a zone is created.",
+    existingId,
+  ),
 };
-const knownVnetCidr = cidr.optional().describe("The VNet's range, so that it can be checked for overlaps.");
+const knownVnetCidr = input(
+  cidr.optional(),
+  "The VNet's address range, so that it can be checked for overlaps.",
+);
+
+const hub = z.strictObject({
+  vnetId: input(resourceId("vnet"), "The hub VNet."),
+  cidr: knownVnetCidr,
+  useRemoteGateways: input(
+    flag.default(false),
+    "Whether the cluster reaches other networks through the hub's gateway.",
+  ),
+  peerBack: plain(
+    flag.default(true),
+    "Whether the hub's side of the peering is created too. The hub must then be in this subscription.",
+  ),
+});
 
 export const networkSettings = z.discriminatedUnion("type", [
   z.strictObject({
-    type: z.literal("created").optional().describe("A new VNet."),
-    vnetCidr: cidr.default(DEFAULT_RANGES.vnetCidr).describe("The VNet's range."),
-    subnetCidr: cidr.optional().describe("The nodes' subnet. The VNet's first /24 when omitted."),
-    hub: z
-      .strictObject({
-        vnetId: resourceId("vnet").describe("The hub to peer with."),
-        cidr: knownVnetCidr,
-        useRemoteGateways: flag.default(false).describe("Reach other networks through the hub's gateway."),
-        peerBack: flag
-          .default(true)
-          .describe("Also create the hub's side, which must be in this subscription."),
-      })
-      .optional()
-      .describe("Peers the VNet with a hub."),
+    type: defaultVariant("created", "A VNet and a subnet are created."),
+    vnetCidr: input(cidr.default(DEFAULT_RANGES.vnetCidr), "The VNet's address range.", IMMUTABLE_IN_0_1),
+    subnetCidr: input(
+      cidr.optional(),
+      "The address range of the nodes' subnet. When omitted, it is the VNet's first /24.",
+      IMMUTABLE_IN_0_1,
+    ),
+    hub: plain(hub.optional(), "Peers the VNet with a hub VNet."),
     ...ownSubnet,
     ...everyNetwork,
   }),
   z.strictObject({
-    type: z.literal("existingVnet").describe("A new subnet in your VNet."),
-    vnetId: resourceId("vnet").describe("Your VNet."),
+    type: variant("existingVnet", "A subnet is created in an existing VNet."),
+    vnetId: input(resourceId("vnet"), "The existing VNet.", existingId),
     vnetCidr: knownVnetCidr,
-    subnetCidr,
+    subnetCidr: input(cidr, "The address range of the nodes' subnet.", IMMUTABLE_IN_0_1),
     ...ownSubnet,
     ...everyNetwork,
   }),
   z.strictObject({
-    type: z.literal("existingSubnet").describe("Your subnet, as it is."),
-    subnetId: resourceId("subnet").describe("Your subnet, for the nodes."),
-    securityGroupId: securityGroupId.describe("The network security group that is on that subnet."),
+    type: variant("existingSubnet", "An existing subnet is used as it is."),
+    subnetId: input(resourceId("subnet"), "The existing subnet for the nodes.", existingId),
+    securityGroupId: input(
+      resourceId("securityGroup"),
+      "The network security group that is attached to the subnet.",
+      existingId,
+    ),
     vnetCidr: knownVnetCidr,
-    subnetCidr: cidr.optional().describe("The subnet's range, so that its size can be checked."),
-    egress: z
-      .discriminatedUnion("type", [
-        loadBalancerEgress,
-        z.strictObject({ type: z.literal("existing").describe("The subnet has its own way out.") }),
-      ])
-      .prefault({})
-      .describe("How the nodes reach the internet."),
+    subnetCidr: input(cidr.optional(), "The subnet's address range, so that its size can be checked."),
+    egress: plain(
+      z
+        .discriminatedUnion("type", [
+          loadBalancerEgress,
+          z.strictObject({ type: variant("existing", "The subnet already has egress.") }),
+        ])
+        .prefault({}),
+      EGRESS,
+      IMMUTABLE_IN_0_1,
+    ),
     ...everyNetwork,
   }),
 ]);

@@ -1,27 +1,12 @@
 import { z } from "zod";
-import { parseResourceId, canonicalId } from "../../azure/resource-id";
-import {
-  cidr,
-  dnsLabel,
-  document,
-  duration,
-  flag,
-  httpsUrl,
-  integer,
-  labelKey,
-  labelValue,
-  lenient,
-  mapOf,
-  matching,
-  release,
-  resourceId,
-  setOf,
-  taintEffect,
-} from "../../schema/fields";
-import { either, patchOf } from "../../schema/shapes";
-import { MAX_ID_LENGTHS } from "../../upstream/hypershift";
-import type { NodePoolSpec } from "../../upstream/specs";
+import { cidr, resourceId } from "../../azure/fields";
+import { canonicalId, parseResourceId } from "../../azure/resource-id";
+import { dnsLabel, duration, labelKey, labelValue, release, taintEffect } from "../../openshift/fields";
 import { readManifests } from "../../openshift/manifests";
+import { document, flag, httpsUrl, integer, lenient, mapOf, matching, setOf } from "../../schema/fields";
+import { defaultVariant, IMMUTABLE_IN_0_1, input, plain, variant } from "../../schema/setting";
+import { exclusive, patchOf } from "../../schema/shapes";
+import { MAX_ID_LENGTHS } from "../../upstream/hypershift";
 
 const MAX_NODES = 2000;
 const ZONES = ["1", "2", "3"] as const;
@@ -38,61 +23,101 @@ const countOrPercent = z.union([
 
 const vmImage = z.discriminatedUnion("type", [
   z.strictObject({
-    type: z.literal("release").optional().describe("The marketplace image that the release names."),
-    generation: z.enum(["Gen1", "Gen2"]).default("Gen2").describe("The Hyper-V generation."),
-  }),
-  z.strictObject({
-    type: z.literal("marketplace").describe("A marketplace image of your choice."),
-    publisher: matching(
-      /^[a-z0-9][a-z0-9_-]{2,49}$/,
-      "a publisher; use 3 to 50 lower-case letters, digits, - and _",
-    ),
-    offer: matching(/^[\w.-]{1,255}$/, "an offer; copy it from `az vm image list`"),
-    sku: matching(/^[a-z0-9_-]{1,255}$/, "a SKU; use lower-case letters, digits, - and _"),
-    version: matching(
-      /^(?=.{1,32}$)(\d+\.\d+\.\d+|latest)$/,
-      "an image version; use three numbers, or latest",
+    type: defaultVariant("release", "The marketplace image that the release names."),
+    generation: input(
+      z.enum(["Gen1", "Gen2"]).default("Gen2"),
+      "The Hyper-V generation. The operator writes the image that it chose into the spec, so this is immutable too.",
     ),
   }),
   z.strictObject({
-    type: z.literal("gallery").describe("Your own image. Node pool management gets to read it."),
-    id: matching(
-      /^(?=.{1,255}$)\/(subscriptions\/[\w-]+\/resourceGroups\/[\w().-]+\/providers\/Microsoft\.Compute|(community|shared)Galleries)\/\S+$/i,
-      "an image's ID of at most 255 characters; give it whole, from /subscriptions/ or /CommunityGalleries/",
-      (text) => (parseResourceId(text)?.resourceGroup ? canonicalId(text) : text),
+    type: variant("marketplace", "A marketplace image of your choice."),
+    publisher: input(
+      matching(/^[a-z0-9][a-z0-9_-]{2,49}$/, "a publisher; use 3 to 50 lower-case letters, digits, - and _"),
+      "The image's publisher.",
+    ),
+    offer: input(
+      matching(/^[\w.-]{1,255}$/, "an offer; copy it from `az vm image list`"),
+      "The image's offer.",
+    ),
+    sku: input(
+      matching(/^[a-z0-9_-]{1,255}$/, "a SKU; use lower-case letters, digits, - and _"),
+      "The image's SKU.",
+    ),
+    version: input(
+      matching(/^(?=.{1,32}$)(\d+\.\d+\.\d+|latest)$/, "an image version; use three numbers, or latest"),
+      "The image's version.",
+    ),
+  }),
+  z.strictObject({
+    type: variant("gallery", "An image of your own."),
+    id: input(
+      matching(
+        /^(?=.{1,255}$)\/(subscriptions\/[\w-]+\/resourceGroups\/[\w().-]+\/providers\/Microsoft\.Compute|(community|shared)Galleries)\/\S+$/i,
+        "an image's ID of at most 255 characters; give it whole, from /subscriptions/ or /CommunityGalleries/",
+        (text) => (parseResourceId(text)?.resourceGroup ? canonicalId(text) : text),
+      ),
+      "The image's ID. The Cluster API provider's identity gets the Reader role on it.",
+      { scope: true },
     ),
   }),
 ]);
 
 const osDisk = z.strictObject({
-  sizeGiB: integer(16, 32_767).default(120).describe("In GiB."),
-  type: z
-    .enum(["Premium_LRS", "StandardSSD_LRS", "Standard_LRS"], {
-      error: ({ input }) =>
-        input === "UltraSSD_LRS" || input === "PremiumV2_LRS"
-          ? `"${input}" cannot hold an operating system, so no VM would boot; use Premium_LRS, StandardSSD_LRS or Standard_LRS`
-          : undefined,
-    })
-    .optional()
-    .describe("`Premium_LRS` when omitted, or `Standard_LRS` for an ephemeral disk, which takes no other."),
-  ephemeral: flag.default(false).describe("On the VM's own disk, which its size must have."),
-  encryptionSetId: resourceId("diskEncryptionSet")
-    .optional()
-    .describe("The components that need it get to read it."),
+  sizeGiB: input(integer(16, 32_767).default(120), "The disk's size in GiB."),
+  type: input(
+    z
+      .enum(["Premium_LRS", "StandardSSD_LRS", "Standard_LRS"], {
+        error: ({ input }) =>
+          input === "UltraSSD_LRS" || input === "PremiumV2_LRS"
+            ? `"${input}" cannot hold an operating system, so no VM would boot; use Premium_LRS, StandardSSD_LRS or Standard_LRS`
+            : undefined,
+      })
+      .optional(),
+    "The disk's storage account type. When omitted, it is `Premium_LRS`, or `Standard_LRS` for an ephemeral disk, which takes no other.",
+  ),
+  ephemeral: input(
+    flag.default(false),
+    "Whether the disk is ephemeral, which needs a VM size that has a local disk.",
+  ),
+  encryptionSetId: input(
+    resourceId("diskEncryptionSet").optional(),
+    "A disk encryption set. The identities that need it get the Reader role on it.",
+    { scope: true },
+  ),
 });
 
 const upgrade = z.discriminatedUnion("type", [
   z.strictObject({
-    type: z.literal("replace").optional().describe("New nodes replace the old, a few at a time."),
-    maxSurge: countOrPercent.default(1).describe("Extra nodes during an update."),
-    maxUnavailable: countOrPercent.default(0).describe("Nodes that may be out of service at once."),
+    type: defaultVariant("replace", "New nodes replace the old ones, a few at a time."),
+    maxSurge: input(countOrPercent.default(1), "How many extra nodes may exist during an update."),
+    maxUnavailable: input(countOrPercent.default(0), "How many nodes may be out of service at once."),
   }),
-  z.strictObject({ type: z.literal("onDelete").describe("A node is replaced only when you delete it.") }),
+  z.strictObject({ type: variant("onDelete", "A node is replaced only when you delete it.") }),
   z.strictObject({
-    type: z.literal("inPlace").describe("Nodes are updated and rebooted. Fixed at creation."),
-    maxUnavailable: countOrPercent.default(1).describe("Nodes that are updated at once."),
+    type: variant("inPlace", "Nodes are updated and rebooted."),
+    maxUnavailable: input(countOrPercent.default(1), "How many nodes are updated at once."),
   }),
 ]);
+
+const bootDiagnostics = z.discriminatedUnion("type", [
+  z.strictObject({ type: defaultVariant("managed", "Azure stores them.") }),
+  z.strictObject({ type: variant("disabled", "They are not stored.") }),
+  z.strictObject({
+    type: variant("storageAccount", "They are stored in your storage account."),
+    url: input(httpsUrl, "The account's blob endpoint."),
+  }),
+]);
+
+const autoscaling = z.strictObject({
+  min: plain(integer(0, MAX_NODES), "The smallest number of nodes. 0 needs `management.scaleFromZero`."),
+  max: plain(integer(1, MAX_NODES), "The largest number of nodes."),
+});
+
+const taint = z.strictObject({
+  key: plain(labelKey, "The taint's key."),
+  value: plain(labelValue.optional(), "The taint's value."),
+  effect: plain(taintEffect, "What happens to pods that do not tolerate the taint."),
+});
 
 const manifest = document((text) => {
   const read = readManifests(text);
@@ -100,67 +125,80 @@ const manifest = document((text) => {
   return read.objects.length === 0 ? "is empty; give a manifest, or remove this entry" : undefined;
 });
 /** The CRD takes ten of each kind. */
-const manifests = mapOf(dnsLabel(30), manifest, 10).default({});
+const manifests = mapOf(
+  dnsLabel(30),
+  input(manifest, "A manifest in YAML or JSON.", { acceptsFile: true }),
+  10,
+).default({});
+
+const vmSize = matching(
+  /^(?=.{1,255}$)(Standard_|Basic_)?[A-Z]+\d+(-\d+)?[abdilmptsCNP]*(_[A-Z]*\d+[A-Z]*)?(_v\d+)?$/,
+  "a VM size that HyperShift's CRD accepts; write it like Standard_D4s_v5, in that letter case",
+  // The portal shows a size without its tier. The CRD takes that, but Azure's API knows only the whole name.
+  (text) => text.replace(/^(?=[A-Z]+\d)/, "Standard_"),
+);
 
 const poolFields = z.strictObject({
-  replicas: integer(0, MAX_NODES)
-    .optional()
-    .describe("Nodes in each zone. 2 when `autoscaling` is omitted too."),
-  autoscaling: z
-    .strictObject({ min: integer(0, MAX_NODES), max: integer(1, MAX_NODES) })
-    .optional()
-    .describe("Bounds for each zone. A `min` of 0 needs `management.scaleFromZero`."),
-  release: release.optional().describe("Holds the pool back. The cluster's release when omitted."),
-  arch: z
-    .enum(["amd64", "arm64"])
-    .default("amd64")
-    .describe("The processors' architecture, which `vmSize` must have."),
-  vmSize: matching(
-    /^(?=.{1,255}$)(Standard_|Basic_)?[A-Z]+\d+(-\d+)?[abdilmptsCNP]*(_[A-Z]*\d+[A-Z]*)?(_v\d+)?$/,
-    "a VM size that HyperShift's CRD accepts; write it like Standard_D4s_v5, in that letter case",
-    // The portal shows a size without its tier. The CRD takes that, but Azure's API knows only the whole name.
-    (text) => text.replace(/^(?=[A-Z]+\d)/, "Standard_"),
-  )
-    .optional()
-    .describe("`Standard_D4s_v5` when omitted, or `Standard_D4ps_v5` on arm64."),
-  zones: setOf(zone, 3).default([]).describe("One NodePool is made for each."),
-  image: vmImage.prefault({}).describe("What the VMs boot from."),
-  osDisk: osDisk.prefault({}).describe("The operating system's disk."),
-  encryptionAtHost: flag
-    .default(false)
-    .describe("Needs the subscription's EncryptionAtHost feature, which `doctor` checks."),
-  bootDiagnostics: z
-    .discriminatedUnion("type", [
-      z.strictObject({ type: z.literal("managed").optional().describe("Stored by Azure.") }),
-      z.strictObject({ type: z.literal("disabled").describe("Not stored.") }),
-      z.strictObject({
-        type: z.literal("storageAccount").describe("Stored in your account."),
-        url: httpsUrl.describe("The account's blob endpoint."),
-      }),
-    ])
-    .prefault({})
-    .describe("Where the VMs' serial logs go."),
-  subnetCidr: cidr.optional().describe("Creates a subnet for this pool alone."),
-  subnetId: resourceId("subnet", MAX_ID_LENGTHS.subnet)
-    .optional()
-    .describe("Your subnet in the cluster's VNet, with the cluster's security group."),
-  labels: mapOf(labelKey, labelValue, 100).default({}).describe("Set on the nodes."),
-  taints: z
-    .array(z.strictObject({ key: labelKey, value: labelValue.optional(), effect: taintEffect }))
-    .max(50)
-    .default([])
-    .describe("Set on the nodes."),
-  upgrade: upgrade.prefault({}).describe("How nodes take a new release or configuration."),
-  autoRepair: flag.default(false).describe("Replaces nodes that stay unhealthy."),
-  drainTimeout: duration.prefault("30m").describe("`0s` waits without limit, which can hang a teardown."),
-  volumeDetachTimeout: duration
-    .prefault("10m")
-    .describe("How long a node's removal waits for its volumes to detach."),
-  machineConfigs: manifests.describe("MachineConfig, KubeletConfig and the like, by a name of your choice."),
-  tuningConfigs: manifests.describe("Tuned and PerformanceProfile manifests, by a name of your choice."),
-  timeout: duration.prefault("2h").describe("How long `up` waits for the nodes."),
-  overrides: patchOf<NodePoolSpec>("NodePool"),
+  replicas: input(
+    integer(0, MAX_NODES).optional(),
+    "The number of nodes in each zone. When `autoscaling` is omitted too, it is 2.",
+  ),
+  autoscaling: input(autoscaling.optional(), "The autoscaler's bounds for each zone."),
+  release: plain(
+    release.optional(),
+    "An older release to hold the pool back on. When omitted, it is the cluster's release.",
+  ),
+  arch: input(
+    z.enum(["amd64", "arm64"]).default("amd64"),
+    "The processor architecture, which must match `vmSize`.",
+    IMMUTABLE_IN_0_1,
+  ),
+  vmSize: input(
+    vmSize.optional(),
+    "The VM size. When omitted, it is `Standard_D4s_v5`, or `Standard_D4ps_v5` on arm64.",
+  ),
+  zones: plain(setOf(zone, 3).default([]), "The availability zones. One NodePool is created for each."),
+  image: plain(vmImage.prefault({}), "The image that the VMs boot from.", IMMUTABLE_IN_0_1),
+  osDisk: plain(osDisk.prefault({}), "The OS disk."),
+  encryptionAtHost: input(
+    flag.default(false),
+    "Whether the VMs use encryption at host. It needs the subscription's EncryptionAtHost feature, which `doctor` checks.",
+  ),
+  bootDiagnostics: plain(bootDiagnostics.prefault({}), "Where the VMs' serial logs are stored."),
+  subnetCidr: input(
+    cidr.optional(),
+    "The address range of a subnet to create for this pool alone.",
+    IMMUTABLE_IN_0_1,
+  ),
+  subnetId: input(
+    resourceId("subnet", MAX_ID_LENGTHS.subnet).optional(),
+    "An existing subnet in the cluster's VNet, with the cluster's network security group.",
+    IMMUTABLE_IN_0_1,
+  ),
+  labels: input(mapOf(labelKey, labelValue, 100).default({}), "Labels for the nodes."),
+  taints: input(z.array(taint).max(50).default([]), "Taints for the nodes."),
+  upgrade: plain(
+    upgrade.prefault({}),
+    "How nodes take a new release or configuration. `replace` and `onDelete` count as one type, so a pool can move between them.",
+    IMMUTABLE_IN_0_1,
+  ),
+  autoRepair: input(flag.default(false), "Whether nodes that stay unhealthy are replaced."),
+  drainTimeout: input(
+    duration.prefault("30m"),
+    "How long a node's removal waits for it to drain. `0s` waits without limit, which can hang a teardown.",
+  ),
+  volumeDetachTimeout: input(
+    duration.prefault("10m"),
+    "How long a node's removal waits for its volumes to detach.",
+  ),
+  machineConfigs: plain(
+    manifests,
+    "MachineConfig, KubeletConfig and similar manifests, by a name of your choice.",
+  ),
+  tuningConfigs: plain(manifests, "Tuned and PerformanceProfile manifests, by a name of your choice."),
+  timeout: plain(duration.prefault("2h"), "How long `up` waits for the nodes."),
+  overrides: patchOf("NodePool"),
 });
 
-export const poolSettings = either(either(poolFields, "replicas", "autoscaling"), "subnetCidr", "subnetId");
+export const poolSettings = exclusive(poolFields, ["replicas", "autoscaling"], ["subnetCidr", "subnetId"]);
 export type PoolSettings = z.output<typeof poolSettings>;

@@ -1,6 +1,7 @@
 /** What follows from a pool's settings alone. */
 import { withSurge } from "../../azure/egress";
 import { fitName } from "../../azure/names";
+import { known, type Late, whenKnown } from "../../schema/pending";
 import { DEFAULT_VM_SIZES, MAX_NODE_POOL_NAME } from "../../upstream/hypershift";
 import type { PoolSettings, Zone } from "./settings";
 
@@ -14,19 +15,19 @@ export function nodePoolName(cluster: string, pool: string, zone: Zone | undefin
   return fitName([cluster, pool, zone].filter(Boolean).join("-"), MAX_NODE_POOL_NAME);
 }
 
-export function replicasOf(pool: PoolSettings): number | undefined {
+export function replicasOf(pool: PoolSettings): Late<number> | undefined {
   return pool.autoscaling ? undefined : (pool.replicas ?? DEFAULT_REPLICAS);
 }
 
-export function vmSizeOf(pool: PoolSettings): string {
-  return pool.vmSize ?? DEFAULT_VM_SIZES[pool.arch];
+export function vmSizeOf(pool: PoolSettings): Late<string> {
+  return pool.vmSize ?? whenKnown(pool.arch, (arch) => DEFAULT_VM_SIZES[arch]);
 }
 
-/** The most nodes that these pools can have at once: their maximum, in the middle of a rolling update. */
+/** The most nodes that these pools can have at once: their maximum, in the middle of a rolling update. A pending size counts as 0. */
 export function peakNodes(pools: readonly PoolSettings[]): number {
   return pools.reduce((total, pool) => {
-    const size = pool.autoscaling?.max ?? replicasOf(pool) ?? 0;
-    const surge = "maxSurge" in pool.upgrade ? pool.upgrade.maxSurge : 0;
+    const size = known(pool.autoscaling)?.max ?? known(replicasOf(pool)) ?? 0;
+    const surge = "maxSurge" in pool.upgrade ? (known(pool.upgrade.maxSurge) ?? 0) : 0;
     return total + withSurge(size, surge) * zonesOf(pool).length;
   }, 0);
 }

@@ -1,13 +1,10 @@
 /** Roles and scopes as users write them. */
-import { type Problem, when } from "../../schema/problem";
 import { formatResourceId, GUID, parseResourceId } from "../../azure/resource-id";
-import type { Grant } from "../../../components/identity/grants";
 import { checkedText, type Field } from "../../schema/fields";
-import type { Scope } from "../../../components/azure/context";
+import { isPending, type Late } from "../../schema/pending";
+import { type Problem, when } from "../../schema/problem";
 import { SCOPE_NAMES, type ScopeName } from "../../upstream/identities";
 import { findRole } from "../../upstream/roles";
-
-export type NamedScopes = Readonly<Partial<Record<ScopeName, Scope>>>;
 
 /** A scope, and the setting that names it. */
 export interface ScopeUse {
@@ -54,18 +51,21 @@ export const anyScope = scopeField(
   "/subscriptions/ or /providers/Microsoft.Management/",
 );
 
-/** Keyed by the whole ID: any shorter form could stand for two scopes. Undefined for a name that `named` lacks. */
-export function scopeOf(scope: string, named: NamedScopes = {}): Scope | undefined {
-  return isScopeName(scope) ? named[scope] : { key: scope.toLowerCase(), id: scope };
-}
-
-/** Keyed by GUID, so that respelling a role keeps its assignment. */
-export function grantOf(guid: string, scope: Scope): Grant {
-  return { role: { key: guid, guid }, scope };
-}
-
-export function unknownScopeProblems(uses: readonly ScopeUse[], named: NamedScopes | undefined): Problem[] {
+/** `named` has a key for each name that stands for a scope. */
+export function unknownScopeProblems(
+  uses: readonly ScopeUse[],
+  named: Partial<Record<ScopeName, unknown>> = {},
+): Problem[] {
   return uses.flatMap(({ path, scope }) =>
-    when(!scopeOf(scope, named), path, `${scope} is not among \`scopes\`; add it there, or give an ID here`),
+    when(
+      isScopeName(scope) && !named[scope],
+      path,
+      `${scope} is not among \`scopes\`; add it there, or give an ID here`,
+    ),
   );
+}
+
+/** The known ones among `scopes`, as uses by the setting at `path`. */
+export function usesAt(path: string, scopes: readonly Late<string>[] = []): ScopeUse[] {
+  return scopes.flatMap((scope) => (isPending(scope) ? [] : { path, scope }));
 }

@@ -1,18 +1,19 @@
 /** Decides which requests are answered and how, and finds all that is wrong with them. */
 import type { Manifest } from "../../openshift/manifests";
-import { type Problem, under, when } from "../../schema/problem";
 import { show, unknownKeyMessage } from "../../schema/messages";
+import type { Late } from "../../schema/pending";
+import { asWarnings, type Problem, under, when } from "../../schema/problem";
 import { CREDENTIALS_PER_IDENTITY } from "../../upstream/azure";
 import { FURTHER_SCOPES, HYPERSHIFT_SECRETS } from "../../upstream/workloads";
-import { FIND_ROLE, roleGuidOf, type ScopeUse } from "./access";
+import { FIND_ROLE, roleGuidOf, type ScopeUse, usesAt } from "./access";
 import { annotationOf, type CredentialsRequest, readRequest, reasonToSkip } from "./request";
 import { findRequests, type Skipped } from "./request-files";
 import { MAX_REQUESTS, type SourceSettings } from "./settings";
 
 /** A request with its settings applied. Its `roles` are GUIDs. */
 export interface Answer extends CredentialsRequest {
-  readonly scopes: readonly string[];
-  readonly audience: string;
+  readonly scopes: readonly Late<string>[];
+  readonly audience: Late<string>;
 }
 
 /** Paths start at the index of a source. */
@@ -32,11 +33,11 @@ export function planRequests(sources: readonly SourceSettings[], baseDir = proce
 }
 
 export function scopesIn(sources: readonly SourceSettings[]): ScopeUse[] {
-  const uses = (path: string, scopes: readonly string[] = []): ScopeUse[] =>
-    scopes.map((scope) => ({ path: `${path}.scopes`, scope }));
   return sources.flatMap(({ scopes, requests }, index) => [
-    ...uses(String(index), scopes),
-    ...Object.entries(requests).flatMap(([name, own]) => uses(`${index}.requests.${name}`, own.scopes)),
+    ...usesAt(`${index}.scopes`, scopes),
+    ...Object.entries(requests).flatMap(([name, own]) =>
+      usesAt(`${index}.requests.${name}.scopes`, own.scopes),
+    ),
   ]);
 }
 
@@ -54,10 +55,8 @@ function addSource(plan: RequestPlan, path: string, source: SourceSettings, base
   plan.warnings.push(...summaryOf(skipped).map((message) => ({ path, message })));
 
   const names = [...new Set(requests.map(({ manifest }) => manifest.metadata.name))];
-  const strangers = Object.keys(source.requests).filter(
-    (name) => faults.length === 0 && !names.includes(name),
-  );
-  const misnamed = strangers.map((name) => ({
+  const unknown = Object.keys(source.requests).filter((name) => faults.length === 0 && !names.includes(name));
+  const misnamed = unknown.map((name) => ({
     path: name,
     message: unknownKeyMessage(name, names).replace("a setting", "a request"),
   }));
@@ -95,13 +94,13 @@ function givenRole({ roleIds }: SourceSettings, role: string): string | undefine
   return Object.entries(roleIds).find(([name]) => name.toLowerCase() === role.toLowerCase())?.[1];
 }
 
-function faultsOf({ name, serviceAccounts, roles }: Answer, secret: string, rival?: Answer): string[] {
+function faultsOf({ name, serviceAccounts, roles }: Answer, secret: string, conflict?: Answer): string[] {
   const setting = (text: string): string => `\`requests: {${name}: {${text}}}\` beside its \`path\``;
   const accounts = serviceAccounts.length;
   return [
     HYPERSHIFT_SECRETS.includes(secret) &&
       `would overwrite the Secret ${secret}, which HyperShift writes for an identity that the cluster has already; remove the request, or set ${setting("skip: true")}`,
-    rival && `wants the Secret ${secret}, and so does ${show(rival.name)} before it; keep one of them`,
+    conflict && `wants the Secret ${secret}, and so does ${show(conflict.name)} before it; keep one of them`,
     accounts === 0 &&
       `names no service account, so nothing could log in as its identity; add spec.serviceAccountNames, or set ${setting("serviceAccounts: [NAME]")}`,
     accounts > CREDENTIALS_PER_IDENTITY &&
@@ -120,4 +119,9 @@ function summaryOf(skipped: readonly Skipped[]): string[] {
     const names = skipped.filter(({ why }) => why === reason).map(({ what }) => what);
     return `skipped as ${reason}: ${names.join(", ")}`;
   });
+}
+
+/** Warnings included. */
+export function requestProblems({ problems, warnings }: RequestPlan): Problem[] {
+  return [...problems, ...asWarnings(warnings)];
 }

@@ -1,13 +1,13 @@
 /** What one CredentialsRequest manifest asks of Azure. */
 import { z } from "zod";
+import { dnsLabel, objectName } from "../../openshift/fields";
 import type { Manifest } from "../../openshift/manifests";
-import { dnsLabel, lenient, matching } from "../../schema/fields";
+import { lenient, matching } from "../../schema/fields";
 import { show } from "../../schema/messages";
-import { type Parsed, parse } from "../../schema/parse";
 import { valueAt } from "../../schema/objects";
+import { parse, type Parsed } from "../../schema/parse";
 import { TOKEN_PATH } from "../../upstream/identities";
 import { RELEASE_ANNOTATIONS, REQUEST } from "../../upstream/workloads";
-import { objectName } from "./settings";
 
 export interface CredentialsRequest {
   readonly name: string;

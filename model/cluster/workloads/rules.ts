@@ -1,11 +1,11 @@
 /** Rules for a cluster's workloads. */
 import type { ClusterNames } from "../../azure/names";
-import { type Problem, under, when } from "../../schema/problem";
 import { parseResourceId, RESOURCE_TYPES, sameId } from "../../azure/resource-id";
-import { featureProblems, type Versions } from "../../openshift/versions";
 import { outsideSubscription } from "../../azure/subscription";
-import { isScopeName, type ScopeUse } from "./access";
-import { planRequests, scopesIn } from "./request-plan";
+import { isPending, type Late } from "../../schema/pending";
+import { type Problem, when } from "../../schema/problem";
+import { isScopeName, type ScopeUse, usesAt } from "./access";
+import { scopesIn } from "./request-plan";
 import type { ApplicationSettings, NodeIdentitySettings, WorkloadSettings } from "./settings";
 
 /** With rights on these, in the identity group, a workload could forge tokens, add credentials or read etcd. */
@@ -23,25 +23,18 @@ export function guestObjectsOf(
 }
 
 export function scopesOfApplication({ roles }: ApplicationSettings): ScopeUse[] {
-  return roles.map(({ scope }, index) => ({ path: `roles.${index}.scope`, scope }));
+  return roles.flatMap(({ scope }, index) => usesAt(`roles.${index}.scope`, [scope]));
 }
 
-export function workloadProblems(cluster: WorkloadSettings, versions: Versions, baseDir?: string): Problem[] {
+export function applicationProblems(cluster: WorkloadSettings): Problem[] {
   const owners = new Map<string, string>();
-  const twins = Object.entries(cluster.applications).flatMap(([name, { namespace, serviceAccount }]) => {
+  return Object.entries(cluster.applications).flatMap(([name, { namespace, serviceAccount }]) => {
     const account = `${namespace}/${serviceAccount}`;
     const other = owners.get(account);
     owners.set(account, name);
     const message = `${account} is also application ${other}'s, and an account names one identity; merge their roles`;
     return when(other, `applications.${name}.serviceAccount`, message);
   });
-  return [
-    ...under("credentialsRequests", planRequests(cluster.credentialsRequests, baseDir).problems),
-    ...twins,
-    ...(cluster.nodeIdentity.type === "none"
-      ? []
-      : featureProblems("nodeIdentity", "nodeIdentity", versions)),
-  ];
 }
 
 export function nodeIdentityProblems(identity: NodeIdentitySettings, subscriptionId?: string): Problem[] {
@@ -55,7 +48,7 @@ export function nodeIdentityProblems(identity: NodeIdentitySettings, subscriptio
 
 export function scopeProblems(
   cluster: WorkloadSettings,
-  { names, identityGroup }: { readonly names: ClusterNames; readonly identityGroup: string },
+  { names, identityGroup }: { readonly names: ClusterNames; readonly identityGroup: Late<string> },
 ): Problem[] {
   return scopesOf(cluster).flatMap(({ path, scope }) => {
     const { resourceGroup = "", type } = parseResourceId(scope) ?? {};
@@ -64,7 +57,7 @@ export function scopeProblems(
     const created = !type && CREATED_GROUPS.find((group) => sameId(names[group], resourceGroup));
     return [
       ...when(
-        holdsTrust && sameId(resourceGroup, identityGroup),
+        holdsTrust && !isPending(identityGroup) && sameId(resourceGroup, identityGroup),
         path,
         `"${scope}" is among the cluster's issuer and identities, where a role could let a workload act as any other; keep what it needs in another resource group`,
       ),

@@ -1,0 +1,109 @@
+import type * as pulumi from "@pulumi/pulumi";
+import {
+  hostedClusterProblems,
+  natSubnetProblems,
+  publishingProblems,
+  versionsOf,
+} from "../../model/cluster/control-plane/rules";
+import { controlPlaneSettings, type ControlPlaneSettings } from "../../model/cluster/control-plane/settings";
+import { releaseNeeds } from "../../model/openshift/versions";
+import { allowTeardown, type Problem, when } from "../../model/schema/problem";
+import type { AzureInputs } from "../azure/context";
+import type { IdentityRefs } from "../identity/cluster-identities";
+import type { SigningIssuerRef } from "../identity/oidc-issuer";
+import type { ControlPlaneInputs } from "../inputs.generated";
+import type { OperatorRef } from "../management/hypershift-operator";
+import type { NetworkRef } from "../network/network-args";
+import type { PublicZoneRef } from "../network/public-zone";
+import { checkArguments, type Checked } from "../pulumi/arguments";
+import { SHARED_ARGUMENTS } from "../pulumi/shared-arguments";
+import type { EtcdKeyRef } from "./etcd-key";
+
+/** What a control plane takes from the other parts. */
+export interface HostedClusterRefs {
+  /** Where the cluster's machines go. Its region and subscription are immutable. */
+  readonly azure: AzureInputs;
+  /** The HostedCluster's name. A change replaces the cluster. */
+  readonly clusterName: string;
+  /** The infra ID, by which HyperShift finds the load balancer. Immutable. */
+  readonly infraId: string;
+  /** Red Hat's pull secret, as JSON. It is always stored as a secret. */
+  readonly pullSecret: pulumi.Input<string>;
+  /** The service account issuer and its signing key. Its URL is immutable. */
+  readonly issuer: SigningIssuerRef;
+  /** The identities of the cluster's components. */
+  readonly identities: IdentityRefs;
+  /** The nodes' network. Immutable. */
+  readonly network: NetworkRef;
+  /** The public DNS zone of the cluster's domain. Immutable. */
+  readonly publicZone: PublicZoneRef;
+  /** The key that encrypts Secrets in etcd. */
+  readonly etcdKey: EtcdKeyRef;
+  /** The operator to wait for. Omit it when the operator and the namespace exist already. */
+  readonly operator?: OperatorRef;
+  /** The domain that external-dns serves on the management cluster. Immutable. */
+  readonly externalDnsDomain?: string;
+  /** The resource ID of an identity to attach to every node. A change rolls every pool. */
+  readonly nodeIdentityId?: pulumi.Input<string>;
+  /** Whether to protect the HostedCluster. */
+  readonly deletionProtection?: boolean;
+}
+
+/** The type of settings in which a public cluster cannot have `privateLink`. */
+export type WithTopology<T> = T &
+  ({ topology?: "Public"; privateLink?: never } | { topology: "Private" | "PublicAndPrivate" });
+
+export type HostedClusterArgs = WithTopology<ControlPlaneInputs> & HostedClusterRefs;
+
+export function checkHostedCluster(name: string, args: HostedClusterArgs): Checked<ControlPlaneSettings> {
+  const resolve = (settings: ControlPlaneSettings): { problems: Problem[] } => {
+    const versions = versionsOf(settings, args.operator?.version);
+    const problems = [
+      ...hostedClusterProblems(args.clusterName, settings, versions),
+      ...releaseNeeds(controlPlaneSettings, settings, versions),
+      ...natSubnetProblems(settings, settings.privateLink?.natSubnetId),
+      ...allowTeardown(publishingProblems(settings, args.externalDnsDomain), args.deletionProtection),
+      ...missingIdentities(settings, args),
+    ];
+    return { problems };
+  };
+  return checkArguments(`HostedCluster(${name})`, args, {
+    schema: controlPlaneSettings,
+    references: [
+      "azure",
+      "clusterName",
+      "infraId",
+      "pullSecret",
+      "issuer",
+      "identities",
+      "network",
+      "publicZone",
+      "etcdKey",
+      "operator",
+      "externalDnsDomain",
+      "nodeIdentityId",
+      "deletionProtection",
+    ],
+    ignored: SHARED_ARGUMENTS,
+    resolve,
+  });
+}
+
+function missingIdentities(
+  { topology }: ControlPlaneSettings,
+  { identities, etcdKey }: HostedClusterRefs,
+): Problem[] {
+  const remedy = "list it under `optional` of ClusterIdentities";
+  return [
+    ...when(
+      topology !== "Public" && !identities.controlPlaneOperator,
+      "identities.controlPlaneOperator",
+      `is missing, and Private Link needs it; ${remedy}`,
+    ),
+    ...when(
+      etcdKey.type === "kms" && !identities.kms,
+      "identities.kms",
+      `is missing, and a vault key needs it; ${remedy}`,
+    ),
+  ];
+}

@@ -1,0 +1,113 @@
+/** A NodePool's `spec`, and what `up` waits for. */
+import type * as pulumi from "@pulumi/pulumi";
+import type { PoolSettings, Zone } from "../../model/cluster/pools/settings";
+import { replicasOf, vmSizeOf } from "../../model/cluster/pools/sizes";
+import { releaseOf, reportedVersion } from "../../model/openshift/versions";
+import { mergePatch, unlessEmpty, valueAt } from "../../model/schema/objects";
+import { type Late, whenKnown } from "../../model/schema/pending";
+import type { AzureMachineSpec, NodePoolSpec } from "../../model/upstream/specs";
+import { type DeepInput, lift } from "../pulumi/inputs";
+
+export interface PoolRefs extends Pick<NodePoolSpec, "clusterName" | "release" | "config" | "tuningConfig"> {
+  readonly subnetID: pulumi.Input<string>;
+}
+
+/** The spec with the overrides in it. */
+export function nodePoolSpec(
+  pool: PoolSettings,
+  zone: Zone | undefined,
+  { subnetID, ...refs }: PoolRefs,
+): unknown {
+  const spec: DeepInput<NodePoolSpec> = {
+    ...refs,
+    arch: pool.arch,
+    // Left out when autoscaling, where the size is the autoscaler's.
+    replicas: replicasOf(pool),
+    autoScaling: pool.autoscaling,
+    platform: { type: "Azure", azure: { ...machineOf(pool, zone), subnetID } },
+    management: { autoRepair: pool.autoRepair, ...upgradeOf(pool) },
+    nodeLabels: whenKnown(pool.labels, unlessEmpty),
+    taints: whenKnown(pool.taints, unlessEmpty),
+    nodeDrainTimeout: pool.drainTimeout,
+    nodeVolumeDetachTimeout: pool.volumeDetachTimeout,
+  };
+  return mergePatch(spec, pool.overrides);
+}
+
+/** Only the fields that decide it need to be known. */
+export function poolStatesToAwait(pool: PoolSettings, spec: unknown): Late<string[]> {
+  const fields = ["replicas", "pausedUntil", "autoScaling", "management", "release"].map((key) => [
+    key,
+    valueAt(spec, key),
+  ]);
+  return lift(Object.fromEntries(fields), (known) => statesToAwait(pool, known));
+}
+
+type Fields<T> = { [K in keyof T]: DeepInput<T[K]> };
+
+/** Ready stays true through a roll and a resize. `spec` has the overrides in it. */
+function statesToAwait({ upgrade }: PoolSettings, spec: unknown): string[] {
+  const replicas = valueAt(spec, "replicas");
+  // The operator may never write a count of zero, so that cannot be awaited.
+  if (replicas === 0 || valueAt(spec, "pausedUntil")) return [];
+  const size = [
+    ...(valueAt(spec, "autoScaling.min") === 0 ? [] : ["condition=Ready"]),
+    ...(typeof replicas === "number" ? [`jsonpath={.status.replicas}=${replicas}`] : []),
+  ];
+  // These nodes stay as they are until someone deletes them.
+  if (valueAt(spec, "management.replace.strategy") === "OnDelete") return size;
+  const image = valueAt(spec, "release.image");
+  const version = typeof image === "string" && reportedVersion(releaseOf(image));
+  const updates = ["UpdatingVersion", "UpdatingConfig"];
+  return [
+    ...size,
+    ...[...updates, "UpdatingPlatformMachineTemplate"].map((type) => `condition=${type}=False`),
+    // An update in place that has failed is not updating either.
+    ...(upgrade.type === "inPlace" ? updates : []).map(
+      (type) => `jsonpath={.status.conditions[?(@.type=="${type}")].reason}=AsExpected`,
+    ),
+    ...(version ? [`jsonpath={.status.version}=${version}`] : []),
+  ];
+}
+
+function machineOf(pool: PoolSettings, zone: Zone | undefined): Fields<Omit<AzureMachineSpec, "subnetID">> {
+  const { osDisk, bootDiagnostics } = pool;
+  return {
+    vmSize: vmSizeOf(pool),
+    availabilityZone: zone,
+    image: imageOf(pool),
+    // Left unset, size and type would reach Azure as 0 and "".
+    osDisk: {
+      sizeGiB: osDisk.sizeGiB,
+      diskStorageAccountType:
+        osDisk.type ?? whenKnown(osDisk.ephemeral, (isOn) => (isOn ? "Standard_LRS" : "Premium_LRS")),
+      persistence: whenKnown(osDisk.ephemeral, (isOn) => (isOn ? "Ephemeral" : undefined)),
+      encryptionSetID: osDisk.encryptionSetId,
+    },
+    // The CRD's default is Enabled, with which no node starts in a fresh subscription.
+    encryptionAtHost: whenKnown(pool.encryptionAtHost, (isOn) => (isOn ? "Enabled" : "Disabled")),
+    diagnostics:
+      bootDiagnostics.type === "storageAccount"
+        ? { storageAccountType: "UserManaged", userManaged: { storageAccountURI: bootDiagnostics.url } }
+        : { storageAccountType: bootDiagnostics.type === "disabled" ? "Disabled" : "Managed" },
+  };
+}
+
+function imageOf({ image }: PoolSettings): DeepInput<AzureMachineSpec["image"]> {
+  if (image.type === "gallery") return { type: "ImageID", imageID: image.id };
+  if (image.type !== "marketplace")
+    return { type: "AzureMarketplace", azureMarketplace: { imageGeneration: image.generation } };
+  const { type: _type, ...azureMarketplace } = image;
+  return { type: "AzureMarketplace", azureMarketplace };
+}
+
+function upgradeOf({ upgrade }: PoolSettings): Fields<NodePoolSpec["management"]> {
+  if (upgrade.type === "inPlace")
+    return { upgradeType: "InPlace", inPlace: { maxUnavailable: upgrade.maxUnavailable } };
+  if (upgrade.type === "onDelete") return { upgradeType: "Replace", replace: { strategy: "OnDelete" } };
+  const { maxSurge, maxUnavailable } = upgrade;
+  return {
+    upgradeType: "Replace",
+    replace: { strategy: "RollingUpdate", rollingUpdate: { maxSurge, maxUnavailable } },
+  };
+}

@@ -1,0 +1,1290 @@
+// `npm run generate` writes this file from the settings in model/.
+import type { Input } from "@pulumi/pulumi";
+import type { HostedClusterSpec, NodePoolSpec } from "../model/upstream/specs";
+import type { Overrides, ScopeInput } from "./pulumi/inputs";
+
+export interface IssuerContainerSigningKeyInputs {
+  /**
+   * The number of the newest key. Raise it by one to start a rotation. Needs operator 4.22 or later.
+   * @default 1
+   */
+  generation?: number;
+  /**
+   * The stage of a rotation: `publish` the new key, then `sign` with it, then `retire` the old one. Each
+   * takes one `up`.
+   * @default "retire"
+   */
+  stage?: "publish" | "sign" | "retire";
+  /**
+   * For each generation, the name of the secret that holds an existing RSA key. Other generations' keys
+   * are generated.
+   */
+  secrets?: Record<string, string>;
+}
+
+export interface IssuerContainerPublisherInputs {
+  /** The principal's object ID. */
+  principalId: string;
+  /** The principal's type. */
+  principalType: Input<"User" | "Group" | "ServicePrincipal">;
+}
+
+export interface IssuerContainerInputs {
+  /** A blob container that anyone can read but not list. */
+  type?: "container";
+  /** The key that signs the cluster's service account tokens. */
+  signingKey?: IssuerContainerSigningKeyInputs;
+  /**
+   * The storage account's name, which must be unique in all of Azure. When omitted, it is derived.
+   * Immutable.
+   */
+  storageAccount?: Input<string>;
+  /**
+   * How the documents are written. `inPlace` overwrites them with an Entra token, and turns shared keys
+   * off. Immutable.
+   * @default "replace"
+   */
+  publishing?: "replace" | "inPlace";
+  /**
+   * With `inPlace`, whether the principal that runs the first `up` gets a blob data role on the
+   * documents' container.
+   * @default true
+   */
+  grantDeployer?: boolean;
+  /**
+   * With `inPlace`, other principals that run `up` and hold no blob data role. Each gets one on the
+   * storage account.
+   */
+  publishers?: IssuerContainerPublisherInputs[];
+}
+
+export interface IssuerWebsiteInputs {
+  /** A static website, for subscriptions that forbid public containers. */
+  type: "website";
+  /** The key that signs the cluster's service account tokens. */
+  signingKey?: IssuerContainerSigningKeyInputs;
+  /**
+   * The storage account's name, which must be unique in all of Azure. When omitted, it is derived.
+   * Immutable.
+   */
+  storageAccount?: Input<string>;
+  /**
+   * How the documents are written. `inPlace` overwrites them with an Entra token, and turns shared keys
+   * off. Immutable.
+   * @default "replace"
+   */
+  publishing?: "replace" | "inPlace";
+  /**
+   * With `inPlace`, whether the principal that runs the first `up` gets a blob data role on the
+   * documents' container.
+   * @default true
+   */
+  grantDeployer?: boolean;
+  /**
+   * With `inPlace`, other principals that run `up` and hold no blob data role. Each gets one on the
+   * storage account.
+   */
+  publishers?: IssuerContainerPublisherInputs[];
+}
+
+export interface IssuerExistingInputs {
+  /** You provide the signing key and host the documents, which the stack outputs. */
+  type: "existing";
+  /** The issuer URL, with no final slash. Immutable. */
+  url: Input<string>;
+  /** The key that signs the cluster's service account tokens. */
+  signingKey?: IssuerContainerSigningKeyInputs;
+}
+
+export type IssuerInputs = IssuerContainerInputs | IssuerWebsiteInputs | IssuerExistingInputs;
+
+export interface EncryptionAescbcInputs {
+  /** A generated AES-CBC key in a Secret. */
+  type?: "aescbc";
+  /**
+   * The number of the active key. Raise it by one to rotate the key.
+   * @default 1
+   */
+  generation?: number;
+}
+
+export interface EncryptionKmsInputs {
+  /** A key in a Key Vault that the stack creates. Needs release 5.0 and operator 5.0 or later. */
+  type: "kms";
+  /**
+   * The number of the active key. Raise it by one to rotate the key.
+   * @default 1
+   */
+  generation?: number;
+}
+
+export interface EncryptionExistingKeyInputs {
+  /** An existing key in a Key Vault or a Managed HSM. Needs release 5.0 and operator 5.0 or later. */
+  type: "existingKey";
+  /**
+   * The URL of the key's version. To rotate, name the new key here and the deployed one as
+   * `previousKeyUrl`.
+   */
+  keyUrl: ScopeInput;
+  /** The URL of the key that was active before. Keep that key enabled while it is named here. */
+  previousKeyUrl?: ScopeInput;
+  /**
+   * The key's vault, for the role assignment on the key. For a Managed HSM, omit it and assign the role
+   * yourself.
+   */
+  vaultId?: Input<string>;
+}
+
+export type EncryptionInputs = EncryptionAescbcInputs | EncryptionKmsInputs | EncryptionExistingKeyInputs;
+
+export interface NetworkCreatedHubInputs {
+  /** The hub VNet. */
+  vnetId: Input<string>;
+  /** The VNet's address range, so that it can be checked for overlaps. */
+  cidr?: Input<string>;
+  /**
+   * Whether the cluster reaches other networks through the hub's gateway.
+   * @default false
+   */
+  useRemoteGateways?: Input<boolean>;
+  /**
+   * Whether the hub's side of the peering is created too. The hub must then be in this subscription.
+   * @default true
+   */
+  peerBack?: boolean;
+}
+
+export interface NetworkCreatedEgressLoadBalancerInputs {
+  /** An outbound rule on the cluster's load balancer. */
+  type?: "loadBalancer";
+  /**
+   * The number of public IP addresses. Leave room to grow. When omitted, it is enough for the pools'
+   * maximum size plus surge. Immutable.
+   */
+  addresses?: number;
+  /**
+   * The number of SNAT ports for each node. Immutable.
+   * @default 1024
+   */
+  portsPerNode?: number;
+}
+
+export interface NetworkCreatedEgressNatGatewayInputs {
+  /** A NAT gateway on the subnets. */
+  type: "natGateway";
+  /**
+   * The number of public IP addresses, which can change later.
+   * @default 1
+   */
+  addresses?: number;
+}
+
+export interface NetworkCreatedEgressRouteTableInputs {
+  /** An existing route table, such as one that leads to a firewall. */
+  type: "routeTable";
+  /** The route table to attach to the subnets. */
+  routeTableId: ScopeInput;
+}
+
+export type NetworkCreatedEgressInputs =
+  | NetworkCreatedEgressLoadBalancerInputs
+  | NetworkCreatedEgressNatGatewayInputs
+  | NetworkCreatedEgressRouteTableInputs;
+
+export interface NetworkCreatedInputs {
+  /** A VNet and a subnet are created. */
+  type?: "created";
+  /**
+   * The VNet's address range. Immutable.
+   * @default "10.0.0.0/16"
+   */
+  vnetCidr?: Input<string>;
+  /** The address range of the nodes' subnet. When omitted, it is the VNet's first /24. Immutable. */
+  subnetCidr?: Input<string>;
+  /** Peers the VNet with a hub VNet. */
+  hub?: NetworkCreatedHubInputs;
+  /** An existing network security group. When omitted, one is created. Immutable. */
+  securityGroupId?: ScopeInput;
+  /** How the nodes reach the internet. Its `type` is immutable. */
+  egress?: NetworkCreatedEgressInputs;
+  /**
+   * The address range of the pods. Immutable.
+   * @default "10.132.0.0/14"
+   */
+  clusterCidr?: string;
+  /**
+   * The prefix length of each node's share of the pods' range. Immutable.
+   * @default 23
+   */
+  hostPrefix?: number;
+  /**
+   * The address range of the services. Immutable.
+   * @default "172.31.0.0/16"
+   */
+  serviceCidr?: string;
+  /**
+   * An existing private DNS zone for the cluster's domain. If the VNet exists too, link the two yourself.
+   * When omitted, a zone is created. Immutable.
+   */
+  privateZoneId?: ScopeInput;
+}
+
+export interface NetworkExistingVnetInputs {
+  /** A subnet is created in an existing VNet. */
+  type: "existingVnet";
+  /** The existing VNet. Immutable. */
+  vnetId: ScopeInput;
+  /** The VNet's address range, so that it can be checked for overlaps. */
+  vnetCidr?: Input<string>;
+  /** The address range of the nodes' subnet. Immutable. */
+  subnetCidr: Input<string>;
+  /** An existing network security group. When omitted, one is created. Immutable. */
+  securityGroupId?: ScopeInput;
+  /** How the nodes reach the internet. Its `type` is immutable. */
+  egress?: NetworkCreatedEgressInputs;
+  /**
+   * The address range of the pods. Immutable.
+   * @default "10.132.0.0/14"
+   */
+  clusterCidr?: string;
+  /**
+   * The prefix length of each node's share of the pods' range. Immutable.
+   * @default 23
+   */
+  hostPrefix?: number;
+  /**
+   * The address range of the services. Immutable.
+   * @default "172.31.0.0/16"
+   */
+  serviceCidr?: string;
+  /**
+   * An existing private DNS zone for the cluster's domain. If the VNet exists too, link the two yourself.
+   * When omitted, a zone is created. Immutable.
+   */
+  privateZoneId?: ScopeInput;
+}
+
+export interface NetworkExistingSubnetEgressExistingInputs {
+  /** The subnet already has egress. */
+  type: "existing";
+}
+
+export type NetworkExistingSubnetEgressInputs =
+  NetworkCreatedEgressLoadBalancerInputs | NetworkExistingSubnetEgressExistingInputs;
+
+export interface NetworkExistingSubnetInputs {
+  /** An existing subnet is used as it is. */
+  type: "existingSubnet";
+  /** The existing subnet for the nodes. Immutable. */
+  subnetId: ScopeInput;
+  /** The network security group that is attached to the subnet. Immutable. */
+  securityGroupId: ScopeInput;
+  /** The VNet's address range, so that it can be checked for overlaps. */
+  vnetCidr?: Input<string>;
+  /** The subnet's address range, so that its size can be checked. */
+  subnetCidr?: Input<string>;
+  /** How the nodes reach the internet. Its `type` is immutable. */
+  egress?: NetworkExistingSubnetEgressInputs;
+  /**
+   * The address range of the pods. Immutable.
+   * @default "10.132.0.0/14"
+   */
+  clusterCidr?: string;
+  /**
+   * The prefix length of each node's share of the pods' range. Immutable.
+   * @default 23
+   */
+  hostPrefix?: number;
+  /**
+   * The address range of the services. Immutable.
+   * @default "172.31.0.0/16"
+   */
+  serviceCidr?: string;
+  /**
+   * An existing private DNS zone for the cluster's domain. If the VNet exists too, link the two yourself.
+   * When omitted, a zone is created. Immutable.
+   */
+  privateZoneId?: ScopeInput;
+}
+
+export type NetworkInputs = NetworkCreatedInputs | NetworkExistingVnetInputs | NetworkExistingSubnetInputs;
+
+export interface NodePoolAutoscalingInputs {
+  /** The smallest number of nodes. 0 needs `management.scaleFromZero`. */
+  min: Input<number>;
+  /** The largest number of nodes. */
+  max: Input<number>;
+}
+
+export interface NodePoolImageReleaseInputs {
+  /** The marketplace image that the release names. */
+  type?: "release";
+  /**
+   * The Hyper-V generation. The operator writes the image that it chose into the spec, so this is
+   * immutable too.
+   * @default "Gen2"
+   */
+  generation?: Input<"Gen1" | "Gen2">;
+}
+
+export interface NodePoolImageMarketplaceInputs {
+  /** A marketplace image of your choice. */
+  type: "marketplace";
+  /** The image's publisher. */
+  publisher: Input<string>;
+  /** The image's offer. */
+  offer: Input<string>;
+  /** The image's SKU. */
+  sku: Input<string>;
+  /** The image's version. */
+  version: Input<string>;
+}
+
+export interface NodePoolImageGalleryInputs {
+  /** An image of your own. */
+  type: "gallery";
+  /** The image's ID. The Cluster API provider's identity gets the Reader role on it. */
+  id: ScopeInput;
+}
+
+export type NodePoolImageInputs =
+  NodePoolImageReleaseInputs | NodePoolImageMarketplaceInputs | NodePoolImageGalleryInputs;
+
+export interface NodePoolOsDiskInputs {
+  /**
+   * The disk's size in GiB.
+   * @default 120
+   */
+  sizeGiB?: Input<number>;
+  /**
+   * The disk's storage account type. When omitted, it is `Premium_LRS`, or `Standard_LRS` for an
+   * ephemeral disk, which takes no other.
+   */
+  type?: Input<"Premium_LRS" | "StandardSSD_LRS" | "Standard_LRS">;
+  /**
+   * Whether the disk is ephemeral, which needs a VM size that has a local disk.
+   * @default false
+   */
+  ephemeral?: Input<boolean>;
+  /** A disk encryption set. The identities that need it get the Reader role on it. */
+  encryptionSetId?: ScopeInput;
+}
+
+export interface NodePoolBootDiagnosticsManagedInputs {
+  /** Azure stores them. */
+  type?: "managed";
+}
+
+export interface NodePoolBootDiagnosticsDisabledInputs {
+  /** They are not stored. */
+  type: "disabled";
+}
+
+export interface NodePoolBootDiagnosticsStorageAccountInputs {
+  /** They are stored in your storage account. */
+  type: "storageAccount";
+  /** The account's blob endpoint. */
+  url: Input<string>;
+}
+
+export type NodePoolBootDiagnosticsInputs =
+  | NodePoolBootDiagnosticsManagedInputs
+  | NodePoolBootDiagnosticsDisabledInputs
+  | NodePoolBootDiagnosticsStorageAccountInputs;
+
+export interface NodePoolTaintInputs {
+  /** The taint's key. */
+  key: Input<string>;
+  /** The taint's value. */
+  value?: Input<string>;
+  /** What happens to pods that do not tolerate the taint. */
+  effect: Input<"NoSchedule" | "PreferNoSchedule" | "NoExecute">;
+}
+
+export interface NodePoolUpgradeReplaceInputs {
+  /** New nodes replace the old ones, a few at a time. */
+  type?: "replace";
+  /**
+   * How many extra nodes may exist during an update.
+   * @default 1
+   */
+  maxSurge?: Input<number | string>;
+  /**
+   * How many nodes may be out of service at once.
+   * @default 0
+   */
+  maxUnavailable?: Input<number | string>;
+}
+
+export interface NodePoolUpgradeOnDeleteInputs {
+  /** A node is replaced only when you delete it. */
+  type: "onDelete";
+}
+
+export interface NodePoolUpgradeInPlaceInputs {
+  /** Nodes are updated and rebooted. */
+  type: "inPlace";
+  /**
+   * How many nodes are updated at once.
+   * @default 1
+   */
+  maxUnavailable?: Input<number | string>;
+}
+
+export type NodePoolUpgradeInputs =
+  NodePoolUpgradeReplaceInputs | NodePoolUpgradeOnDeleteInputs | NodePoolUpgradeInPlaceInputs;
+
+export type NodePoolInputs = {
+  /** The number of nodes in each zone. When `autoscaling` is omitted too, it is 2. */
+  replicas?: Input<number>;
+  /** The autoscaler's bounds for each zone. */
+  autoscaling?: Input<NodePoolAutoscalingInputs>;
+  /** An older release to hold the pool back on. When omitted, it is the cluster's release. */
+  release?: string;
+  /**
+   * The processor architecture, which must match `vmSize`. Immutable.
+   * @default "amd64"
+   */
+  arch?: Input<"amd64" | "arm64">;
+  /** The VM size. When omitted, it is `Standard_D4s_v5`, or `Standard_D4ps_v5` on arm64. */
+  vmSize?: Input<string>;
+  /** The availability zones. One NodePool is created for each. */
+  zones?: readonly ("1" | "2" | "3" | 1 | 2 | 3)[];
+  /** The image that the VMs boot from. Its `type` is immutable. */
+  image?: NodePoolImageInputs;
+  /** The OS disk. */
+  osDisk?: NodePoolOsDiskInputs;
+  /**
+   * Whether the VMs use encryption at host. It needs the subscription's EncryptionAtHost feature, which
+   * `doctor` checks.
+   * @default false
+   */
+  encryptionAtHost?: Input<boolean>;
+  /** Where the VMs' serial logs are stored. */
+  bootDiagnostics?: NodePoolBootDiagnosticsInputs;
+  /** The address range of a subnet to create for this pool alone. Immutable. */
+  subnetCidr?: Input<string>;
+  /** An existing subnet in the cluster's VNet, with the cluster's network security group. Immutable. */
+  subnetId?: Input<string>;
+  /** Labels for the nodes. */
+  labels?: Input<Record<string, Input<string>>>;
+  /** Taints for the nodes. */
+  taints?: Input<readonly Input<NodePoolTaintInputs>[]>;
+  /**
+   * How nodes take a new release or configuration. `replace` and `onDelete` count as one type, so a pool
+   * can move between them. Its `type` is immutable.
+   */
+  upgrade?: NodePoolUpgradeInputs;
+  /**
+   * Whether nodes that stay unhealthy are replaced.
+   * @default false
+   */
+  autoRepair?: Input<boolean>;
+  /**
+   * How long a node's removal waits for it to drain. `0s` waits without limit, which can hang a teardown.
+   * @default "30m"
+   */
+  drainTimeout?: Input<string>;
+  /**
+   * How long a node's removal waits for its volumes to detach.
+   * @default "10m"
+   */
+  volumeDetachTimeout?: Input<string>;
+  /** MachineConfig, KubeletConfig and similar manifests, by a name of your choice. */
+  machineConfigs?: Record<string, Input<string>>;
+  /** Tuned and PerformanceProfile manifests, by a name of your choice. */
+  tuningConfigs?: Record<string, Input<string>>;
+  /**
+   * How long `up` waits for the nodes.
+   * @default "2h"
+   */
+  timeout?: string;
+  /**
+   * A patch of the NodePool's `spec`, for any field that has no setting. Maps merge, and `null` removes a
+   * field.
+   */
+  overrides?: Overrides<NodePoolSpec>;
+} & ({ replicas?: never } | { autoscaling?: never }) &
+  ({ subnetCidr?: never } | { subnetId?: never });
+
+export interface NodeIdentityCreatedInputs {
+  /** An identity is created, whose only right is to pull images. */
+  type?: "created";
+  /** The container registries that the nodes may pull from. */
+  registries?: readonly ScopeInput[];
+  /**
+   * Whether a MachineConfig tells the kubelet to use the identity, which HyperShift does not do. It is
+   * unproven on Azure. When omitted it is off, with a warning.
+   */
+  machineConfig?: boolean;
+}
+
+export interface NodeIdentityExistingInputs {
+  /** An existing identity, anywhere in the tenant. */
+  type: "existing";
+  /** The identity's resource ID. */
+  id: Input<string>;
+  /**
+   * The identity's principal ID. When omitted it is looked up, which works only in the stack's
+   * subscription.
+   */
+  principalId?: Input<string>;
+  /** The container registries that the nodes may pull from. */
+  registries?: readonly ScopeInput[];
+  /**
+   * Whether a MachineConfig tells the kubelet to use the identity, which HyperShift does not do. It is
+   * unproven on Azure. When omitted it is off, with a warning.
+   */
+  machineConfig?: boolean;
+}
+
+export type NodeIdentityInputs = NodeIdentityCreatedInputs | NodeIdentityExistingInputs;
+
+export interface ApplicationRoleInputs {
+  /** The role's GUID, or the name of a common built-in role. */
+  role: string;
+  /**
+   * The assignment's scope: an Azure resource ID, or one of `managedGroup`, `vnetGroup`,
+   * `securityGroupGroup`, `publicZoneGroup`, `vnet`, `securityGroup`, `publicZone`.
+   */
+  scope: ScopeInput;
+}
+
+export interface ApplicationInputs {
+  /** The application's namespace. It is created if it is missing, and never deleted. */
+  namespace: string;
+  /** The service account to annotate with the identity. It is created if it is missing, and never deleted. */
+  serviceAccount: string;
+  /** The identity's role assignments. */
+  roles?: ApplicationRoleInputs[];
+}
+
+export interface RequestsSourceRequestInputs {
+  /** The scopes for this request, in place of the entry's. */
+  scopes?: readonly ScopeInput[];
+  /** The audience for this request, in place of the entry's. */
+  audience?: Input<string>;
+  /** The service accounts, in place of the request's `serviceAccountNames`. */
+  serviceAccounts?: readonly string[];
+  /**
+   * Whether to leave the request unanswered.
+   * @default false
+   */
+  skip?: boolean;
+}
+
+export interface RequestsSourceInputs {
+  /** A file, or a folder of `.yaml`, `.yml` and `.json` files, relative to the project's folder. */
+  path: string;
+  /**
+   * The scopes of the requests' role assignments, each an Azure resource ID, or one of `managedGroup`,
+   * `vnetGroup`, `securityGroupGroup`, `publicZoneGroup`, `vnet`, `securityGroup`, `publicZone`. When
+   * omitted, they are ccoctl's: `managedGroup` for most requests.
+   */
+  scopes?: readonly ScopeInput[];
+  /**
+   * The audience of the tokens that the operators' pods project.
+   * @default "openshift"
+   */
+  audience?: Input<string>;
+  /**
+   * The cluster's feature set. Requests that are only for other feature sets are skipped.
+   * @default "Default"
+   */
+  featureSet?: "Default" | "TechPreviewNoUpgrade" | "DevPreviewNoUpgrade" | "CustomNoUpgrade";
+  /** The GUID of each role in `roleBindings` that this library does not know, by the role's name. */
+  roleIds?: Record<string, string>;
+  /** Settings for single requests, by their `metadata.name`. */
+  requests?: Record<string, RequestsSourceRequestInputs | undefined>;
+}
+
+export interface RequestsInputs {
+  /** The files and folders that hold the CredentialsRequests: each a path, or a map with a `path`. */
+  sources: (RequestsSourceInputs | string)[];
+}
+
+export interface IdentitiesExistingWorkloadIdentitiesCloudProviderInputs {
+  /** The identity's client ID. */
+  clientID: Input<string>;
+}
+
+export interface IdentitiesExistingWorkloadIdentitiesInputs {
+  /** The identity of the cloud controller manager. */
+  cloudProvider: Input<IdentitiesExistingWorkloadIdentitiesCloudProviderInputs>;
+  /** The identity of the Cluster API provider. */
+  nodePoolManagement: Input<IdentitiesExistingWorkloadIdentitiesCloudProviderInputs>;
+  /** The identity of the ingress operator. */
+  ingress: Input<IdentitiesExistingWorkloadIdentitiesCloudProviderInputs>;
+  /** The identity of the image registry. */
+  imageRegistry: Input<IdentitiesExistingWorkloadIdentitiesCloudProviderInputs>;
+  /** The identity of the disk CSI driver. */
+  disk: Input<IdentitiesExistingWorkloadIdentitiesCloudProviderInputs>;
+  /** The identity of the file CSI driver. */
+  file: Input<IdentitiesExistingWorkloadIdentitiesCloudProviderInputs>;
+  /** The identity of the cloud network config controller. */
+  network: Input<IdentitiesExistingWorkloadIdentitiesCloudProviderInputs>;
+  /** The identity of the control plane operator, which Private Link needs. */
+  controlPlaneOperator?: Input<IdentitiesExistingWorkloadIdentitiesCloudProviderInputs>;
+  /** The client ID of the KMS provider's identity, which a vault key needs. */
+  kmsClientID?: Input<string>;
+}
+
+export interface IdentitiesExistingInputs {
+  /**
+   * Upstream's `workload-identities.json`, as it is. The identities' federated credentials must already
+   * trust the issuer.
+   */
+  workloadIdentities: Input<IdentitiesExistingWorkloadIdentitiesInputs | string>;
+  /**
+   * Whether the stack assigns the identities their roles, which it removes at teardown.
+   * @default true
+   */
+  assignRoles?: boolean;
+  /**
+   * The identities' principal IDs, by component. Those omitted are looked up in Microsoft Graph, which
+   * needs a permission.
+   */
+  principalIds?: Partial<
+    Record<
+      | "cloudProvider"
+      | "nodePoolManagement"
+      | "ingress"
+      | "imageRegistry"
+      | "disk"
+      | "file"
+      | "network"
+      | "controlPlaneOperator"
+      | "kms",
+      Input<string>
+    >
+  >;
+}
+
+export interface IdentitiesInputs {
+  /** Existing managed identities. When omitted, they are created. Immutable. */
+  existing?: IdentitiesExistingInputs;
+  /**
+   * Which roles the identities get. `narrow` has no Contributor, and network rights only on the resources
+   * themselves. It is unproven on Azure.
+   * @default "upstream"
+   */
+  roles?: "upstream" | "narrow";
+}
+
+export interface ControlPlanePrivateLinkInputs {
+  /**
+   * The subnet for Private Link's address translation, in the management cluster's VNet. When omitted, it
+   * is the platform's. Immutable.
+   */
+  natSubnetId?: Input<string>;
+  /** Other subscriptions that may connect a private endpoint. */
+  additionalAllowedSubscriptions?: Input<readonly Input<string>[]>;
+}
+
+export interface ControlPlaneCapabilitiesInputs {
+  /** The capabilities to enable besides the default ones. */
+  enabled?: Input<
+    readonly Input<
+      "ImageRegistry" | "openshift-samples" | "Insights" | "baremetal" | "Console" | "NodeTuning" | "Ingress"
+    >[]
+  >;
+  /** The capabilities to disable. A disabled component's identity gets no roles. */
+  disabled?: readonly (
+    "ImageRegistry" | "openshift-samples" | "Insights" | "baremetal" | "Console" | "NodeTuning" | "Ingress"
+  )[];
+}
+
+export interface ControlPlaneEtcdStorageInputs {
+  /**
+   * The size of each etcd volume. Immutable.
+   * @default "8Gi"
+   */
+  size?: Input<string>;
+  /** The volumes' storage class. When omitted, it is the management cluster's default. Immutable. */
+  storageClass?: Input<string>;
+}
+
+export interface ControlPlaneProxyInputs {
+  /** The proxy for HTTP requests. */
+  httpProxy?: Input<string>;
+  /** The proxy for HTTPS requests. */
+  httpsProxy?: Input<string>;
+  /** The hosts, domains and address ranges that are reached directly. */
+  noProxy?: Input<readonly Input<string>[]>;
+}
+
+export interface ControlPlaneAutoscalerScaleDownInputs {
+  /** How long scale-down waits after a scale-up. */
+  delayAfterAddSeconds?: Input<number>;
+  /** How long scale-down waits after a node was removed. */
+  delayAfterDeleteSeconds?: Input<number>;
+  /** How long scale-down waits after it has failed. */
+  delayAfterFailureSeconds?: Input<number>;
+  /** How long a node must be unneeded before it is removed. */
+  unneededDurationSeconds?: Input<number>;
+  /** The utilization below which a node may be removed. */
+  utilizationThresholdPercent?: Input<number>;
+}
+
+export interface ControlPlaneAutoscalerInputs {
+  /** The largest number of nodes in all pools together. */
+  maxNodesTotal?: Input<number>;
+  /** How long a new node may take to join. */
+  maxNodeProvisionTime?: Input<string>;
+  /** How many seconds a pod gets to terminate when its node is removed. */
+  maxPodGracePeriod?: Input<number>;
+  /** Pods with a priority below this cause no scaling. */
+  podPriorityThreshold?: Input<number>;
+  /** How the pool to grow is chosen, in this order. */
+  expanders?: Input<readonly Input<"LeastWaste" | "Priority" | "Random">[]>;
+  /** The labels in which similar pools may differ. */
+  balancingIgnoredLabels?: Input<readonly Input<string>[]>;
+  /** How far the free resources of similar pools may differ. */
+  maxFreeDifferenceRatioPercent?: Input<number>;
+  /** Whether nodes are also removed. */
+  scaling?: Input<"ScaleUpOnly" | "ScaleUpAndScaleDown">;
+  /** When nodes are removed. */
+  scaleDown?: Input<ControlPlaneAutoscalerScaleDownInputs>;
+}
+
+export interface ControlPlanePlacementTolerationInputs {
+  /** The taint's key. When omitted, every key matches. */
+  key?: Input<string>;
+  /** Whether the taint's value must match. */
+  operator?: Input<"Equal" | "Exists">;
+  /** The taint's value. */
+  value?: Input<string>;
+  /** The taint's effect. When omitted, every effect matches. */
+  effect?: Input<"NoSchedule" | "PreferNoSchedule" | "NoExecute">;
+  /** How long a pod stays on a node with a NoExecute taint. */
+  tolerationSeconds?: Input<number>;
+}
+
+export interface ControlPlanePlacementInputs {
+  /** The labels of the nodes that may run the control plane's pods. */
+  nodeSelector?: Input<Record<string, Input<string>>>;
+  /** The tolerations of the control plane's pods. */
+  tolerations?: Input<readonly Input<ControlPlanePlacementTolerationInputs>[]>;
+  /** Labels for the control plane's pods. */
+  labels?: Input<Record<string, Input<string>>>;
+}
+
+export interface ControlPlaneMonitoringInputs {
+  /** Which metrics the control plane exposes. When omitted, the operator decides. */
+  metricsSet?: Input<"Telemetry" | "SRE" | "All">;
+  /** Whether the control plane's metrics are sent to the hosted cluster's own monitoring. */
+  forward?: Input<boolean>;
+}
+
+export interface ControlPlaneInputs {
+  /** The OpenShift release: a version such as `4.22.9`, or a release image. */
+  release: string;
+  /**
+   * Whether to allow 4.21, on which volumes are never provisioned.
+   * @default false
+   */
+  acceptBrokenStorage?: boolean;
+  /**
+   * The HostedCluster's namespace on the management cluster. Immutable.
+   * @default "clusters"
+   */
+  namespace?: string;
+  /**
+   * Who can reach the API server. With external DNS, the two private topologies count as one, so a
+   * cluster can move between them. Needs release 4.22 and operator 4.22 or later. Immutable.
+   * @default "Public"
+   */
+  topology?: "Public" | "PublicAndPrivate" | "Private";
+  /** The Private Link service of the two private topologies. */
+  privateLink?: ControlPlanePrivateLinkInputs;
+  /**
+   * How the OAuth server is published. Needs release 4.22 and operator 4.22 or later. Immutable.
+   * @default "Route"
+   */
+  oauth?: Input<"Route" | "LoadBalancer">;
+  /**
+   * The address ranges that may reach the API server, besides the nodes. Include the management cluster's
+   * egress. When empty, anyone may.
+   */
+  apiAllowedCidrs?: Input<readonly Input<string>[]>;
+  /**
+   * Whether the control plane runs three replicas or one. Immutable.
+   * @default "HighlyAvailable"
+   */
+  availability?: Input<"HighlyAvailable" | "SingleReplica">;
+  /**
+   * Whether the nodes run in FIPS mode. Immutable.
+   * @default false
+   */
+  fips?: Input<boolean>;
+  /** OpenShift's optional components. Immutable. */
+  capabilities?: ControlPlaneCapabilitiesInputs;
+  /** The etcd volumes on the management cluster. */
+  etcdStorage?: ControlPlaneEtcdStorageInputs;
+  /** Public SSH keys for the nodes' `core` user. */
+  sshKey?: Input<string>;
+  /** Additional certificate authorities in PEM, for the nodes, the control plane and the proxy. */
+  trustBundle?: Input<string>;
+  /** The cluster-wide proxy. */
+  proxy?: Input<ControlPlaneProxyInputs>;
+  /** Image mirrors, by the repository that they mirror. */
+  imageMirrors?: Input<Record<string, Input<readonly Input<string>[]>>>;
+  /** The settings of the cluster autoscaler, as in HyperShift's API. */
+  autoscaler?: Input<ControlPlaneAutoscalerInputs>;
+  /** Where the control plane's pods run on the management cluster. */
+  placement?: ControlPlanePlacementInputs;
+  /** The monitoring of the control plane. Needs release 4.22 and operator 4.22.8 or later. */
+  monitoring?: ControlPlaneMonitoringInputs;
+  /**
+   * Whether teardown deletes the cluster's load balancers, DNS records, registry storage and volumes,
+   * with their data.
+   * @default true
+   */
+  cleanUpCloudResources?: Input<boolean>;
+  /** Annotations for the HostedCluster. */
+  annotations?: Input<Record<string, Input<string>>>;
+  /**
+   * How long `up` waits for the control plane.
+   * @default "1h"
+   */
+  timeout?: string;
+  /**
+   * A patch of the HostedCluster's `spec`, for any field that has no setting. Maps merge, and `null`
+   * removes a field.
+   */
+  overrides?: Overrides<HostedClusterSpec>;
+}
+
+export interface ClusterNodeIdentityNoneInputs {
+  /** The nodes have no identity. */
+  type: "none";
+}
+
+export type ClusterNodeIdentityInputs =
+  NodeIdentityCreatedInputs | NodeIdentityExistingInputs | ClusterNodeIdentityNoneInputs;
+
+export interface ClusterInputs {
+  /** The OpenShift release: a version such as `4.22.9`, or a release image. */
+  release: string;
+  /**
+   * Whether to allow 4.21, on which volumes are never provisioned.
+   * @default false
+   */
+  acceptBrokenStorage?: boolean;
+  /**
+   * The HostedCluster's namespace on the management cluster. Immutable.
+   * @default "clusters"
+   */
+  namespace?: string;
+  /**
+   * Who can reach the API server. With external DNS, the two private topologies count as one, so a
+   * cluster can move between them. Needs release 4.22 and operator 4.22 or later. Immutable.
+   * @default "Public"
+   */
+  topology?: "Public" | "PublicAndPrivate" | "Private";
+  /** The Private Link service of the two private topologies. */
+  privateLink?: ControlPlanePrivateLinkInputs;
+  /**
+   * How the OAuth server is published. Needs release 4.22 and operator 4.22 or later. Immutable.
+   * @default "Route"
+   */
+  oauth?: Input<"Route" | "LoadBalancer">;
+  /**
+   * The address ranges that may reach the API server, besides the nodes. Include the management cluster's
+   * egress. When empty, anyone may.
+   */
+  apiAllowedCidrs?: Input<readonly Input<string>[]>;
+  /**
+   * Whether the control plane runs three replicas or one. Immutable.
+   * @default "HighlyAvailable"
+   */
+  availability?: Input<"HighlyAvailable" | "SingleReplica">;
+  /**
+   * Whether the nodes run in FIPS mode. Immutable.
+   * @default false
+   */
+  fips?: Input<boolean>;
+  /** OpenShift's optional components. Immutable. */
+  capabilities?: ControlPlaneCapabilitiesInputs;
+  /** The etcd volumes on the management cluster. */
+  etcdStorage?: ControlPlaneEtcdStorageInputs;
+  /** Public SSH keys for the nodes' `core` user. */
+  sshKey?: Input<string>;
+  /** Additional certificate authorities in PEM, for the nodes, the control plane and the proxy. */
+  trustBundle?: Input<string>;
+  /** The cluster-wide proxy. */
+  proxy?: Input<ControlPlaneProxyInputs>;
+  /** Image mirrors, by the repository that they mirror. */
+  imageMirrors?: Input<Record<string, Input<readonly Input<string>[]>>>;
+  /** The settings of the cluster autoscaler, as in HyperShift's API. */
+  autoscaler?: Input<ControlPlaneAutoscalerInputs>;
+  /** Where the control plane's pods run on the management cluster. */
+  placement?: ControlPlanePlacementInputs;
+  /** The monitoring of the control plane. Needs release 4.22 and operator 4.22.8 or later. */
+  monitoring?: ControlPlaneMonitoringInputs;
+  /**
+   * Whether teardown deletes the cluster's load balancers, DNS records, registry storage and volumes,
+   * with their data.
+   * @default true
+   */
+  cleanUpCloudResources?: Input<boolean>;
+  /** Annotations for the HostedCluster. */
+  annotations?: Input<Record<string, Input<string>>>;
+  /**
+   * How long `up` waits for the control plane.
+   * @default "1h"
+   */
+  timeout?: string;
+  /**
+   * A patch of the HostedCluster's `spec`, for any field that has no setting. Maps merge, and `null`
+   * removes a field.
+   */
+  overrides?: Overrides<HostedClusterSpec>;
+  /** The node pools, by name. */
+  nodePools?: Record<string, NodePoolInputs | undefined>;
+  /** The cluster's Azure region. When omitted, it is the stack's. Immutable. */
+  location?: Input<string>;
+  /**
+   * The region of the managed identities, for when the cluster's region refuses federated credentials.
+   * Immutable.
+   */
+  identityLocation?: Input<string>;
+  /** The infra ID, which is part of most Azure names. When omitted, it is derived. Immutable. */
+  infraId?: string;
+  /** Tags for the cluster's Azure resources, in addition to the stack's. */
+  tags?: Input<Record<string, Input<string>>>;
+  /**
+   * An existing resource group for the machines and the network. When omitted, upstream's three resource
+   * groups are created. Immutable.
+   */
+  resourceGroup?: Input<string>;
+  /**
+   * An existing resource group for the issuer, the identities and the vault. When omitted, one is
+   * created. Immutable.
+   */
+  identityResourceGroup?: string;
+  /**
+   * Whether the cluster uses the platform's external DNS, if the platform has it. Immutable.
+   * @default true
+   */
+  externalDns?: boolean;
+  /** The nodes' network and egress, and the address ranges of pods and services. Its `type` is immutable. */
+  network?: NetworkInputs;
+  /** The service account issuer that Entra trusts, and its signing key. Its `type` is immutable. */
+  issuer?: IssuerInputs;
+  /** Existing managed identities. When omitted, they are created. Immutable. */
+  identities?: IdentitiesExistingInputs;
+  /**
+   * Which roles the identities get. `narrow` has no Contributor, and network rights only on the resources
+   * themselves. It is unproven on Azure.
+   * @default "upstream"
+   */
+  roles?: "upstream" | "narrow";
+  /**
+   * The key that encrypts Secrets in etcd. `kms` and `existingKey` in a vault count as one type, so a
+   * cluster can move between them. Its `type` is immutable.
+   */
+  encryption?: EncryptionInputs;
+  /** Operators' CredentialsRequests to answer: each a path, or a map with a `path`. */
+  credentialsRequests?: (RequestsSourceInputs | string)[];
+  /** Service accounts that get a managed identity, by a name of your choice. */
+  applications?: Record<string, ApplicationInputs>;
+  /**
+   * Whether the workloads' Secrets and ServiceAccounts are applied to the cluster, or only output for
+   * GitOps. `handOver` is the step between: it applies them, but never deletes them. When omitted, it is
+   * `output` for a `Private` cluster and `apply` for others.
+   */
+  guestObjects?: "apply" | "handOver" | "output";
+  /**
+   * The nodes' managed identity, for pulls from Azure Container Registry. A change replaces every node.
+   * Needs release 4.22 and operator 4.22.9 or later.
+   * @default {"type":"none"}
+   */
+  nodeIdentity?: ClusterNodeIdentityInputs;
+  /**
+   * Whether removing, renaming or destroying the cluster is refused. Turn it off in an `up` of its own.
+   * @default true
+   */
+  deletionProtection?: boolean;
+  /**
+   * Raise this number to accept changes that the guard refuses. They can destroy a running cluster, so
+   * read the preview.
+   * @default 0
+   */
+  rebaseline?: number;
+}
+
+export interface DnsInputs {
+  /**
+   * The name of the public DNS zone. A cluster's applications are under `apps.NAME.baseDomain`.
+   * Immutable.
+   */
+  baseDomain: string;
+  /** The resource group of an existing zone. When omitted, the zone is created. Immutable. */
+  resourceGroup?: string;
+  /**
+   * The zone that delegates to the created zone. When omitted, delegate to the name servers in the
+   * outputs yourself.
+   */
+  parentZoneId?: Input<string>;
+}
+
+export interface OperatorJobInputs {
+  /** A Job runs `hypershift install` from the operator's image. */
+  type?: "job";
+  /**
+   * The operator's branch, or its patch release, such as `4.22.9`. When it is given, features and
+   * releases that the operator lacks are refused.
+   */
+  version?: "4.21" | "4.22" | "5.0" | "5.1" | string;
+  /**
+   * The operator's image. Pin it by digest, because the default is a tag that moves.
+   * @default "quay.io/hypershift/hypershift-operator:latest"
+   */
+  image?: Input<string>;
+  /** What the management cluster's own monitoring scrapes. */
+  platformMonitoring?: Input<"None" | "OperatorOnly" | "All">;
+  /** Which metrics the control planes expose. */
+  metricsSet?: Input<"Telemetry" | "SRE" | "All">;
+  /**
+   * Whether the operator's Tech Preview features, such as etcd backup, are turned on.
+   * @default false
+   */
+  techPreview?: Input<boolean>;
+  /** Further flags of `hypershift install`. They are stored in plain text. */
+  extraArgs?: Input<readonly Input<string>[]>;
+}
+
+export interface OperatorExistingInputs {
+  /** The operator is already installed, by MCE or by another stack. */
+  type: "existing";
+  /**
+   * The operator's branch, or its patch release, such as `4.22.9`. When it is given, features and
+   * releases that the operator lacks are refused.
+   */
+  version?: "4.21" | "4.22" | "5.0" | "5.1" | string;
+}
+
+export interface OperatorRenderedInputs {
+  /** Pulumi applies manifests that you have rendered, so that every object shows in the diff. */
+  type: "rendered";
+  /**
+   * The operator's branch, or its patch release, such as `4.22.9`. When it is given, features and
+   * releases that the operator lacks are refused.
+   */
+  version?: "4.21" | "4.22" | "5.0" | "5.1" | string;
+  /** The output of `hypershift install render`. */
+  manifests: string;
+}
+
+export type OperatorInputs = OperatorJobInputs | OperatorExistingInputs | OperatorRenderedInputs;
+
+export interface ServicePrincipalSecretInputs {
+  /**
+   * Raise this number to replace every client secret, with no downtime.
+   * @default 1
+   */
+  generation?: number;
+  /**
+   * How many days a new client secret is valid.
+   * @default 365
+   */
+  lifetimeDays?: Input<number>;
+}
+
+export interface ServicePrincipalInputs {
+  /** The service principal's client secret. */
+  secret?: ServicePrincipalSecretInputs;
+}
+
+export interface ManagementExternalDnsClientSecretInputs {
+  /** external-dns logs in as a service principal, as upstream's does. */
+  type?: "clientSecret";
+  /** The domain of the API servers' names, `api-NAME.domain`. It must differ from `baseDomain`. */
+  domain: string;
+  /** The resource group of an existing zone. When omitted, the zone is created. */
+  resourceGroup?: string;
+  /**
+   * The zone that delegates to the created zone. When omitted, delegate to the name servers in the
+   * outputs yourself.
+   */
+  parentZoneId?: Input<string>;
+  /** The image of external-dns. When omitted, it is the one that upstream pins. */
+  image?: Input<string>;
+}
+
+export interface ManagementExternalDnsWorkloadIdentityInputs {
+  /** external-dns logs in with a workload identity, which needs `issuerUrl`. */
+  type: "workloadIdentity";
+  /** The domain of the API servers' names, `api-NAME.domain`. It must differ from `baseDomain`. */
+  domain: string;
+  /** The resource group of an existing zone. When omitted, the zone is created. */
+  resourceGroup?: string;
+  /**
+   * The zone that delegates to the created zone. When omitted, delegate to the name servers in the
+   * outputs yourself.
+   */
+  parentZoneId?: Input<string>;
+  /**
+   * An image of external-dns that supports workload identity: Red Hat's from 1.3, or that of
+   * registry.k8s.io. The one that upstream pins does not.
+   */
+  image: Input<string>;
+}
+
+export interface ManagementExternalDnsExistingInputs {
+  /** external-dns is already running, and its zone exists. */
+  type: "existing";
+  /** The domain of the API servers' names, `api-NAME.domain`. It must differ from `baseDomain`. */
+  domain: string;
+}
+
+export type ManagementExternalDnsInputs =
+  | ManagementExternalDnsClientSecretInputs
+  | ManagementExternalDnsWorkloadIdentityInputs
+  | ManagementExternalDnsExistingInputs;
+
+export interface ManagementPrivateLinkNatSubnetCreatedInputs {
+  /** A subnet is created. */
+  type?: "created";
+  /** The management cluster's VNet. */
+  vnetId: Input<string>;
+  /** The subnet's address range, which must be free in that VNet. */
+  cidr: Input<string>;
+}
+
+export interface ManagementPrivateLinkNatSubnetExistingInputs {
+  /** An existing subnet, with Private Link service network policies disabled. */
+  type: "existing";
+  /** The subnet, which must be in the management cluster's VNet. */
+  id: Input<string>;
+}
+
+export type ManagementPrivateLinkNatSubnetInputs =
+  ManagementPrivateLinkNatSubnetCreatedInputs | ManagementPrivateLinkNatSubnetExistingInputs;
+
+export interface ManagementPrivateLinkInputs {
+  /** The resource group of the management cluster's load balancers. An existing operator does not need it. */
+  resourceGroup?: Input<string>;
+  /**
+   * The subnet for Private Link's address translation, for every private cluster that names none of its
+   * own.
+   */
+  natSubnet?: ManagementPrivateLinkNatSubnetInputs;
+}
+
+export interface ManagementEtcdBackupInputs {
+  /** The storage account's name, which must be unique in all of Azure. When omitted, it is derived. */
+  storageAccount?: Input<string>;
+}
+
+export interface ManagementInputs {
+  /**
+   * A name for the management cluster. It is the provider's `clusterIdentifier`, the DNS owner ID, and
+   * part of derived names. Immutable.
+   */
+  name: string;
+  /** The kubeconfig context of the management cluster. When omitted, it is the current context. */
+  context?: Input<string>;
+  /**
+   * The cloud that the management cluster runs in. On AWS it can host only public clusters.
+   * @default "Azure"
+   */
+  runsOn?: "Azure" | "AWS";
+  /**
+   * The management cluster's service account issuer, byte for byte. With it, the operator needs no client
+   * secret.
+   */
+  issuerUrl?: Input<string>;
+  /**
+   * The namespaces to create for HostedClusters. When omitted, they are those that this stack's clusters
+   * use, or `clusters`.
+   */
+  namespaces?: readonly string[];
+  /**
+   * How the HyperShift operator is installed. Leaving one way of installing it would delete its
+   * namespace. Its `type` is immutable.
+   */
+  operator?: OperatorInputs;
+  /** Gives the control planes DNS names, behind one shared router. */
+  externalDns?: ManagementExternalDnsInputs;
+  /**
+   * Lets the operator serve private clusters through Private Link. Needs release 4.22 and operator 4.22
+   * or later.
+   */
+  privateLink?: ManagementPrivateLinkInputs;
+  /**
+   * Whether node pools can autoscale from zero nodes. Upstream supports only a client secret for this.
+   * Needs operator 5.0 or later.
+   * @default false
+   */
+  scaleFromZero?: boolean;
+  /**
+   * Creates storage for etcd snapshots, with its identity and Secret. It needs `issuerUrl`. Needs
+   * operator 5.0 or later.
+   */
+  etcdBackup?: ManagementEtcdBackupInputs;
+  /** The client secrets of the service principals that the stack creates. */
+  clientSecrets?: ServicePrincipalSecretInputs;
+  /**
+   * Whether the platform is protected from deletion. When omitted it is, unless the stack has clusters
+   * and none of them is protected.
+   */
+  deletionProtection?: boolean;
+  /**
+   * Raise this number to accept changes that the guard refuses. They can destroy a running cluster, so
+   * read the preview.
+   * @default 0
+   */
+  rebaseline?: number;
+}
+
+export interface PlatformInputs {
+  /** Default Azure region for resources that do not set one. Immutable. */
+  location: string;
+  /**
+   * The Azure cloud. Immutable.
+   * @default "AzurePublicCloud"
+   */
+  cloud?: "AzurePublicCloud" | "AzureUSGovernmentCloud" | "AzureChinaCloud";
+  /** Tags for every Azure resource that takes them. */
+  tags?: Input<Record<string, Input<string>>>;
+  /** The public DNS zone that holds the clusters' domains. */
+  dns: DnsInputs;
+  /** The OpenShift cluster that runs the control planes. */
+  management: ManagementInputs;
+}
+
+export interface PipelineOperatorInputs {
+  /** The service account issuer of the cluster that runs the workspaces. */
+  issuerUrl: Input<string>;
+  /** The workspaces' namespace. */
+  namespace: Input<string>;
+  /** The workspaces' service account. */
+  serviceAccount: Input<string>;
+}
+
+export interface PipelineInputs {
+  /** The resource group to create for the two identities. */
+  resourceGroup: Input<string>;
+  /** The repository as the subjects of GitHub's tokens name it, letter case included. */
+  repository: Input<string>;
+  /**
+   * The GitHub environments whose jobs may log in as the preview identity.
+   * @default ["preview"]
+   */
+  previewEnvironments?: readonly string[];
+  /**
+   * The GitHub environments whose jobs may log in as the update identity.
+   * @default ["update","drift"]
+   */
+  updateEnvironments?: readonly string[];
+  /** The workspaces of the Pulumi Kubernetes Operator, which may then log in as the update identity. */
+  operator?: PipelineOperatorInputs;
+  /**
+   * Whether the update identity may define custom roles, as `roles: narrow` and CredentialsRequests need.
+   * Whoever can define a role and assign it can take any right.
+   * @default false
+   */
+  customRoles?: boolean;
+}

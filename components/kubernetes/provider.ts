@@ -1,0 +1,62 @@
+import { Provider } from "@pulumi/kubernetes/provider";
+import * as pulumi from "@pulumi/pulumi";
+import { mayBeDeployed, type Problem, when } from "../../model/schema/problem";
+import { inheritedProvider } from "../pulumi/component";
+
+/** How to reach a Kubernetes cluster. */
+export interface ClusterAccess {
+  /** The kubeconfig's content. When omitted, the ambient kubeconfig is used. */
+  readonly kubeconfig?: pulumi.Input<string>;
+  /** The kubeconfig context. When omitted, it is the current context. */
+  readonly context?: pulumi.Input<string>;
+}
+
+export interface ManagementAccess extends Pick<ClusterAccess, "kubeconfig"> {
+  /**
+   * Your own provider for the management cluster, in place of `kubeconfig`. Create it with `kubernetesProvider`.
+   * Adding it to a deployed stack moves the HostedClusters to it, which replaces them unless its `clusterIdentifier` is `management.name`.
+   */
+  readonly provider?: Provider;
+}
+
+/** A provider that survives a new CA or API address, and that updates Secrets in place instead of deleting them first. */
+export function kubernetesProvider(
+  name: string,
+  clusterIdentifier: string,
+  { kubeconfig, context }: ClusterAccess,
+  opts?: pulumi.ResourceOptions,
+): Provider {
+  return new Provider(
+    name,
+    {
+      kubeconfig: kubeconfig === undefined ? undefined : pulumi.secret(kubeconfig),
+      context,
+      clusterIdentifier,
+      enableSecretMutable: true,
+      enableConfigMapMutable: true,
+    },
+    opts,
+  );
+}
+
+/** A provider among the options cannot be followed unasked, as that would move a deployed stack's resources to it. */
+export function accessProblems(
+  { provider, kubeconfig, context }: ClusterAccess & ManagementAccess,
+  opts: pulumi.ComponentResourceOptions | undefined,
+): Problem[] {
+  const isStated = kubeconfig !== undefined || context !== undefined;
+  return [
+    ...when(
+      provider && isStated,
+      "provider",
+      "contradicts the kubeconfig or context that is given too; keep one of them",
+    ),
+    ...mayBeDeployed(
+      when(
+        !provider && !isStated && inheritedProvider(opts, "kubernetes"),
+        "provider",
+        "is missing. The options hold a Kubernetes provider, but the operator would be installed on the ambient kubeconfig's cluster; pass that provider as the argument `provider`, or, to keep a deployed stack on its own provider, give `kubeconfig` or the context",
+      ),
+    ),
+  ];
+}

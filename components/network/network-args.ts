@@ -1,0 +1,65 @@
+import type * as azure from "@pulumi/azure-native/network";
+import type { PrivateZone, VirtualNetworkLink } from "@pulumi/azure-native/privatedns";
+import type { ResourceGroup } from "@pulumi/azure-native/resources";
+import type * as pulumi from "@pulumi/pulumi";
+import type { AzureInputs } from "../azure/context";
+import type { NetworkInputs } from "../inputs.generated";
+import type { Ready } from "../pulumi/outputs";
+
+/** What a hosted cluster needs to know of its network. */
+export interface NetworkRef extends Ready {
+  /** The managed resource group, where the cluster puts its machines. */
+  readonly resourceGroup: pulumi.Input<string>;
+  /** The VNet's resource ID. */
+  readonly vnetId: pulumi.Input<string>;
+  /** The resource ID of the nodes' subnet. */
+  readonly subnetId: pulumi.Input<string>;
+  /** The resource ID of the subnet's network security group. */
+  readonly securityGroupId: pulumi.Input<string>;
+  /** The resource ID of the private DNS zone for the cluster's domain. */
+  readonly privateZoneId: pulumi.Input<string>;
+  /** The address range of the pods. */
+  readonly clusterCidr: string;
+  /** The address range of the services. */
+  readonly serviceCidr: string;
+  /** The prefix length of each node's share of the pods' range. When omitted, it is 23. */
+  readonly hostPrefix?: number;
+  /** The nodes' public addresses. They join `apiAllowedCidrs`, which would otherwise shut a public cluster's nodes out. */
+  readonly egressAddresses?: pulumi.Input<string[]>;
+}
+
+export type ClusterNetworkArgs = NetworkInputs & {
+  /** Where the network goes. */
+  readonly azure: AzureInputs;
+  /** The cluster's name, which is part of the Azure names. A change replaces the network. */
+  readonly clusterName: string;
+  /** The cluster's infra ID, which is part of the Azure names. A change replaces the network. */
+  readonly infraId: string;
+  /** `NAME.baseDomain`, which names the private DNS zone. */
+  readonly clusterDomain: string;
+  /** An existing resource group for all that is created here. When omitted, upstream's three are created. */
+  readonly resourceGroup?: pulumi.Input<string>;
+  /** The pools' maximum size plus surge, which decides how many addresses the outbound rule has. */
+  readonly nodes: number;
+  /** The address ranges of further subnets to create, by name. */
+  readonly extraSubnets?: Readonly<Record<string, pulumi.Input<string>>>;
+  /** Whether to protect the resource groups. */
+  readonly deletionProtection?: boolean;
+};
+
+/** The children of a `ClusterNetwork`. What exists already is not among them. */
+export interface ClusterNetworkResources {
+  readonly resourceGroups: Readonly<
+    Partial<Record<"managedGroup" | "vnetGroup" | "securityGroupGroup", ResourceGroup>>
+  >;
+  readonly vnet?: azure.VirtualNetwork;
+  /** The nodes' subnet comes first. */
+  readonly subnets: readonly azure.Subnet[];
+  readonly securityGroup?: azure.NetworkSecurityGroup;
+  readonly peerings: readonly azure.VirtualNetworkPeering[];
+  readonly loadBalancer: azure.LoadBalancer;
+  readonly publicAddresses: readonly azure.PublicIPAddress[];
+  readonly natGateway?: azure.NatGateway;
+  readonly privateZone?: PrivateZone;
+  readonly privateZoneLink?: VirtualNetworkLink;
+}

@@ -1,0 +1,61 @@
+import type { Subnet } from "@pulumi/azure-native/network";
+import type { ResourceGroup } from "@pulumi/azure-native/resources";
+import type { StorageAccount } from "@pulumi/azure-native/storage";
+import type { Provider } from "@pulumi/kubernetes";
+import type { Namespace } from "@pulumi/kubernetes/core/v1";
+import type * as pulumi from "@pulumi/pulumi";
+import type { PlatformFacts } from "../../model/platform/facts";
+import type { AzureArgs, AzureInputs } from "../azure/context";
+import type { WorkloadIdentity } from "../identity/workload-identity";
+import type { PlatformInputs } from "../inputs.generated";
+import type { ManagementAccess } from "../kubernetes/provider";
+import type { BackupStorage } from "../management/etcd-backup";
+import type { ExternalDns } from "../management/external-dns";
+import type { HyperShiftOperator } from "../management/hypershift-operator";
+import type { ServicePrincipal } from "../management/service-principal";
+import type { PublicZone, PublicZoneRef } from "../network/public-zone";
+import type { Ready } from "../pulumi/outputs";
+
+/** What clusters share. A `Platform` is one, and `platformFromStack` reads one from another stack. */
+export interface PlatformRef extends Ready {
+  /** What a cluster must know of the platform before it creates anything. */
+  readonly facts: PlatformFacts;
+  /** The default region, subscription and tags of its clusters. */
+  readonly azure: AzureArgs;
+  /** The provider for the management cluster. */
+  readonly provider: Provider;
+  /** The public DNS zone that holds the clusters' domains. */
+  readonly publicZone: PublicZoneRef;
+  /** The NAT subnet, which `facts` lacks if it is an Output. */
+  readonly natSubnetId?: pulumi.Input<string>;
+}
+
+export interface PlatformArgs
+  extends PlatformInputs, ManagementAccess, Pick<AzureInputs, "subscriptionId" | "tenantId"> {
+  /** Red Hat's pull secret. External DNS needs it, because its image is in Red Hat's registry. */
+  readonly pullSecret?: pulumi.Input<string>;
+  /** How errors name a setting of this platform. */
+  readonly settingPath?: (setting: string) => string;
+}
+
+/** What a platform's stack exports. Nothing here is secret. */
+export interface PlatformOutputs extends Omit<PlatformFacts, "natSubnetId"> {
+  readonly natSubnetId?: pulumi.Input<string>;
+  readonly subscriptionId: pulumi.Output<string>;
+  /** The name servers of each zone that was created, by domain. */
+  readonly nameServers: Readonly<Record<string, pulumi.Output<string[]> | undefined>>;
+  readonly etcdBackup?: BackupStorage;
+}
+
+/** The children of a `Platform`. */
+export interface PlatformResources {
+  readonly publicZone: PublicZone;
+  readonly operator: HyperShiftOperator;
+  readonly externalDns?: ExternalDns;
+  readonly namespaces: readonly Namespace[];
+  readonly resourceGroup?: ResourceGroup;
+  readonly natSubnet?: Subnet;
+  readonly identities: readonly WorkloadIdentity[];
+  readonly servicePrincipals: readonly ServicePrincipal[];
+  readonly backupAccount?: StorageAccount;
+}

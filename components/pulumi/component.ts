@@ -1,0 +1,71 @@
+import * as pulumi from "@pulumi/pulumi";
+import { refuseRenaming } from "./renaming";
+import { packageOf, transformationsOf } from "./sdk-internals";
+
+/** The children of each component whose constructor is still running. A resource that is added later is the user's. */
+const underConstruction = new WeakMap<pulumi.Resource, pulumi.Resource[]>();
+
+/** What every component of this library does alike. */
+export abstract class LibraryComponent extends pulumi.ComponentResource {
+  /** @param passed Holds the component and all its children back, and for ever if it rejects. */
+  protected constructor(
+    type: string,
+    name: string,
+    opts: pulumi.ComponentResourceOptions = {},
+    passed?: Promise<void>,
+  ) {
+    const isOutermost = !opts.parent || !underConstruction.has(opts.parent);
+    const transformations = [...(isOutermost ? [adoptChild] : []), ...(opts.transformations ?? [])];
+    const dependsOn: Promise<pulumi.Resource[]> | undefined = passed?.then(() => []);
+    const held = dependsOn ? pulumi.mergeOptions(opts, { dependsOn }) : opts;
+    super(`hypershift-azure:index:${type}`, name, {}, { ...held, transformations });
+    underConstruction.set(this, []);
+  }
+
+  /** The direct children of one class, in the order of their creation. */
+  protected children<T extends pulumi.Resource>(kind: abstract new (...args: never[]) => T): T[] {
+    return (underConstruction.get(this) ?? []).filter((child) => child instanceof kind) as T[];
+  }
+
+  /** Ends the constructor. */
+  protected finish(outputs: pulumi.Inputs): void {
+    underConstruction.delete(this);
+    this.registerOutputs(outputs);
+  }
+}
+
+/** The first transformation of every child. */
+function adoptChild({
+  resource,
+  type,
+  name,
+  props,
+  opts,
+}: pulumi.ResourceTransformationArgs): pulumi.ResourceTransformationResult | undefined {
+  const siblings = opts.parent && underConstruction.get(opts.parent);
+  if (!siblings || siblings.includes(resource)) return undefined;
+  siblings.push(resource);
+  const transformations = transformationsOf(resource);
+  const isTransformed = transformations.some((each) => each !== adoptChild);
+  if (isTransformed && resource instanceof pulumi.CustomResource)
+    transformations.push(refuseRenaming(type, name, props));
+  // The SDK aliases a resource to every API version that it ever had. No state of ours holds one, but for a vault's.
+  const hasIdleAliases = type.startsWith("azure-native:") && !type.startsWith("azure-native:keyvault");
+  // A `protect` of false would override the one that the child inherits from the user's options.
+  return {
+    props,
+    opts: { ...opts, protect: opts.protect || undefined, aliases: hasIdleAliases ? undefined : opts.aliases },
+  };
+}
+
+/** The explicit provider of a package that a resource with these options would pass on to its children. */
+export function inheritedProvider(
+  opts: pulumi.ComponentResourceOptions | undefined,
+  providerPackage: string,
+): pulumi.ProviderResource | undefined {
+  const given = [opts?.provider ?? [], Object.values(opts?.providers ?? {})].flat();
+  return (
+    given.find((provider) => packageOf(provider) === providerPackage) ??
+    opts?.parent?.getProvider(`${providerPackage}:index:Resource`)
+  );
+}

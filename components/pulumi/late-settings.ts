@@ -1,0 +1,70 @@
+/** The settings for which a program gave an Output or a promise. */
+import * as pulumi from "@pulumi/pulumi";
+import type { z } from "zod";
+import { holdsPending, isPlainObject } from "../../model/schema/objects";
+import { type Problem, when } from "../../model/schema/problem";
+import { type Setting, settingsIn } from "../../model/schema/walk";
+import { peek } from "./sdk-internals";
+
+export interface LateSetting extends Setting {
+  /** The whole value, not yet checked. */
+  readonly source: pulumi.Output<unknown>;
+  /** Names the role assignments on it. */
+  readonly key?: string;
+}
+
+export interface Settled {
+  readonly value: unknown;
+  readonly isSecret: boolean;
+}
+
+export function lateSettings(schema: z.ZodType, settings: unknown): LateSetting[] {
+  return settingsIn(schema, settings).flatMap((setting) => {
+    const { value, scope } = setting;
+    if (scope && isPlainObject(value) && typeof value.key === "string")
+      return { ...setting, key: value.key, source: pulumi.output(value.id) };
+    return setting.input && holdsPending(value) ? { ...setting, source: pulumi.output(value) } : [];
+  });
+}
+
+/** Undefined where a preview does not know the value. */
+export async function settle({ source }: LateSetting): Promise<Settled | undefined> {
+  const [box, isSecret] = await Promise.all([
+    peek(source.apply((value) => ({ value }))),
+    pulumi.isSecret(source),
+  ]);
+  return box && { ...box, isSecret };
+}
+
+/** Whether a setting is there at all has decided which resources exist. */
+export function emptyOutputs(
+  late: readonly LateSetting[],
+  values: readonly (Settled | undefined)[],
+): Problem[] {
+  const message = "is an Output that has no value; give one that has, or leave the setting out";
+  return late.flatMap(({ path }, index) =>
+    when(values[index] && (values[index].value ?? undefined) === undefined, path.join("."), message),
+  );
+}
+
+/** Messages quote values, so those of secret Outputs are taken out again. */
+export function redacted(problems: readonly Problem[], values: readonly (Settled | undefined)[]): Problem[] {
+  const textsIn = (value: unknown): string[] =>
+    typeof value === "object" ? Object.values(value ?? {}).flatMap(textsIn) : [String(value ?? "").trim()];
+  const secrets = values
+    .flatMap((settled) => (settled?.isSecret ? textsIn(settled.value) : []))
+    .filter(Boolean);
+  const quotes = (message: string): boolean =>
+    secrets.some(
+      (text) => message.toLowerCase().includes(text.toLowerCase()) || message.includes(JSON.stringify(text)),
+    );
+  return problems.map((problem) =>
+    quotes(problem.message)
+      ? {
+          ...problem,
+          message:
+            "is refused for a reason that would show a secret; pass it through pulumi.unsecret to see the reason",
+        }
+      : problem,
+  );
+}

@@ -1,0 +1,62 @@
+/** Resolves a stack's platform and clusters once, for the rules and the components alike. */
+import { sharingProblems } from "../model/cluster/fleet-rules";
+import { checkWithoutPlatform, resolveCluster, type ResolvedCluster } from "../model/cluster/resolve";
+import { clusterSubscriptionProblems } from "../model/cluster/rules";
+import { type ResolvedPlatform, resolvePlatform } from "../model/platform/resolve";
+import { platformIds, platformSubscriptionProblems } from "../model/platform/rules";
+import { mapValues } from "../model/schema/objects";
+import { type Problem, under } from "../model/schema/problem";
+import { DEFAULT_NAMESPACE } from "../model/upstream/hypershift";
+import type { ClusterOnlyStack, WholeStack } from "./schema";
+
+export interface ResolvedStack {
+  /** Absent, as are the clusters, when the platform is in another stack. */
+  readonly platform?: ResolvedPlatform;
+  readonly clusters?: Readonly<Record<string, ResolvedCluster>>;
+  readonly problems: Problem[];
+}
+
+export function resolveStack(
+  stack: WholeStack | ClusterOnlyStack,
+  secrets: Readonly<Record<string, string>>,
+  baseDir: string,
+): ResolvedStack {
+  const { subscriptionId } = stack;
+  const context = { location: stack.location, tags: stack.tags, secrets, baseDir };
+  const platform =
+    "management" in stack ? resolvePlatform({ ...stack, management: managementOf(stack) }) : undefined;
+  const clusters =
+    platform &&
+    mapValues(stack.clusters, (cluster, name) =>
+      resolveCluster(name, cluster, { ...context, platform: platform.facts, cloud: platform.facts.cloud }),
+    );
+  const problems = [
+    ...(platform
+      ? [
+          ...platform.problems,
+          ...platformSubscriptionProblems(platformIds(platform.settings), subscriptionId),
+        ]
+      : []),
+    ...Object.entries(stack.clusters).flatMap(([name, cluster]) =>
+      under(`clusters.${name}`, [
+        ...(clusters?.[name]?.problems ?? checkWithoutPlatform(name, cluster, context)),
+        ...clusterSubscriptionProblems(cluster, subscriptionId),
+      ]),
+    ),
+    ...under("clusters", sharingProblems(stack.clusters, secrets)),
+  ];
+  return { platform, clusters, problems };
+}
+
+/** `management`, with the defaults that follow from the stack's clusters. */
+function managementOf({ management, clusters: byName }: WholeStack): WholeStack["management"] {
+  const clusters = Object.values(byName);
+  const served =
+    clusters.length > 0 ? clusters : [{ namespace: DEFAULT_NAMESPACE, deletionProtection: true }];
+  return {
+    ...management,
+    namespaces: management.namespaces ?? [...new Set(served.map(({ namespace }) => namespace))],
+    deletionProtection:
+      management.deletionProtection ?? served.some(({ deletionProtection }) => deletionProtection),
+  };
+}

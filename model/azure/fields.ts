@@ -1,0 +1,79 @@
+/** The kinds of value that Azure defines. */
+import { checkedText, type Field, mapOf, matching } from "../schema/fields";
+import { show } from "../schema/messages";
+import { TAGS_PER_RESOURCE } from "../upstream/azure";
+import { isCidr, networkOf } from "./cidr";
+import {
+  canonicalId,
+  GUID,
+  parseResourceId,
+  partsOf,
+  RESOURCE_TYPES,
+  type ResourceKind,
+} from "./resource-id";
+
+export type Tags = Readonly<Record<string, string>>;
+
+export const guid = matching(GUID, "a GUID; copy it from the portal or from `az`", (text) =>
+  text.toLowerCase(),
+);
+
+export const location = matching(/^[a-z][a-z0-9]{1,40}$/, "an Azure region; write it like eastus", (text) =>
+  text.toLowerCase().replaceAll(" ", ""),
+);
+
+export const groupName = checkedText((text) => {
+  const pasted = parseResourceId(text)?.resourceGroup;
+  if (pasted) return `is an ID; give the group's name alone, ${show(pasted)}`;
+  return /^[\w().-]{1,89}[\w()-]$/.test(text)
+    ? undefined
+    : "is not a resource group's name; use 2 to 90 letters, digits and _-.() with no final dot";
+});
+
+export const cidr = checkedText((text) => {
+  if (!isCidr(text)) return "is not an IPv4 range; write it like 10.0.0.0/16";
+  return networkOf(text) === text
+    ? undefined
+    : `does not start at its first address; write ${networkOf(text)}`;
+});
+
+const VNET_NAME = /^[a-z\d][\w.-]{0,62}\w$/i;
+const SUBNET_NAME = /^[a-z\d]([\w.-]{0,78}\w)?$/i;
+
+/** The ID of one kind of resource, in the form that HyperShift's CRDs accept. */
+export function resourceId(kind: ResourceKind, max = 255): Field<string> {
+  const type = RESOURCE_TYPES[kind];
+  const isOfKind = (text: string): boolean => {
+    const id = parseResourceId(text);
+    return id?.type === type && [id.resourceGroup ?? "", ...id.names].every(isPlainName);
+  };
+  return checkedText(
+    (text) => {
+      if (!isOfKind(text))
+        return `is not the ID of a resource of type ${type}; give it whole, from /subscriptions/`;
+      const [vnet = "", ...subnet] = type.startsWith(RESOURCE_TYPES.vnet) ? partsOf(text).names : [];
+      if (vnet && !(VNET_NAME.test(vnet) && subnet.every((name) => SUBNET_NAME.test(name)))) {
+        return "has a VNet or subnet name that Azure does not allow, so it is mistyped; copy it from the portal or from `az`";
+      }
+      return text.length > max
+        ? `is longer than HyperShift's ${max} characters; use shorter names`
+        : undefined;
+    },
+    (text) => (isOfKind(text) ? canonicalId(text) : text),
+  );
+}
+
+function isPlainName(name: string): boolean {
+  return /^[\w().-]*[\w()]$/.test(name);
+}
+
+export const tags = mapOf(
+  matching(/^[^<>%&\\?/]{1,128}$/, "a tag's name; use at most 128 characters, and none of <>%&\\?/"),
+  matching(/^.{0,256}$/, "a tag's value; use one line of at most 256 characters"),
+  TAGS_PER_RESOURCE,
+);
+
+export const storageAccount = matching(
+  /^[a-z0-9]{3,24}$/,
+  "a storage account's name; use 3 to 24 lower-case letters and digits",
+);

@@ -1,0 +1,66 @@
+import { partsOf } from "../../azure/resource-id";
+import { featureProblems, minorOf, type Versions } from "../../openshift/versions";
+import { known } from "../../schema/pending";
+import { type Problem, when } from "../../schema/problem";
+import { type Cloud, CLOUDS } from "../../upstream/clouds";
+import { FEATURES } from "../../upstream/releases";
+import type { VaultKey } from "../../upstream/specs";
+import type { EncryptionSettings } from "./settings";
+
+export function parseKeyUrl(keyUrl: string): VaultKey & { readonly isHsm: boolean; readonly suffix: string } {
+  const { hostname, pathname } = new URL(keyUrl);
+  const [keyVaultName = "", ...suffix] = hostname.split(".");
+  const [, , keyName = "", keyVersion = ""] = pathname.split("/");
+  return { keyVaultName, keyName, keyVersion, isHsm: suffix[0] === "managedhsm", suffix: suffix.join(".") };
+}
+
+export function usesVault({ type }: EncryptionSettings): boolean {
+  return type === "kms" || type === "existingKey";
+}
+
+export function encryptionProblems(
+  encryption: EncryptionSettings,
+  versions: Versions,
+  cloud?: Cloud,
+): Problem[] {
+  if (encryption.type !== "existingKey") {
+    // The guard checks the patch level, as only it can tell a rotation from a key that a cluster already has.
+    const isOfItsMinor = minorOf(versions.guest ?? "") === minorOf(FEATURES.etcdKeyRotation.guest);
+    const compared = isOfItsMinor ? { operator: versions.operator } : versions;
+    return encryption.generation > 1 ? featureProblems(FEATURES.etcdKeyRotation, "generation", compared) : [];
+  }
+  const [keyUrl, previousKeyUrl] = [known(encryption.keyUrl), known(encryption.previousKeyUrl)];
+  if (!keyUrl) return [];
+  const { isHsm, keyVaultName, suffix } = parseKeyUrl(keyUrl);
+  const expected = cloud && CLOUDS[cloud].vaultSuffix.replace(/^vault/, isHsm ? "managedhsm" : "vault");
+  const vaultId = known(encryption.vaultId);
+  const vault = vaultId && partsOf(vaultId).name.toLowerCase();
+  return [
+    ...(isHsm ? featureProblems(FEATURES.managedHsm, "keyUrl", versions) : []),
+    ...when(
+      expected && suffix !== expected,
+      "keyUrl",
+      `"${keyUrl}" is not in ${cloud}; use a key under ${expected}`,
+    ),
+    ...when(
+      !isHsm && !encryption.vaultId,
+      "vaultId",
+      `is missing; give what \`az keyvault show -n ${keyVaultName} --query id\` prints`,
+    ),
+    ...when(
+      vault && vault !== keyVaultName,
+      "vaultId",
+      `names the vault ${vault}, but keyUrl is in ${keyVaultName}; correct one of them`,
+    ),
+    ...when(
+      previousKeyUrl?.toLowerCase() === keyUrl.toLowerCase(),
+      "previousKeyUrl",
+      "is keyUrl itself; name the key that was active before, or remove it",
+    ),
+    ...when(
+      previousKeyUrl && new URL(previousKeyUrl).host !== new URL(keyUrl).host,
+      "previousKeyUrl",
+      "must be in the same vault as keyUrl, as HyperShift requires; to move to another vault, remove it",
+    ),
+  ];
+}

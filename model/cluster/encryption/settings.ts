@@ -1,0 +1,43 @@
+import { z } from "zod";
+import { resourceId } from "../../azure/fields";
+import { integer, matching } from "../../schema/fields";
+import { defaultVariant, input, plain, variant } from "../../schema/setting";
+import { FEATURES } from "../../upstream/releases";
+
+const generation = plain(
+  integer(1, 1000).default(1),
+  "The number of the active key. Raise it by one to rotate the key.",
+);
+
+const keyUrl = matching(
+  /^https:\/\/[a-z][a-z0-9-]{2,23}\.(vault|managedhsm)\.[a-z.]+\/keys\/[a-z0-9-]{1,127}\/[0-9a-f]{32}$/i,
+  "the URL of a key's version; write it like https://VAULT.vault.azure.net/keys/NAME/VERSION",
+  (text) => text.replace(/\/$/, ""),
+);
+
+export const encryptionSettings = z.discriminatedUnion("type", [
+  z.strictObject({ type: defaultVariant("aescbc", "A generated AES-CBC key in a Secret."), generation }),
+  z.strictObject({
+    type: variant("kms", "A key in a Key Vault that the stack creates.", { needs: FEATURES.kms }),
+    generation,
+  }),
+  z.strictObject({
+    type: variant("existingKey", "An existing key in a Key Vault or a Managed HSM.", { needs: FEATURES.kms }),
+    keyUrl: input(
+      keyUrl,
+      "The URL of the key's version. To rotate, name the new key here and the deployed one as `previousKeyUrl`.",
+      { scope: true },
+    ),
+    previousKeyUrl: input(
+      keyUrl.optional(),
+      "The URL of the key that was active before. Keep that key enabled while it is named here.",
+      { scope: true },
+    ),
+    vaultId: input(
+      resourceId("vault").optional(),
+      "The key's vault, for the role assignment on the key. For a Managed HSM, omit it and assign the role yourself.",
+    ),
+  }),
+]);
+export type EncryptionSettings = z.output<typeof encryptionSettings>;
+export type ExistingKeySettings = Extract<EncryptionSettings, { type: "existingKey" }>;

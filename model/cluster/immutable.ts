@@ -1,0 +1,102 @@
+/** The values that the guard compares. The settings declare which are immutable; this says what is in effect for some. */
+import { immutableValues, type ImmutableValues, releasedValues } from "../schema/immutable";
+import { valueAt } from "../schema/objects";
+import { type Late, whenKnown } from "../schema/pending";
+import { parseKeyUrl } from "./encryption/rules";
+import type { EncryptionSettings } from "./encryption/settings";
+import type { ClusterLayout } from "./layout";
+import { existingVnetId, subnetCidrOf } from "./network/rules";
+import { poolSettings, type PoolSettings } from "./pools/settings";
+import { clusterSettings } from "./settings";
+
+/** The immutable paths in `spec` whose overrides release 0.1.0 records. They are stored as one text, so their order is a format. */
+export const IMMUTABLE_FIELDS = {
+  HostedCluster: [
+    "infraID",
+    "clusterID",
+    "issuerURL",
+    "services",
+    "fips",
+    "capabilities",
+    "controllerAvailabilityPolicy",
+    "olmCatalogPlacement",
+    "dns",
+    "networking.machineNetwork",
+    "networking.clusterNetwork",
+    "networking.serviceNetwork",
+    "networking.networkType",
+    "networking.allocateNodeCIDRs",
+    "networking.apiServer.port",
+    "networking.apiServer.advertiseAddress",
+    "etcd.managementType",
+    "etcd.managed.storage",
+    "platform.type",
+    "platform.azure.location",
+    "platform.azure.resourceGroup",
+    "platform.azure.vnetID",
+    "platform.azure.subnetID",
+    "platform.azure.securityGroupID",
+    "platform.azure.subscriptionID",
+    "platform.azure.private.type",
+    "platform.azure.private.privateLink.natSubnetID",
+  ],
+  NodePool: ["clusterName", "arch", "platform.type", "management.upgradeType", "platform.azure.subnetID"],
+} as const;
+
+export function immutableClusterValues(
+  cluster: ClusterLayout,
+  login: Readonly<Record<"subscriptionId" | "tenantId", Late<string>>>,
+): ImmutableValues {
+  const { settings, platform, externalDnsDomain } = cluster;
+  const { network, topology } = settings;
+  const inherited = {
+    ...login,
+    cloud: cluster.cloud,
+    "management.name": platform.name,
+    "dns.baseDomain": platform.baseDomain,
+    "dns.resourceGroup": platform.zoneResourceGroup,
+    clusterName: cluster.name,
+    overrides: overridden(settings.overrides, IMMUTABLE_FIELDS.HostedCluster),
+  };
+  const effective = {
+    location: cluster.location,
+    infraId: cluster.infraId,
+    identities: settings.identities ? "your own" : "created",
+    // A cluster may move between the two private topologies, unless that changes how its API server is published.
+    topology: topology !== "Public" && externalDnsDomain ? "private" : topology,
+    "privateLink.natSubnetId": cluster.natSubnetId,
+    externalDns: externalDnsDomain,
+    "encryption.type": kindOfKey(settings.encryption),
+    "network.vnetId": existingVnetId(network),
+    "network.subnetCidr": network.type === "existingSubnet" ? undefined : subnetCidrOf(network),
+    "network.egress.addresses": cluster.outboundRule?.addresses,
+  };
+  return { ...releasedValues(inherited), ...immutableValues(clusterSettings, settings, effective) };
+}
+
+export function immutablePoolValues(pool: PoolSettings): ImmutableValues {
+  const { image, upgrade, overrides } = pool;
+  const effective = {
+    "upgrade.type": upgrade.type === "inPlace" ? "inPlace" : "replace or onDelete",
+    image:
+      "generation" in image
+        ? whenKnown(image.generation, (generation) => `the release's ${generation} image`)
+        : image.type,
+  };
+  return {
+    ...immutableValues(poolSettings, pool, effective),
+    ...releasedValues({ overrides: overridden(overrides, IMMUTABLE_FIELDS.NodePool) }),
+  };
+}
+
+function kindOfKey(encryption: EncryptionSettings): Late<string> {
+  if (encryption.type !== "existingKey") return encryption.type === "kms" ? "a vault key" : "aescbc";
+  return whenKnown(encryption.keyUrl, (url) =>
+    parseKeyUrl(url).isHsm ? "a Managed HSM key" : "a vault key",
+  );
+}
+
+/** One entry for them all, which is short for the many who override none. */
+function overridden(overrides: unknown, immutable: readonly string[]): Record<string, unknown> {
+  return Object.fromEntries(immutable.map((path) => [path, valueAt(overrides, path)]));
+}

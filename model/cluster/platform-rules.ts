@@ -1,0 +1,82 @@
+/** Whether a cluster fits its platform. */
+import { NIL } from "uuid";
+import { isWithinDomain } from "../azure/names";
+import { formatResourceId, partsOf, RESOURCE_TYPES, sameId } from "../azure/resource-id";
+import { isPending, known } from "../schema/pending";
+import { type Problem, when } from "../schema/problem";
+import { MAX_ID_LENGTHS } from "../upstream/hypershift";
+import { natSubnetProblems, publishingProblems } from "./control-plane/rules";
+import type { ClusterLayout } from "./layout";
+import { existingVnetId } from "./network/rules";
+import { scopeProblems } from "./workloads/rules";
+
+export function platformFitProblems(layout: ClusterLayout): Problem[] {
+  const { settings: cluster, platform, domain, externalDnsDomain, natSubnetId, identityGroup } = layout;
+  const [{ topology }, location] = [cluster, known(layout.location)];
+  const isPrivate = topology !== "Public";
+  return [
+    ...idLengthProblems(layout),
+    ...when(
+      isPrivate && !platform.privateLink,
+      "topology",
+      platform.runsOn === "Azure"
+        ? `${topology} needs an operator that serves Private Link; set management.privateLink`
+        : `${topology} needs a management cluster on Azure, not ${platform.runsOn}; use Public`,
+    ),
+    ...natSubnetProblems(cluster, natSubnetId),
+    ...publishingProblems(cluster, externalDnsDomain),
+    ...when(
+      isPrivate && location && location !== platform.location,
+      "location",
+      `${location} is not the management cluster's ${platform.location}, as Private Link requires; use that region`,
+    ),
+    ...when(
+      externalDnsDomain && isWithinDomain(externalDnsDomain, domain),
+      "",
+      `has the private zone ${domain}, which would hide the API's name under ${externalDnsDomain}; rename the cluster, or change externalDns.domain`,
+    ),
+    ...when(
+      groupsWithRoles(layout).some((group) => sameId(group, identityGroup)),
+      "identityResourceGroup",
+      `"${identityGroup}" is a resource group in which the cluster holds roles, so it could rewrite its own issuer; use a separate one`,
+    ),
+    ...scopeProblems(cluster, layout),
+    ...Object.entries(cluster.nodePools).flatMap(([key, { autoscaling }]) =>
+      when(
+        known(autoscaling)?.min === 0 && !platform.scaleFromZero,
+        `nodePools.${key}.autoscaling.min`,
+        "is 0, from which this operator cannot scale; set management.scaleFromZero, or use 1",
+      ),
+    ),
+  ];
+}
+
+function groupsWithRoles({ settings: { network, resourceGroup }, names, platform }: ClusterLayout): string[] {
+  const existing = [existingVnetId(network), network.securityGroupId].flatMap((id) => known(id) ?? []);
+  const own = resourceGroup
+    ? (known(resourceGroup) ?? [])
+    : [names.managedGroup, names.vnetGroup, names.securityGroupGroup];
+  return [own, existing.map((id) => partsOf(id).resourceGroup), platform.zoneResourceGroup].flat();
+}
+
+/** IDs that would be built from the settings, and that admission would then reject. Existing ones have been checked. */
+function idLengthProblems({ settings, names, domain, platform }: ClusterLayout): Problem[] {
+  const { network, resourceGroup: group } = settings;
+  if (isPending(group)) return [];
+  const built = [
+    ["vnet", group ?? names.vnetGroup, existingVnetId(network) ? "" : names.vnet],
+    ["securityGroup", group ?? names.securityGroupGroup, network.securityGroupId ? "" : names.securityGroup],
+    ["privateZone", group ?? names.managedGroup, network.privateZoneId ? "" : domain],
+    ["publicZone", platform.zoneResourceGroup, platform.baseDomain],
+  ] as const;
+  return built.flatMap(([kind, resourceGroup, own]) => {
+    const { length } = formatResourceId({
+      subscriptionId: NIL,
+      resourceGroup,
+      type: RESOURCE_TYPES[kind],
+      names: [own],
+    });
+    const message = `would have ${own} in the resource group ${resourceGroup}, an ID of ${length} characters where HyperShift takes ${MAX_ID_LENGTHS[kind]}; shorten the cluster's name, the resource group's or the domain`;
+    return when(length > MAX_ID_LENGTHS[kind], "", message);
+  });
+}

@@ -1,0 +1,50 @@
+/** Public DNS zones. */
+import { z } from "zod";
+import { groupName, resourceId } from "../azure/fields";
+import { isWithinDomain } from "../azure/names";
+import { partsOf } from "../azure/resource-id";
+import { domain } from "../schema/fields";
+import { known } from "../schema/pending";
+import { type Problem, when } from "../schema/problem";
+import { IMMUTABLE_IN_0_1, input, plain } from "../schema/setting";
+
+export const parentZoneId = input(
+  resourceId("publicZone").optional(),
+  "The zone that delegates to the created zone. When omitted, delegate to the name servers in the outputs yourself.",
+);
+
+export const dnsSettings = z.strictObject({
+  baseDomain: plain(
+    domain,
+    "The name of the public DNS zone. A cluster's applications are under `apps.NAME.baseDomain`.",
+    IMMUTABLE_IN_0_1,
+  ),
+  resourceGroup: plain(
+    groupName.optional(),
+    "The resource group of an existing zone. When omitted, the zone is created.",
+    IMMUTABLE_IN_0_1,
+  ),
+  parentZoneId,
+});
+export type DnsSettings = z.output<typeof dnsSettings>;
+
+export function zoneProblems(
+  domain: string,
+  zone: Pick<DnsSettings, "resourceGroup" | "parentZoneId">,
+): Problem[] {
+  const parentId = known(zone.parentZoneId);
+  if (!parentId) return [];
+  const parent = partsOf(parentId).name.toLowerCase();
+  return [
+    ...when(
+      zone.resourceGroup,
+      "parentZoneId",
+      "has no effect on a zone that exists already; remove it, or remove resourceGroup to have the zone created",
+    ),
+    ...when(
+      domain === parent || !isWithinDomain(domain, parent),
+      "parentZoneId",
+      `the zone ${parent} is not a parent of ${domain}; name one that is, or remove this setting`,
+    ),
+  ];
+}

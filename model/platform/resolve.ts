@@ -1,0 +1,51 @@
+/** All that follows from a platform's settings, worked out once. */
+import { type Manifests, readManifests } from "../openshift/manifests";
+import { immutableValues, type ImmutableValues, releasedValues } from "../schema/immutable";
+import { known, type Late, whenKnown } from "../schema/pending";
+import type { Problem } from "../schema/problem";
+import { type PlatformFacts, platformNames } from "./facts";
+import { platformProblems } from "./rules";
+import { platformSettings, type PlatformSettings } from "./settings";
+
+export interface ResolvedPlatform {
+  readonly settings: PlatformSettings;
+  readonly facts: PlatformFacts;
+  readonly natSubnetId?: Late<string>;
+  /** The objects of a rendered operator. */
+  readonly render?: Manifests;
+  /** Warnings included. */
+  readonly problems: readonly Problem[];
+}
+
+export function resolvePlatform(settings: PlatformSettings): ResolvedPlatform {
+  const { location, cloud, dns, management } = settings;
+  const { name, operator, privateLink } = management;
+  const subnet = privateLink?.natSubnet;
+  const natSubnetId =
+    subnet?.type === "existing"
+      ? subnet.id
+      : subnet && whenKnown(subnet.vnetId, (id) => `${id}/subnets/${platformNames(name).natSubnet}`);
+  const facts = {
+    name,
+    runsOn: management.runsOn,
+    location,
+    cloud,
+    operatorVersion: operator.version,
+    baseDomain: dns.baseDomain,
+    zoneResourceGroup: dns.resourceGroup ?? platformNames(name).zoneGroup,
+    externalDnsDomain: management.externalDns?.domain,
+    privateLink: privateLink !== undefined,
+    natSubnetId: known(natSubnetId),
+    scaleFromZero: management.scaleFromZero,
+  };
+  const render = operator.type === "rendered" ? readManifests(operator.manifests) : undefined;
+  return { settings, facts, natSubnetId, render, problems: platformProblems(settings, render) };
+}
+
+export function immutablePlatformValues(
+  settings: PlatformSettings,
+  subscriptionId: Late<string>,
+): ImmutableValues {
+  const effective = { "dns.resourceGroup": settings.dns.resourceGroup?.toLowerCase() };
+  return { ...releasedValues({ subscriptionId }), ...immutableValues(platformSettings, settings, effective) };
+}

@@ -1,0 +1,53 @@
+/** What the guard compares, derived from the settings that are declared immutable. */
+import { z } from "zod";
+import { declarationOf, type Traits } from "./setting";
+import { formsOf, settingsIn, variantOf } from "./walk";
+
+export interface ImmutableValue extends Pick<Traits, "immutable" | "remedy"> {
+  /** Stored in plain text, unless it is a secret Output. */
+  readonly value: unknown;
+}
+
+/** By keys that are a stored format: the settings' paths. */
+export type ImmutableValues = Readonly<Record<string, ImmutableValue>>;
+
+/**
+ * A setting of a variant that is not selected counts as unset.
+ *
+ * @param effective By key, what takes the place of the value as it is written, such as a derived default.
+ */
+export function immutableValues(
+  schema: z.ZodType,
+  settings: unknown,
+  effective: Readonly<Record<string, unknown>>,
+): ImmutableValues {
+  const written = new Map(
+    settingsIn(schema, settings).flatMap(({ path, value, immutable }) =>
+      immutable || path.at(-1) === "type" ? [[path.join("."), value]] : [],
+    ),
+  );
+  const entries = declaredImmutable(schema, "").map(([path, setting]) => {
+    const key = formsOf(setting).some(variantOf) && !(path in effective) ? `${path}.type` : path;
+    const { immutable, remedy } = declarationOf(setting) ?? {};
+    return [key, { immutable, remedy, value: key in effective ? effective[key] : written.get(key) }];
+  });
+  return Object.fromEntries(entries);
+}
+
+/** Values that no setting of the schema declares, in the record of release 0.1.0. */
+export function releasedValues(values: Readonly<Record<string, unknown>>): ImmutableValues {
+  return Object.fromEntries(
+    Object.entries(values).map(([key, value]) => [key, { immutable: "0.1.0", value }]),
+  );
+}
+
+/** Those of every variant. It does not enter lists, or maps of named entries. */
+function declaredImmutable(schema: z.ZodType, prefix: string): (readonly [string, z.ZodType])[] {
+  const fields = formsOf(schema).flatMap((form) =>
+    form instanceof z.ZodObject ? Object.entries<z.ZodType>(form.shape) : [],
+  );
+  return fields.flatMap(([key, setting]) => [
+    ...(declarationOf(setting)?.immutable ? [[prefix + key, setting] as const] : []),
+    ...declaredImmutable(setting, `${prefix}${key}.`),
+  ]);
+}

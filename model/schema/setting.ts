@@ -1,0 +1,71 @@
+/** A setting is one declaration. The guard, the argument types, the JSON Schema and the reference derive from it. */
+import { z } from "zod";
+import type { FeatureFacts } from "../upstream/releases";
+import { isPending, type Pending } from "./pending";
+
+export interface Traits {
+  /**
+   * The guard refuses to change it once it is deployed; for a choice of variants, its `type`. With `true` it gets a
+   * record of its own in the state, which an existing stack gains at its next `up`.
+   */
+  readonly immutable?: true | "0.1.0";
+  /** Follows "set it back," in the guard's refusal. */
+  readonly remedy?: string;
+  /** The releases that a value other than the default needs. */
+  readonly needs?: FeatureFacts;
+  /** A stack file may give its content as `{file: PATH}`. */
+  readonly acceptsFile?: true;
+  /** Roles are assigned on this ID, so an Output may come with a key that names those assignments. */
+  readonly scope?: true;
+}
+
+/** The traits of a setting that release 0.1.0 guards. A setting that becomes immutable later says `immutable: true`. */
+export const IMMUTABLE_IN_0_1 = { immutable: "0.1.0" } as const;
+
+export interface Declaration extends Traits {
+  readonly description: string;
+  /** A program may give an Output for it, or for any part of it. */
+  readonly input?: true;
+}
+
+export type InputSetting<S extends z.ZodType> = z.ZodType<
+  z.output<S> | Pending<NonNullable<z.output<S>>>,
+  z.input<S>
+> & {
+  readonly _zod: Pick<S["_zod"], "optin" | "optout">;
+};
+
+/** A setting that decides which resources exist, or a map of further settings. */
+export function plain<S extends z.ZodType>(schema: S, description: string, traits: Traits = {}): S {
+  return schema.meta({ ...traits, description });
+}
+
+/** A setting that may be an Output. Its schema lets a pending value through, to be checked once it is known. */
+export function input<S extends z.ZodType>(
+  schema: S,
+  description: string,
+  traits: Traits = {},
+): InputSetting<S> {
+  const setting = schema.meta({ ...traits, description, input: true });
+  const { run } = setting._zod;
+  setting._zod.run = (payload, context) => (isPending(payload.value) ? payload : run(payload, context));
+  return setting as never;
+}
+
+/** The `type` that selects one variant of a setting. */
+export function variant<T extends string>(type: T, description: string, traits?: Traits): z.ZodLiteral<T> {
+  return plain(z.literal(type), description, traits);
+}
+
+/** The variant that holds when `type` is omitted. */
+export function defaultVariant<T extends string>(
+  type: T,
+  description: string,
+  traits?: Traits,
+): z.ZodOptional<z.ZodLiteral<T>> {
+  return plain(z.literal(type).optional(), description, traits);
+}
+
+export function declarationOf(schema: z.ZodType): Declaration | undefined {
+  return z.globalRegistry.get(schema) as Declaration | undefined;
+}

@@ -1,0 +1,217 @@
+/** What Pulumi's users expect of any component: resource options, `resources`, outputs and errors. */
+import { Provider as AzureProvider } from "@pulumi/azure-native";
+import { ConfigMap } from "@pulumi/kubernetes/core/v1";
+import * as pulumi from "@pulumi/pulumi";
+import { beforeAll, describe, expect, it, vi } from "vitest";
+import * as library from "../../components";
+import { ChangeGuard } from "../../components/guard/change-guard";
+import { peek } from "../../components/pulumi/sdk-internals";
+import { clusterSettings } from "../../model/cluster/settings";
+import { poolSettings } from "../../model/cluster/pools/settings";
+import { LOGIN, type Run, runProgram } from "../../testing";
+import { parts } from "../stored-state/programs";
+import { newCluster, newPlatform } from "../support/library";
+import { all, build, changesOf, kindOf, one, problemsOf, specOf, succeeded } from "../support/stack";
+
+const OTHER = "bbbbbbbb-0000-4000-8000-000000000002";
+const inAzure = ({ resources }: Run) => resources.filter(({ type }) => type.startsWith("azure-native:"));
+const COMPONENTS = Object.entries(library).filter(
+  ([, value]) => value.prototype instanceof pulumi.ComponentResource,
+) as [string, any][];
+
+describe("an explicit azure-native provider", () => {
+  const otherProvider = () => new AzureProvider("other", { subscriptionId: OTHER });
+
+  it("decides the subscription of every resource, ID and role scope", async () => {
+    const run = succeeded(
+      await runProgram(() => {
+        const providers = [otherProvider()];
+        newCluster({ platform: newPlatform({}, { providers }) }, { providers });
+      }),
+    );
+    expect(specOf(run).platform.azure.subscriptionID).toBe(OTHER);
+    expect(new Set(inAzure(run).map(({ provider }) => provider?.split("::").at(-1)))).toEqual(
+      new Set(["other"]),
+    );
+    expect(JSON.stringify(run.resources.map(({ inputs }) => inputs))).not.toContain(LOGIN.subscriptionId);
+  });
+
+  it("is refused for a cluster whose platform is in another subscription", async () => {
+    const run = await runProgram(() => void newCluster({}, { providers: [otherProvider()] }));
+    expect(problemsOf(run)).toMatchObject([
+      { message: expect.stringContaining(`provider works in ${OTHER}`) },
+    ]);
+    expect(inAzure(run).filter(({ provider }) => provider?.endsWith("::other"))).toEqual([]);
+  });
+
+  it("is followed by a platform from another stack, which may be of a newer release", async () => {
+    const { platform: outputs }: any = (await build()).outputs;
+    const stacks = { hub: { platform: { ...outputs, addedLater: true } } };
+    const program = async () => {
+      const opts = { providers: [otherProvider()] };
+      const dns = { baseDomain: "b.example.com", resourceGroup: "dns" };
+      newCluster({ platform: await library.platformFromStack("hub", { stack: "hub", dns }, opts) }, opts);
+    };
+    const run = succeeded(await runProgram(program, { stacks }));
+    expect(JSON.stringify(specOf(run))).toContain(OTHER);
+    expect(JSON.stringify(specOf(run))).not.toContain(LOGIN.subscriptionId);
+  });
+});
+
+describe("an explicit Kubernetes provider", () => {
+  const own = () => library.kubernetesProvider("own", "hub", { context: "hub" });
+
+  it("gets the operator and the clusters when it is the platform's `provider`", async () => {
+    const run = succeeded(
+      await runProgram(() => void newCluster({ platform: newPlatform({ provider: own() }) })),
+    );
+    const providers = run.resources
+      .filter(({ type }) => type.startsWith("kubernetes:"))
+      .map(({ provider }) => provider?.split("::").at(-1));
+    expect(new Set(providers)).toEqual(new Set(["own"]));
+    expect(all(run, "Job")).toHaveLength(1);
+  });
+
+  it("is refused among a platform's options, where following it would move a deployed stack", async () => {
+    const run = await runProgram(() => void newPlatform({}, { providers: [own()] }));
+    expect(problemsOf(run)).toMatchObject([{ path: "Platform(hub).provider" }]);
+    expect(all(run, "Job")).toEqual([]);
+  });
+
+  it("is only a warning there once the platform is unprotected, so that it can be destroyed", async () => {
+    const management = { name: "hub", deletionProtection: false };
+    const run = succeeded(await runProgram(() => void newPlatform({ management }, { providers: [own()] })));
+    expect(run.warnings).toEqual([expect.stringContaining("Platform(hub).provider")]);
+  });
+});
+
+it("gives a cluster a provider for the guest, only once it is used", async () => {
+  const without = succeeded(await runProgram(() => void newCluster()));
+  const run = succeeded(
+    await runProgram(() => void new ConfigMap("mine", {}, { provider: newCluster().provider }), {
+      previous: without,
+    }),
+  );
+  expect(changesOf(run)).toEqual(["create ConfigMap mine", "create kubernetes demo.guest"]);
+  const provider = one(run, "kubernetes", "demo.guest");
+  expect(provider.inputs.kubeconfig).toContain("server");
+  expect(provider.secretInputs).toContainEqual(["kubeconfig"]);
+});
+
+it("protects every resource of a component with `protect: true`", async () => {
+  const run = succeeded(
+    await runProgram(() => void newCluster({ deletionProtection: false }, { protect: true })),
+  );
+  const own = run.resources.filter(({ urn, change }) => urn.includes("index:Cluster") && change !== "read");
+  expect(own.length).toBeGreaterThan(50);
+  expect(own.filter(({ options }) => !options.protect).map(({ urn }) => urn)).toEqual([]);
+});
+
+describe("a transformation", () => {
+  const transformed = (kind: string, change: object) =>
+    runProgram(() => {
+      const transformation: pulumi.ResourceTransformation = ({ type, props, opts }) =>
+        kindOf({ type }) === kind ? { props: { ...props, ...change }, opts } : undefined;
+      newCluster({}, { transformations: [transformation] });
+    });
+
+  it.each([
+    ["VirtualNetwork", { virtualNetworkName: "mine" }, "virtualNetworkName"],
+    ["ResourceGroup", { resourceGroupName: "mine" }, "resourceGroupName"],
+    ["Secret", { metadata: { name: "mine", namespace: "clusters" } }, "metadata.name"],
+  ])("that renames a %s is refused", async (kind, change, input) => {
+    const run = await transformed(kind, change);
+    expect(problemsOf(run)).toMatchObject([{ path: expect.stringContaining(`).${input}`) }]);
+    expect(all(run, "HostedCluster")).toEqual([]);
+  });
+
+  it("may change other inputs", async () => {
+    const run = succeeded(await transformed("VirtualNetwork", { flowTimeoutInMinutes: 10 }));
+    expect(one(run, "VirtualNetwork").inputs.flowTimeoutInMinutes).toBe(10);
+  });
+});
+
+describe("every exported component", () => {
+  let run: Run;
+  const made: any[] = [];
+  const program = (tags: Record<string, string>) => () => {
+    pulumi.runtime.registerStackTransformation(({ resource }) => void made.push(resource));
+    parts(tags);
+    const platform = new library.Platform("composed", {
+      location: "eastus",
+      tags,
+      dns: { baseDomain: "example.net" },
+      management: { name: "composed" },
+    });
+    new library.Cluster("composed", {
+      platform,
+      pullSecret: '{"auths":{"quay.io":{"auth":"x"}}}',
+      release: "4.22.9",
+      nodePools: { workers: {} },
+    });
+  };
+  beforeAll(async () => void (run = succeeded(await runProgram(program({ team: "a" })))));
+
+  it.each(COMPONENTS)("%s has its children in `resources`, and registers outputs", (name, Component) => {
+    const found = (value: any): unknown[] =>
+      pulumi.Resource.isInstance(value)
+        ? [value]
+        : pulumi.Output.isInstance(value)
+          ? []
+          : Object.values(value ?? {}).flatMap(found);
+    expect(found(made.find((resource) => resource instanceof Component).resources)).not.toEqual([]);
+    const { outputs } = run.resources.find(({ type }) => type === `hypershift-azure:index:${name}`)!;
+    expect(Object.keys(outputs)).not.toEqual([]);
+  });
+
+  it.each(COMPONENTS)("%s refuses an unknown argument, with the caller's stack", async (name, Component) => {
+    const args = {
+      azure: { location: "eastus" },
+      platform: { azure: {}, facts: {} },
+      cluster: {},
+      colour: "red",
+    };
+    const refused = await runProgram(() => void new Component("demo", args));
+    expect(problemsOf(refused)).toContainEqual(expect.objectContaining({ path: `${name}(demo).colour` }));
+    expect(refused.errors[0]!.stack).toContain("options.test.ts");
+    expect(refused.resources).toEqual([]);
+  });
+
+  it("previews only updates for a change of tags", async () => {
+    const preview = succeeded(await runProgram(program({ team: "b" }), { previous: run, preview: true }));
+    expect(changesOf(preview).filter((change) => !change.startsWith("update "))).toEqual([]);
+    expect(changesOf(preview)).toContain("update UserAssignedIdentity pipeline.preview");
+  });
+
+  it("asks for no alias to an old API version, but for a vault and its keys", () => {
+    const aliased = inAzure(run).filter(({ options }) => options.aliases.some((urn) => /\/v20\d+/.test(urn)));
+    expect([...new Set(aliased.map(kindOf))].filter((kind) => !["Vault", "Key"].includes(kind))).toEqual([]);
+  });
+});
+
+it("protects a deployed stack with a setting that a later release makes immutable", async () => {
+  const guarded = (value?: string, previous?: Run) => {
+    const common = { remedy: "or start anew" };
+    const immutable = {
+      old: { ...common, path: "old", value: "a", immutable: "0.1.0" as const },
+      ...(value && { added: { ...common, path: "added", value, immutable: true as const } }),
+    };
+    return runProgram(() => new ChangeGuard("demo", { immutable, baseline: 0 }).passed, { previous });
+  };
+  const upgraded = succeeded(await guarded("first", succeeded(await guarded())));
+  expect(changesOf(upgraded)).toEqual(["create RandomId demo.fixed-settings.added"]);
+  expect(problemsOf(await guarded("second", upgraded))).toMatchObject([
+    { path: "added", message: expect.stringContaining("was deployed as first") },
+  ]);
+});
+
+it("parses the stack's settings once", async () => {
+  const spies = [clusterSettings, poolSettings].map((schema) => vi.spyOn(schema._zod, "run"));
+  await build();
+  expect(spies.map((spy) => spy.mock.calls.length)).toEqual([1, 1]);
+  vi.restoreAllMocks();
+});
+
+it("says so when the Pulumi SDK lacks an internal that it needs", async () => {
+  await expect(peek({} as any)).rejects.toThrow("needs isKnown, which this version of @pulumi/pulumi lacks");
+});
