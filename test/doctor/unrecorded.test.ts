@@ -1,5 +1,6 @@
 /** A stack's run on mocks gives the state and fills the stand-in; each test then takes something out of the state. */
-import { afterEach, beforeAll, beforeEach, expect, test, vi } from "vitest";
+import { afterEach, beforeAll, beforeEach, describe, expect, test, vi } from "vitest";
+import { roles } from "../../cli/doctor/checks/access";
 import { Cluster } from "../../cli/doctor/cluster";
 import { unrecorded } from "../../cli/doctor/checks/unrecorded";
 import { resultsOf } from "../../cli/doctor/finding";
@@ -18,6 +19,8 @@ const config = configOf("examples/kms.yaml");
 config.clusters.demo.roles = "narrow";
 const withWebsite = structuredClone(config);
 withWebsite.clusters.demo.issuer = { type: "website" };
+const inPlace = structuredClone(config);
+inPlace.clusters.demo.issuer = { publishing: "inPlace" };
 
 const plans = new Map<object, readonly Registered[]>();
 let chosen = config;
@@ -28,7 +31,7 @@ const planned = (kind: string, part = "") =>
   )!;
 
 beforeAll(async () => {
-  for (const each of [config, withWebsite]) {
+  for (const each of [config, withWebsite, inPlace]) {
     const { resources, errors } = await runStack(await stackOf(each), {});
     expect(errors).toEqual([]);
     plans.set(each, resources);
@@ -71,12 +74,12 @@ async function putInAzure(resources: readonly Registered[]) {
   }
 }
 
-async function examine(resources: readonly object[]) {
+async function examine(resources: readonly object[], check = unrecorded) {
   const systems = systemsOn(sandbox.azure, {
     run: async () => JSON.stringify({ deployment: { resources } }),
   });
   const patient = await Patient.admit(await stackOf(chosen), systems, {});
-  return { checks: await resultsOf(unrecorded, patient), problems: [] };
+  return { checks: await resultsOf(check, patient), problems: [] };
 }
 
 async function interruptedAt(resource: Registered) {
@@ -129,6 +132,13 @@ test("a vault is imported, as a deleted one keeps its name", async () => {
   ]);
 });
 
+test("a key that its deployment has created is left for `up` to import", async () => {
+  const key = planned("Key");
+  const state = await interruptedAt(key);
+  expect(sandbox.azure.get(key.id)).toBeDefined();
+  expect((await examine(state)).checks).toEqual(PASSED);
+});
+
 test.each([
   ["ResourceGroup", "nsg", "it holds resources"],
   ["UserAssignedIdentity", "disk", "uses it"],
@@ -174,4 +184,33 @@ test("nothing is to be deleted while a cluster runs that the state lacks", async
   const result = await examine(await interruptedAt(planned("Subnet")));
   expect(failures(result)).toEqual([]);
   expect(said(result, "unrecorded")).toContain("is this the right backend?");
+});
+
+describe("the role of whoever first deployed, whom a plan on mocks cannot know", () => {
+  const principalId = crypto.randomUUID();
+  const planRole = () => planned("RoleAssignment", "/containers/");
+  const realRole = () => ({
+    ...planRole(),
+    inputs: { ...planRole().inputs, principalId },
+    outputs: { ...planRole().outputs, principalId },
+  });
+  beforeEach(() => void (chosen = inPlace));
+
+  test("is held while Azure has it for the principal in the state", async () => {
+    const state = plan().map((each) => (each === planRole() ? realRole() : each));
+    await putInAzure(state);
+    expect((await examine(state, roles)).checks).toEqual([{ check: "roles", status: "passed" }]);
+    sandbox.azure.remove(planRole().id);
+    expect(said(await examine(state, roles), "roles")).toContain(
+      `principal ${principalId} lacks Storage Blob Data Contributor`,
+    );
+  });
+
+  test("is found by its name when the state lacks it", async () => {
+    const state = stateWithout(planRole());
+    await putInAzure([...state, realRole()]);
+    expect(commandsOf(await examine(state), "unrecorded")).toEqual([
+      ["az", "role", "assignment", "delete", "--ids", planRole().id],
+    ]);
+  });
 });

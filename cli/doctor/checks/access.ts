@@ -48,7 +48,8 @@ async function* missingRole(patient: Patient, assignment: Resource): AsyncGenera
   const { estate, state } = patient;
   const principal = principalOf(estate, assignment);
   const identity = principal?.type === TYPES.identity ? await liveIdentity(patient, principal) : undefined;
-  const principalId = identity?.properties.principalId ?? knownText(assignment.inputs, "principalId") ?? "";
+  // The output comes from the state. The deployer's input is the mocks' login.
+  const principalId = identity?.properties.principalId ?? knownText(assignment.outputs, "principalId") ?? "";
   const scope = knownText(assignment.inputs, "scope") ?? "";
   const isHeld = (await patient.assignmentsIn(scope)).some(
     ({ properties }) =>

@@ -46,16 +46,20 @@ async function liveIdOf(patient: Patient, planned: Made): Promise<string | undef
   return (await azure.publicText(url ?? "")) === undefined ? undefined : planned.id;
 }
 
-/** Not by name: that follows a principal ID which the state may lack, and Azure refuses a twin under any name. */
+/**
+ * Azure refuses a twin under any name, and most names follow a principal ID which the state may lack. The deployer's
+ * assignment is the reverse: its name is known, and its principal is not.
+ */
 async function liveAssignmentOf(patient: Patient, planned: Made): Promise<string | undefined> {
   const identity = await liveIdentity(patient, principalOf(patient.estate, planned));
   const principalId = identity?.properties.principalId ?? knownText(planned.inputs, "principalId") ?? "";
   const scope = knownText(planned.inputs, "scope") ?? "";
   return (await patient.assignmentsIn(scope)).find(
-    ({ properties }) =>
-      sameId(properties.scope, scope) &&
-      sameId(properties.principalId, principalId) &&
-      roleGuidOf(properties) === roleGuidOf(planned.inputs),
+    ({ id, properties }) =>
+      sameId(id, planned.id) ||
+      (sameId(properties.scope, scope) &&
+        sameId(properties.principalId, principalId) &&
+        roleGuidOf(properties) === roleGuidOf(planned.inputs)),
   )?.id;
 }
 
