@@ -9,6 +9,7 @@ import * as random from "@pulumi/random";
 import * as tls from "@pulumi/tls";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
+import { parse } from "yaml";
 import { masked, mocks, runProgram, UNKNOWN, type Run } from "../../testing";
 import { unwrapSecrets, wrapSecrets } from "../../testing/values";
 
@@ -107,12 +108,44 @@ describe("a run", () => {
             "admin",
             pulumi.interpolate`clusters/${cluster.status.kubeconfig.name}`,
           );
-          return { kubeconfig: data.apply(({ kubeconfig }) => JSON.parse(atob(kubeconfig!)).kind) };
+          return { kubeconfig: data.apply(({ kubeconfig }) => atob(kubeconfig!)) };
         },
         { preview },
       );
       expect(run.errors).toEqual([]);
-      expect(run.outputs.kubeconfig).toBe(preview ? UNKNOWN : "Config");
+      if (preview) return expect(run.outputs.kubeconfig).toBe(UNKNOWN);
+      const text = String(run.outputs.kubeconfig);
+      expect(text).toMatch(/^apiVersion: v1$/m);
+      const decoded = parse(text, (key, value) =>
+        String(key).endsWith("-data") ? atob(String(value)) : value,
+      );
+      const pem = (label: string) =>
+        expect.stringMatching(new RegExp(`^-----BEGIN ${label}-----\\n.+\\n-----END ${label}-----\\n$`));
+      // As generateKubeConfig writes it, in HyperShift's control-plane-operator/controllers/hostedcontrolplane/v2/kas.
+      expect(decoded).toEqual({
+        apiVersion: "v1",
+        kind: "Config",
+        clusters: [
+          {
+            name: "cluster",
+            cluster: {
+              server: "https://api.demo.invalid:6443",
+              "certificate-authority-data": pem("CERTIFICATE"),
+            },
+          },
+        ],
+        users: [
+          {
+            name: "admin",
+            user: {
+              "client-certificate-data": pem("CERTIFICATE"),
+              "client-key-data": pem("RSA PRIVATE KEY"),
+            },
+          },
+        ],
+        contexts: [{ name: "admin", context: { cluster: "cluster", user: "admin", namespace: "default" } }],
+        "current-context": "admin",
+      });
     },
   );
 

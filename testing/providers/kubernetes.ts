@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
+import { stringify } from "yaml";
 import { UNKNOWN, valueAt, type Properties } from "../values";
 import { guid, hex } from "./entropy";
 import type { Model, Request, State } from "./model";
@@ -58,13 +59,23 @@ function metadataOf({ name, inputs, entropy }: Request, old?: State): Properties
   return { name: automatic, ...(inputs.metadata as Properties | undefined) };
 }
 
+/** Source: openshift/hypershift, control-plane-operator/controllers/hostedcontrolplane/v2/kas/kubeconfig.go. */
 function kubeconfigOf(cluster: string): string {
-  return JSON.stringify({
+  const mockPem = (label: string, what: string): string =>
+    btoa(`-----BEGIN ${label}-----\n${btoa(`mock ${what}`)}\n-----END ${label}-----\n`);
+  const server = `https://api.${cluster}.invalid:6443`;
+  const user = {
+    "client-certificate-data": mockPem("CERTIFICATE", "client certificate"),
+    "client-key-data": mockPem("RSA PRIVATE KEY", "client key"),
+  };
+  return stringify({
     apiVersion: "v1",
     kind: "Config",
-    clusters: [{ name: "cluster", cluster: { server: `https://api.${cluster}.invalid:6443` } }],
-    users: [{ name: "admin", user: { token: `mock-token-of-${cluster}` } }],
-    contexts: [{ name: "admin", context: { cluster: "cluster", user: "admin" } }],
+    clusters: [
+      { name: "cluster", cluster: { server, "certificate-authority-data": mockPem("CERTIFICATE", "CA") } },
+    ],
+    users: [{ name: "admin", user }],
+    contexts: [{ name: "admin", context: { cluster: "cluster", user: "admin", namespace: "default" } }],
     "current-context": "admin",
   });
 }
