@@ -29,7 +29,7 @@ interface Options {
 export function define(command: Command): void {
   command
     .requiredOption("--url <url>", "the cluster's issuer.url")
-    .requiredOption("--key <file...>", "its private signing key; during a rotation, both")
+    .requiredOption("--key <file...>", "the cluster's private signing key; during a rotation, both keys")
     .requiredOption("--out <dir>", "the folder to write, which you then serve at the URL")
     .action(writeDocuments);
 }

@@ -5,9 +5,9 @@ import { CannotRun, EXIT, exitCodeOf } from "./exit";
 import { ensurePackages, manifest } from "./optional-packages";
 
 const COMMANDS = {
-  plan: "Show what would be built, who may do what, and every problem. Needs no login and no network.",
-  rehearse: "Take the stack up and down with the real Pulumi engine, against local stand-ins.",
-  doctor: "Check the real Azure resources and clusters, and name what is broken. Changes nothing.",
+  plan: "Show the planned resources, their role assignments, and every problem. Needs no login and no network.",
+  rehearse: "Deploy and destroy the stack with the real Pulumi engine, against local stand-ins.",
+  doctor: "Check the real Azure resources and clusters, and report what is broken. Changes nothing.",
   "issuer-documents": "Write the discovery document and key set of an issuer that you host.",
 };
 
@@ -34,7 +34,7 @@ const program = new Command("hypershift-azure")
   .description("Self-managed HyperShift on Azure. Works on the Pulumi project in the current directory.")
   .addHelpText(
     "after",
-    `\nExit codes: ${EXIT.ok} all is well, ${EXIT.problems} problems were found, ${EXIT.couldNotRun} could not run.`,
+    `\nExit codes: ${EXIT.ok} success, ${EXIT.problems} problems were found, ${EXIT.couldNotRun} could not run.`,
   )
   .version(manifest.version)
   .helpCommand(false)

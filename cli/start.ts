@@ -21,7 +21,7 @@ async function start(): Promise<number> {
     if (missing.length > 0) await step(`Install ${missing.join(", ")}`, () => ensurePrograms(dir));
   } catch (error) {
     if (!(error instanceof MissingPrograms)) throw error;
-    const what = "The rehearsal, which takes this stack up and down with the real Pulumi engine.";
+    const what = "The rehearsal, which deploys and destroys this stack with the real Pulumi engine.";
     console.log(section("Left out", item(MARKS.skipped, what, error.message, "Then: npm run rehearse")));
     return EXIT.ok;
   }

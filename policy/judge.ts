@@ -54,6 +54,6 @@ export function undecidedNotes(findings: readonly Finding[]): string[] {
   return [...groupBy(undecided, ({ rule }) => rule.id)].map(([id, group]) => {
     const [first, ...others] = new Set(group.map(({ resource }) => nameOf(resource)));
     const more = others.length > 0 ? ` and ${others.length} more` : "";
-    return `${id} could not judge "${first}"${more}: ${group[0]?.message}.`;
+    return `${id} could not evaluate "${first}"${more}: ${group[0]?.message}.`;
   });
 }

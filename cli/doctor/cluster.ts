@@ -36,7 +36,7 @@ export class Cluster {
 
   /** Why no remedy may delete anything while this cluster runs and the state lacks it. */
   get notFromThisState(): string {
-    return `${this.name} runs, though not from this stack's state; is this the right backend?`;
+    return `${this.name} is running, but is not in this stack's state; is this the right backend?`;
   }
 
   /** Undefined when the management cluster has no such HostedCluster. */

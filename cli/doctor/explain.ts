@@ -56,7 +56,10 @@ async function readAll(stream: Readable): Promise<string> {
     chunks.push(chunk);
     size += chunk.length;
     if (size > MAX_MEGABYTES * 2 ** 20)
-      throw new CannotRun(`the text is over ${MAX_MEGABYTES} MB; give its end, with \`tail\``, "--explain");
+      throw new CannotRun(
+        `the text is over ${MAX_MEGABYTES} MB; pass only its end, with \`tail\``,
+        "--explain",
+      );
   }
   const text = decodeText(Buffer.concat(chunks));
   if (!text.trim())

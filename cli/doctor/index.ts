@@ -26,12 +26,15 @@ export function define(command: Command): void {
       "--explain [text-or-file]",
       "explain an error or a log, by default from standard input; needs no login",
     )
-    .option("--cluster <name...>", "run the checks of each cluster for these alone")
-    .option("--exchange", "also mint tokens in the guests, and have Entra exchange them")
-    .option("--kubeconfig <file>", "the management cluster's, in place of the stack's or the ambient one")
+    .option("--cluster <name...>", "run the per-cluster checks only for these clusters")
+    .option("--exchange", "also request tokens from the hosted clusters, and exchange them with Entra")
+    .option(
+      "--kubeconfig <file>",
+      "the management cluster's kubeconfig, instead of the stack's or your default one",
+    )
     .option(
       "--timeout <seconds>",
-      "the limit for each call, its retries included",
+      "the time limit for each call, including retries",
       seconds,
       DEFAULT_TIMEOUT_SECONDS,
     )

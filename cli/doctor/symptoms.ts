@@ -26,18 +26,18 @@ const NO_MINTER = "The pod has no token, because it has no token minter or the m
 export const SYMPTOMS: readonly Symptom[] = [
   word(
     CODES.noMatch,
-    "No federated credential matches the token, or a new one has not spread yet, which takes some minutes.",
+    "No federated credential matches the token, or a new one has not propagated yet, which takes a few minutes.",
     "federation",
     "issuer",
   ),
   word(
     CODES.issuer,
-    "No federated credential has the token's issuer; a final slash is enough to differ.",
+    "No federated credential has the token's issuer; even a trailing slash is a mismatch.",
     "issuer",
   ),
   word(
     CODES.audience,
-    "The federated credential expects another audience than the token has.",
+    "The federated credential has a different audience from the token.",
     "federation",
     "workload-federation",
   ),
@@ -50,7 +50,7 @@ export const SYMPTOMS: readonly Symptom[] = [
   word(CODES.noCredentials, "The identity has no federated credential at all.", "federation"),
   word(
     CODES.unknownClient,
-    "The tenant has no identity with this client ID; one that is made again gets a new ID.",
+    "The tenant has no identity with this client ID; a recreated identity gets a new ID.",
     "client-id",
   ),
   word(CODES.documents, UNREADABLE, "documents"),
@@ -58,12 +58,12 @@ export const SYMPTOMS: readonly Symptom[] = [
   word(CODES.key, "The key that signed the token is not in the published key set.", "signing-key"),
   word(
     CODES.entraAsIssuer,
-    "The token is Entra's own, not the cluster's: the pod reads the wrong token.",
+    "The token was issued by Entra, not by the cluster: the pod reads the wrong token.",
     "token-minters",
   ),
-  word(CODES.malformedToken, "What the pod sent is not a token.", "token-minters"),
+  word(CODES.malformedToken, "The pod sent a malformed token.", "token-minters"),
   word(CODES.expiredToken, "The token has expired: its minter has stopped renewing it.", "token-minters"),
-  word(CODES.wrongSecret, "The client secret is not one that the application has.", "client-secrets"),
+  word(CODES.wrongSecret, "The client secret does not belong to the application.", "client-secrets"),
   word(CODES.expiredSecret, "The client secret has expired.", "client-secrets"),
   phrase(
     "the token file does not exist",
@@ -73,7 +73,7 @@ export const SYMPTOMS: readonly Symptom[] = [
   ),
   word(
     "clientFactory is nil",
-    "The CSI controller could not log in to Azure, most often for want of a token minter.",
+    "The CSI controller could not log in to Azure, most often because it has no token minter.",
     "token-minters",
   ),
   phrase(
@@ -85,7 +85,7 @@ export const SYMPTOMS: readonly Symptom[] = [
   phrase(
     "RoleDefinitionDoesNotExist",
     /RoleDefinitionDoesNotExist|role definition with ID '[^']{1,200}' does not exist|Role '[^']{1,200}' doesn't exist/i,
-    "Azure has no such role at this scope; a new custom role takes some minutes to spread.",
+    "Azure has no such role at this scope; a new custom role takes a few minutes to propagate.",
     "roles",
   ),
   word(
@@ -96,7 +96,7 @@ export const SYMPTOMS: readonly Symptom[] = [
   ),
   word(
     "PrincipalNotFound",
-    "A role was given to an identity that Entra does not know, or not yet. Run `up` again.",
+    "A role was assigned to an identity that does not exist in Entra, or has not propagated yet. Run `up` again.",
     "roles",
   ),
   word(
@@ -112,7 +112,7 @@ export const SYMPTOMS: readonly Symptom[] = [
     "The subscription lacks the EncryptionAtHost feature, which the pool asks for.",
     "encryption-at-host",
   ),
-  word("SkuNotAvailable", "The VM size is not offered here, or has no capacity just now.", "vm-sizes"),
+  word("SkuNotAvailable", "The VM size is not offered here, or is temporarily out of capacity.", "vm-sizes"),
   phrase(
     "QuotaExceeded",
     /QuotaExceeded|exceeding approved .{1,80} quota/i,
@@ -145,17 +145,17 @@ export const SYMPTOMS: readonly Symptom[] = [
   phrase(
     "TooManyRequests",
     /TooManyRequests|ConcurrentFederatedIdentityCredentialsWrites|AnotherOperation/,
-    "Azure is throttling writes, or is busy with another on the same resource. Wait a few minutes and run `up` again.",
+    "Azure is throttling writes, or is busy with another operation on the same resource. Wait a few minutes and run `up` again.",
     "login",
   ),
   word(
     "RetryableError",
-    "Azure accepted a network write and then failed it. The state keeps the resource as unfinished: run `up` again.",
+    "Azure accepted a network write and then failed it. The state keeps the resource as partially created: run `up` again.",
     "unrecorded",
   ),
   word(
     "cluster is unreachable",
-    "The management cluster does not answer, or refuses the login. Mend the kubeconfig and run `up` again.",
+    "The management cluster is unreachable, or rejects the login. Fix the kubeconfig and run `up` again.",
     "management",
   ),
   word(
@@ -165,7 +165,7 @@ export const SYMPTOMS: readonly Symptom[] = [
   ),
   word(
     "failed to fully initialize",
-    "The object was written but did not become ready in time. Mend what its conditions name; the next `up` waits for it again.",
+    "The object was written but did not become ready in time. Fix the cause that its conditions report; the next `up` waits for it again.",
     "conditions",
   ),
 ];

@@ -1,4 +1,4 @@
-/** Who trusts whom, as a Mermaid flowchart. */
+/** Trust relationships, as a Mermaid flowchart. */
 import { groupBy } from "../../model/graph/values";
 import { type Access, shortRole, shortScope } from "../report/access";
 import { printable } from "../report/text";

@@ -21,9 +21,12 @@ export function define(command: Command): void {
     .option("--from <file...>", "the stacks' config files before a change, to show what the change does")
     .addOption(new Option("--markdown", "write a pull request comment").conflicts("json"))
     .addOption(new Option("--level <level>", "which policy rules apply").choices(LEVELS).default("baseline"))
-    .option("--policy-pack-config <file>", "levels and waivers of rules, as `pulumi preview` takes them")
-    .option("-v, --verbose", "shorten no list")
-    .addHelpText("after", "\nGiven several stacks, it also applies the rules across them.")
+    .option(
+      "--policy-pack-config <file>",
+      "the rules' levels and waivers, in the format that `pulumi preview` reads",
+    )
+    .option("-v, --verbose", "print every list in full")
+    .addHelpText("after", "\nGiven several stacks, it also evaluates the policy rules across all of them.")
     .action(plan);
 }
 

@@ -49,10 +49,10 @@ function render(plan: Plan, changes: Changes, most: number): string {
     titled("Problems", block(problems)),
     titled("Warnings", block(warnings)),
     planned ? titled("Pools that will roll", table(["Pool", "Because of"], rolls, most) || "None.") : "",
-    planned ? titled("Rights gained", rightTable(changes.gained, most) || "None.") : "",
-    titled("Rights lost", rightTable(changes.lost, most)),
+    planned ? titled("Permissions gained", rightTable(changes.gained, most) || "None.") : "",
+    titled("Permissions lost", rightTable(changes.lost, most)),
     titled("What changes", table(["Action", "Stack", "Kind", "Name", "Fields"], resources, most)),
-    titled("Who trusts whom", diagrams(plan, changes, Math.min(MOST_DIAGRAMS, Math.floor(most / 10)))),
+    titled("Trust relationships", diagrams(plan, changes, Math.min(MOST_DIAGRAMS, Math.floor(most / 10)))),
     folded("Notes", block(notes)),
   );
 }
@@ -128,7 +128,7 @@ function diagrams({ resources }: Plan, { gained, lost }: Changes, most: number):
   );
   if (changed.length === 0) return text && folded("Unchanged", text);
   return paragraphs(
-    "Tokens go from an issuer, by service account, to an identity. Thick lines are new.",
+    "Each line leads from an issuer, through a service account, to the identity that trusts it. Thick lines are new.",
     text,
   );
 }

@@ -91,7 +91,7 @@ function earlierWarning(
   }
   if (!problem) return [];
   return [
-    `${stack.file} is refused (${problem.path}: ${problem.message}), so stack ${stack.name} is shown as new.`,
+    `${stack.file} is invalid (${problem.path}: ${problem.message}), so stack ${stack.name} is shown as new.`,
   ];
 }
 

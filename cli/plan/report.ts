@@ -43,7 +43,7 @@ export function asReport(plan: Plan, verbose = false): string {
     section("Clusters", clusterTable(resources)),
     ...(changes
       ? changeSections(plan, changes, most.changes)
-      : [section("What would be built", partTable(plan)), accessReport(resources, most.clusters)]),
+      : [section("Planned resources", partTable(plan)), accessReport(resources, most.clusters)]),
     section("Notes", noteList(plan.notes)),
     section("Waived", findings(MARKS.skipped, verdicts.waived).join("\n")),
     section("Warnings", warnings.join("\n")),
@@ -117,8 +117,8 @@ function changeSections({ stacks, refusals }: Plan, changes: Changes, most: numb
   const rolls = changes.rolls.map(({ pool, causes }) => [pool, causes]);
   return [
     section(`Changes: ${tally(changes)}`, capped(table([], rows)) || "  The resources stay as they are."),
-    section("Rights gained", capped(rightTable(changes.gained))),
-    section("Rights lost", capped(rightTable(changes.lost))),
+    section("Permissions gained", capped(rightTable(changes.gained))),
+    section("Permissions lost", capped(rightTable(changes.lost))),
     section("Pools that will roll", table(["Pool", "Because of"], rolls)),
   ];
 }

@@ -35,7 +35,10 @@ export async function planStacks(
     if (plans.has(stack.name)) return;
     if (readers.includes(stack.name)) {
       const circle = [...readers, stack.name].join(" reads ");
-      throw new CannotRun(`stacks read each other's outputs: ${circle}; break the circle`, stack.file);
+      throw new CannotRun(
+        `stacks read each other's outputs: ${circle}; remove the circular reference`,
+        stack.file,
+      );
     }
     const previous = earlier.find((old) => old.stack.name === stack.name && old.problems.length === 0)?.run;
     const missing = new Set<string>();
@@ -55,7 +58,7 @@ export async function planStacks(
 }
 
 function unusable({ name }: Stack): Problem {
-  return { path: "", message: `it reads the outputs of stack ${name}; mend that stack's problems first` };
+  return { path: "", message: `it reads the outputs of stack ${name}; fix that stack's problems first` };
 }
 
 /** `NAME`, `ORG/NAME` and `ORG/PROJECT/NAME` are stacks of the reader's project; another project's is not. */

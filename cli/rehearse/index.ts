@@ -18,7 +18,7 @@ interface RehearseOptions extends StackOptions {
 
 export function define(command: Command): void {
   withStackOptions(command)
-    .option("--from <file...>", "bring this config up first, so that a change is what is rehearsed")
+    .option("--from <file...>", "deploy this config first, to rehearse the change from it")
     .option("--crds <dir>", "HyperShift's CRDs: a checkout, or an export from your management cluster")
     .option("--real-plugins", "use your installed language host and kubernetes, tls and random providers")
     .action(rehearse);
@@ -35,7 +35,7 @@ async function rehearse(options: RehearseOptions): Promise<void> {
     const notes = [
       ...new Set(script.flatMap(({ stack }) => stack.notes)),
       ...rehearsal.assumptions,
-      ...(crds ? [] : ["HostedClusters and NodePools were not validated. Give --crds for that."]),
+      ...(crds ? [] : ["HostedClusters and NodePools were not validated. Pass --crds to validate them."]),
       `Azure, Entra, HyperShift's controllers and ${realPlugins ? "the Azure" : "the"} provider plugins were stand-ins.`,
     ];
     const { steps, problems, warnings } = rehearsal;

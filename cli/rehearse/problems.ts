@@ -37,7 +37,7 @@ export function restless({ urn, change, diffs }: Step): Problem {
 
 export function untrusted({ cluster, holder, account, broken }: Exchange): Problem[] {
   if (!broken) return [];
-  const message = `${holder} cannot log in as ${subjectOf(account)}. The broken link is ${broken.link}. ${broken.message}`;
+  const message = `${holder} cannot log in as ${subjectOf(account)}. The failing check is ${broken.link}. ${broken.message}`;
   return [{ path: `HostedCluster ${cluster}`, message }];
 }
 

@@ -19,5 +19,8 @@ export function renderRehearsal(rehearsal: Rehearsal, notes: readonly string[]):
 
 function verdictOf({ exchanges }: Rehearsal): string {
   const tokens = `${count(exchanges.length, "token")} from real API servers passed the exchange`;
-  return item(MARKS.passed, `It came up, ${tokens}, a second preview was empty, and destroy left nothing.`);
+  return item(
+    MARKS.passed,
+    `The stack was deployed, ${tokens}, a second preview was empty, and destroy left nothing.`,
+  );
 }

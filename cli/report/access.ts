@@ -1,4 +1,4 @@
-/** Who may do what, read from the resources themselves. */
+/** Each identity's service accounts and roles, read from the resources themselves. */
 import { parseResourceId } from "../../model/azure/resource-id";
 import { COMPONENTS } from "../../model/upstream/identities";
 import { Estate } from "../../model/graph/estate";
@@ -72,12 +72,12 @@ export function sorted<Item>(items: readonly Item[], keyOf: (item: Item) => stri
     .map(({ item }) => item);
 }
 
-/** The last level of a scope, such as `group shared` or `dnszones/example.com`. */
+/** The last level of a scope, such as `resource group shared` or `dnszones/example.com`. */
 export function shortScope(scope: string): string {
   const id = parseResourceId(scope);
   if (!id) return scope;
   if (id.type) return `${id.type.split("/").at(-1)}/${id.names.join("/")}`;
-  return id.resourceGroup ? `group ${id.resourceGroup}` : "the subscription";
+  return id.resourceGroup ? `resource group ${id.resourceGroup}` : "the subscription";
 }
 
 const ARO = /^Azure Red Hat OpenShift (Hosted Control Planes )?/;
@@ -93,9 +93,11 @@ export function accessReport(resources: readonly Resource[], mostClusters = Infi
   const clusters = [...groupBy(access, ({ cluster }) => cluster)];
   const hidden = clusters.slice(mostClusters).length;
   const tables = paragraphs(
-    ...clusters.slice(0, mostClusters).map(([name, rows]) => accessTable(`Who may do what in ${name}`, rows)),
+    ...clusters
+      .slice(0, mostClusters)
+      .map(([name, rows]) => accessTable(`Identities and roles in ${name}`, rows)),
     accessTable(
-      "Who may do what outside the hosted clusters",
+      "Identities and roles outside the hosted clusters",
       access.filter(({ cluster }) => !cluster),
     ),
   );

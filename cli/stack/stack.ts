@@ -48,7 +48,7 @@ export function readStack(project: Project, file: string, name: string, content 
       ...noteOn(unset, "Placeholders stand in for secrets that `pulumi config set --secret` has not set:"),
       ...noteOn(
         subscriptionId ? [subscriptionId] : [],
-        "The login is taken to be in the subscription of what the config brings,",
+        "The login is assumed to be in the subscription of the config's existing resources,",
       ),
       ...(content.environment ? ["Values from the stack's ESC environments are not read."] : []),
     ],

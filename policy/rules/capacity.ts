@@ -82,7 +82,7 @@ export const egressPorts: Rule = {
   id: "egress-ports",
   level: "baseline",
   reason:
-    "Once an outbound rule's ports are used up, Azure refuses the next node: scale-outs and upgrades stall.",
+    "Once an outbound rule's SNAT ports are used up, Azure refuses the next node: scale-outs and upgrades stall.",
   remedy: "Add addresses to the outbound rule, give each node fewer ports, or use a NAT gateway.",
   types: [TYPES.cluster],
   *checkAmong(cluster, estate) {
@@ -95,7 +95,7 @@ export const egressPorts: Rule = {
       const nodes = poolsOf(estate, cluster).reduce((sum, pool) => sum + mostNodesOf(pool), 0);
       if (nodes > served) {
         const needed = addressesNeeded(nodes, ports);
-        yield `its pools reach ${nodes} nodes in an upgrade, which takes ${needed} addresses; its outbound rule serves ${served}`;
+        yield `its pools reach ${nodes} nodes in an upgrade, which requires ${needed} addresses; its outbound rule serves ${served}`;
       }
     }
   },
@@ -118,7 +118,7 @@ export const assignmentLimit: Rule = {
     const subscription = subscriptionOf(text(assignment.inputs, "scope"));
     const assignments = assignmentsIn(estate, subscription);
     if (assignments[ROLE_ASSIGNMENTS_PER_SUBSCRIPTION] === assignment) {
-      yield `it is the first too many of ${assignments.length} in subscription ${subscription}`;
+      yield `it is the first over the limit, of ${assignments.length} role assignments in subscription ${subscription}`;
     }
   },
 };

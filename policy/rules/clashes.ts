@@ -95,7 +95,7 @@ function signingKeysOf(estate: Estate, cluster: Resource): string[] {
 export const distinctNames: Rule = {
   id: "distinct-names",
   level: "baseline",
-  reason: "The second to be created fails, and the first to be destroyed takes the other's resource with it.",
+  reason: "The second to be created fails, and destroying either one deletes the other's resource.",
   remedy: "Rename one, or let one stack own it and the others refer to it.",
   ...unique(/^(azure-native:|kubernetes:(?!.*Patch$))/, function* (resource, estate) {
     const [id, key] = [azureIdOf(resource), keyOfObject(estate, resource)];

@@ -17,7 +17,7 @@ const ETCD_KEYS: Readonly<Record<string, string>> = { aescbc: "aescbc.activeKey"
 export const etcdEncrypted: Rule = {
   id: "etcd-encrypted",
   level: "baseline",
-  reason: "Without it, the cluster's Secrets lie in plain text on etcd's disks and in every backup.",
+  reason: "Without it, the cluster's Secrets are stored in plain text on etcd's disks and in every backup.",
   remedy: "Set spec.secretEncryption, with an AES-CBC key or KMS.",
   types: [TYPES.cluster],
   *check({ inputs }) {
@@ -35,7 +35,7 @@ export const supportedRelease: Rule = {
   types: [TYPES.cluster],
   *check({ inputs }) {
     const image = text(inputs, "spec.release.image");
-    if (!image) return yield "it names no release";
+    if (!image) return yield "it has no release image";
     const guest = parseRelease(image)?.version;
     if (!guest) throw new Undecided("its release image does not state a version");
     const accepted = peek(inputs, `metadata.annotations.${BROKEN_STORAGE_ANNOTATION}`) === "true";
@@ -46,7 +46,7 @@ export const supportedRelease: Rule = {
 export const highlyAvailable: Rule = {
   id: "highly-available",
   level: "production",
-  reason: "A control plane of single replicas goes down whenever a management node is drained.",
+  reason: "A SingleReplica control plane goes down whenever a management node is drained.",
   remedy: "Create the cluster with controllerAvailabilityPolicy HighlyAvailable; it cannot be changed later.",
   types: [TYPES.cluster],
   *check({ inputs }) {
@@ -84,7 +84,7 @@ export const operatorPinned: Rule = {
   id: "operator-pinned",
   level: "production",
   reason: "The operator is cluster-admin, and a tag lets a restart change it and roll every control plane.",
-  remedy: "Name the operator's image by digest, as IMAGE@sha256:DIGEST.",
+  remedy: "Pin the operator's image by digest, as IMAGE@sha256:DIGEST.",
   types: ofKinds(...POD_KINDS),
   *check(workload) {
     const spec = podSpecOf(workload);

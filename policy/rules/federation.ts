@@ -43,7 +43,7 @@ export const exactSubject: Rule = {
   level: "baseline",
   reason:
     "The subject is all that stops another pod from using an identity, and Entra compares it literally.",
-  remedy: "Name one account, as system:serviceaccount:NAMESPACE:NAME.",
+  remedy: "Specify one service account, as system:serviceaccount:NAMESPACE:NAME.",
   types: [TYPES.credential],
   *check({ inputs }) {
     if (peek(inputs, "claimsMatchingExpression")) yield "it matches subjects by an expression";
@@ -58,8 +58,9 @@ export const exactSubject: Rule = {
 export const tokenAudience: Rule = {
   id: "token-audience",
   level: "baseline",
-  reason: "Azure accepts a wrong audience when the credential is made, and refuses every token afterwards.",
-  remedy: `Give one audience: "${TOKEN_AUDIENCE}" for the accounts of HyperShift's token minters.`,
+  reason:
+    "Azure accepts a wrong audience when the federated credential is created, and rejects every token afterwards.",
+  remedy: `Give one audience: "${TOKEN_AUDIENCE}" for the service accounts of HyperShift's token minters.`,
   types: [TYPES.credential],
   *check({ inputs }) {
     const audiences = texts(inputs, "audiences");
@@ -92,9 +93,10 @@ function candidatesFor(estate: Estate, cluster: Resource, component: Component):
 export const accountsFederated: Rule = {
   id: "accounts-federated",
   level: "baseline",
-  reason: "A component whose account is not federated cannot log in, and says so only in its pod's log.",
+  reason:
+    "A component whose service account has no federated credential cannot log in, and says so only in its pod's log.",
   remedy:
-    "Give each component's identity a federated credential for each of its accounts, the CSI controllers' too.",
+    "Give each component's identity a federated credential for each of its service accounts, including the CSI controllers'.",
   types: [TYPES.cluster],
   *checkAmong(cluster, estate) {
     if (!usesWorkloadIdentities(cluster)) return;
@@ -109,7 +111,8 @@ function* unfederated(estate: Estate, cluster: Resource, component: Component): 
   const credentials = identities.flatMap((identity) => credentialsOf(estate, identity));
   const subjects = credentials.map(({ inputs }) => peek(inputs, "subject"));
   if (clientId === UNKNOWN || subjects.includes(UNKNOWN)) yield unknownValue(`the identity of ${component}`);
-  else if (identities.length === 0) yield new Undecided(`the identity of ${component} is made elsewhere`);
+  else if (identities.length === 0)
+    yield new Undecided(`the identity of ${component} is created outside this stack`);
   if (identities.length === 0 || subjects.includes(UNKNOWN)) return;
   for (const subject of subjectsOf(component)) {
     if (!subjects.includes(subject))
@@ -120,8 +123,9 @@ function* unfederated(estate: Estate, cluster: Resource, component: Component): 
 export const oneIssuer: Rule = {
   id: "one-issuer",
   level: "baseline",
-  reason: "Entra compares issuers byte for byte: even a final slash breaks every login.",
-  remedy: "Feed one string to the HostedCluster, its federated credentials and the discovery document.",
+  reason: "Entra compares issuers byte for byte: even a trailing slash breaks every login.",
+  remedy:
+    "Use the same issuer URL in the HostedCluster, its federated credentials and the discovery document.",
   types: [TYPES.cluster],
   *checkAmong(cluster, estate) {
     if (!usesWorkloadIdentities(cluster)) return;

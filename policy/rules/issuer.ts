@@ -39,7 +39,7 @@ const issuerAccountsByGroup = derived((estate) =>
 export const issuerOutOfReach: Rule = {
   id: "issuer-out-of-reach",
   level: "baseline",
-  reason: "Whoever can rewrite an issuer's key set can become every identity that trusts it.",
+  reason: "Whoever can rewrite an issuer's key set can impersonate every identity that trusts it.",
   remedy: "Keep the issuer's storage account in a resource group where no cluster identity holds a role.",
   types: [TYPES.assignment],
   *checkAmong(assignment, estate) {

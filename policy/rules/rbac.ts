@@ -34,8 +34,8 @@ function accountOfPod(workload: Resource): string {
 export const noDefaultAccount: Rule = {
   id: "no-default-account",
   level: "baseline",
-  reason: "Every pod that names no service account shares `default`, and with it any rights it is given.",
-  remedy: "Make a service account for the workload, name it in serviceAccountName, and bind roles to that.",
+  reason: "Every pod that names no service account shares `default`, and any permissions that it has.",
+  remedy: "Create a service account for the workload, set it as serviceAccountName, and bind roles to it.",
   types: ofKinds(...POD_KINDS, ...BINDING_KINDS),
   *check(resource) {
     if (POD_KINDS.includes(kindOf(resource))) {
@@ -55,7 +55,8 @@ export const noDefaultAccount: Rule = {
 export const bindingsResolve: Rule = {
   id: "bindings-resolve",
   level: "baseline",
-  reason: "The API server accepts a reference to a role or account that is not there; pods fail on it later.",
+  reason:
+    "The API server accepts a reference to a role or service account that does not exist, and pods then fail at run time.",
   remedy: "Apply the role and the service account in the same stack, under exactly these names.",
   types: ofKinds(...POD_KINDS, ...BINDING_KINDS),
   *checkAmong(resource, estate) {
@@ -106,5 +107,5 @@ function* dangling(estate: Estate, from: Resource, target: ObjectName): Faults {
   if (findObject(estate, from, target)) return;
   if (BUILT_IN.some((pattern) => pattern.test(`${kind}/${namespace}/${name}`))) return;
   if (unnamedKinds(estate).has(kind)) yield unknownValue(`the name of a ${kind}`);
-  else yield `its ${kind} "${namespace && `${namespace}/`}${name}" is not among what is applied`;
+  else yield `its ${kind} "${namespace && `${namespace}/`}${name}" is not created by this stack`;
 }

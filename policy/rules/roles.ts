@@ -33,7 +33,7 @@ function* holding(assignment: Resource, roles: readonly BuiltInRole[]): Faults {
 export const noOwner: Rule = {
   id: "no-owner",
   level: "baseline",
-  reason: "A workload that is Owner can do anything, and give anyone the same.",
+  reason: "A workload that is Owner can do anything, and grant anyone the same access.",
   remedy: "Assign the narrowest role that has the actions the workload calls.",
   types: [TYPES.assignment],
   check: (assignment) => holding(assignment, [ROLES.owner]),
@@ -42,7 +42,7 @@ export const noOwner: Rule = {
 export const noSubscriptionScope: Rule = {
   id: "no-subscription-scope",
   level: "baseline",
-  reason: "A role on a subscription reaches every other cluster in it, and their issuers.",
+  reason: "A role on a subscription applies to every other cluster in it, and their issuers.",
   remedy: "Assign the role on a resource group or a resource.",
   types: [TYPES.assignment],
   *check(assignment) {
@@ -66,7 +66,7 @@ const tooWide = ({ inputs }: Resource): string => `its scope is "${text(inputs, 
 export const noRoleGranting: Rule = {
   id: "no-role-granting",
   level: "baseline",
-  reason: "Whoever can write role assignments can take every other right.",
+  reason: "Whoever can write role assignments can grant themselves every other permission.",
   remedy: `Use a role without ${ASSIGN_ROLES_ACTION}, or list that action in notActions.`,
   types: [TYPES.assignment, TYPES.roleDefinition],
   *check(resource) {
@@ -118,6 +118,6 @@ export const noClientSecret: Rule = {
   remedy: "Federate an identity with the management cluster's issuer.",
   types: /^azuread:[^:]+:(Application|(Application|ServicePrincipal)Password)$/,
   *check({ type, inputs }) {
-    if (type !== TYPES.application || read(inputs, "password")) yield "it makes a client secret";
+    if (type !== TYPES.application || read(inputs, "password")) yield "it creates a client secret";
   },
 };

@@ -89,7 +89,7 @@ describe("plan --markdown", () => {
     const { stdout } = await planInProcess(["--config", file, ...FROM, "--markdown"]);
     const html = marked.parse(stdout);
     expect(html).toMatch(
-      /Pools that will roll.*<td><code>demo-workers<\/code>.*Rights gained.*Rights lost.*Contributor.*What changes/s,
+      /Pools that will roll.*<td><code>demo-workers<\/code>.*Permissions gained.*Permissions lost.*Contributor.*What changes/s,
     );
     expect(html).toContain('<code class="language-mermaid">flowchart LR');
     expect(stdout).toMatch(/==>\|"[^"]*ARO Cluster API Provider/);

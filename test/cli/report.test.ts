@@ -47,7 +47,7 @@ it("derives who may do what from the resources, not from HyperShift's table", as
   expect(report).toContain(
     [
       " | disk | openshift-cluster-csi-drivers | ARO Disk Storage Operator",
-      " | east-disk | azure-disk-csi-driver-controller-sa | group east-managed",
+      " | east-disk | azure-disk-csi-driver-controller-sa | resource group east-managed",
       " | azure-disk-csi-driver-operator",
       " | file",
     ].join("\n"),

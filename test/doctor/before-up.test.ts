@@ -114,7 +114,7 @@ test.each<[string, string, () => unknown]>([
   ["vm-sizes", "not offered in zone 1", () => (size().zones = ["2", "3"])],
   [
     "vm-sizes",
-    "closed to this subscription in zone 1",
+    "restricted for this subscription in zone 1",
     () =>
       (size().restrictions = [
         { type: "Zone", reasonCode: "NotAvailableForSubscription", restrictionInfo: { zones: ["1"] } },
@@ -147,12 +147,12 @@ test.each<[string, string, () => unknown]>([
   ],
   [
     "fit",
-    "has no security group",
+    "has no network security group",
     () => edit(sandbox.azure, SUBNET, (subnet) => delete subnet.networkSecurityGroup),
   ],
   [
     "fit",
-    "network policies on",
+    "network policies enabled",
     () => sandbox.azure.seed(NAT, { properties: { privateLinkServiceNetworkPolicies: "Enabled" } }),
   ],
   ["fit", "is not linked", () => sandbox.azure.remove(`${ZONE}/virtualNetworkLinks/link`)],
@@ -163,7 +163,7 @@ test.each<[string, string, () => unknown]>([
   ],
   [
     "fit",
-    "lies outside",
+    "is outside",
     () => (demo().network = { type: "existingVnet", vnetId: VNET, subnetCidr: "10.41.0.0/24" }),
   ],
   ["fit", "overlaps the hub", () => (demo().network = { vnetCidr: "10.40.0.0/16", hub: { vnetId: VNET } })],

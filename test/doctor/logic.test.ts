@@ -84,10 +84,10 @@ test("the report gives cause and remedy, shares a reason, and keeps a cluster's 
   ];
   expect(renderExamination({ checks, problems: [] })).toMatchInlineSnapshot(`
     "Before up
-      ✓ login: The login reaches the subscription
+      ✓ login: The Azure login can read the subscription
 
     Cluster demo
-      ✗ conditions: The HostedCluster and its NodePools report no fault
+      ✗ conditions: The HostedCluster and its NodePools report no failing condition
         Failed: bad\\u001b[2J.
         Remedy: Mend it.
 

@@ -529,7 +529,7 @@ describe("after destroy", () => {
     ],
     [
       "leftover-resources",
-      "disks/pvc-1 was made by the cluster",
+      "disks/pvc-1 was created by the cluster",
       () =>
         azure().seed(inGroup("machines", "Compute/disks/pvc-1"), {
           tags: { [`kubernetes.io_cluster.${spec.infraID}`]: "owned" },

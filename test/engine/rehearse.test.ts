@@ -93,7 +93,7 @@ test("npm start ends after plan where the sandbox's programs cannot be had, and 
     env: { PATH: join(project, "empty") },
     encoding: "utf8",
   });
-  expect(stdout).toMatch(/Who may do what.*Left out.*pulumi, kube-apiserver, etcd.*micromamba/s);
+  expect(stdout).toMatch(/Identities and roles.*Left out.*pulumi, kube-apiserver, etcd.*micromamba/s);
   expect(status).toBe(0);
   expect(existsSync(join(project, ".sandbox"))).toBe(false);
 });

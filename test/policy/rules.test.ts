@@ -40,7 +40,7 @@ const CASES: Record<string, Case> = {
   "distinct-domains": ["west", "spec.dns.baseDomainPrefix", "east", 'the domain "east.example.com"', "sound"],
   "distinct-namespaces": ["west", "metadata.name", "east", '"clusters-east"', "sound"],
   "peered-ranges": ["west-vnet", "addressSpace.addressPrefixes", ["10.1.128.0/24"], "overlaps", "sound"],
-  "egress-ports": ["east-workers", "spec.replicas", 62, "63 nodes in an upgrade, which takes 2 addresses", "sound"],
+  "egress-ports": ["east-workers", "spec.replicas", 62, "63 nodes in an upgrade, which requires 2 addresses", "sound"],
   "no-contributor": ["east-disk-role", "roleDefinitionId", role("b24988ac-6180-42a0-ab88-20f7382dd24c"), "Contributor", "sound"],
   "no-client-secret": ["application", "password", { displayName: "dns" }, "client secret", "sound"],
   "highly-available": ["east", "spec.controllerAvailabilityPolicy", "SingleReplica", "SingleReplica", "sound"],

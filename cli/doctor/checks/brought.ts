@@ -25,7 +25,7 @@ async function exists(azure: AzureReader, id: string): Promise<boolean> {
 
 export const brought: Check<Patient> = {
   id: "brought",
-  title: "The resources that the config names exist",
+  title: "The existing resources in the config can be found",
   async *run(patient) {
     const azure = await patient.azure();
     for (const id of broughtIds(patient.estate)) {
@@ -33,7 +33,7 @@ export const brought: Check<Patient> = {
       const found = await exists(azure, id).catch(reasonOf);
       if (typeof found === "string") yield notChecked(`${id}: ${found}`);
       else if (!found)
-        yield failed(`${id} does not exist`, "Create it, or correct the setting that names it.");
+        yield failed(`${id} does not exist`, "Create it, or correct the setting that refers to it.");
     }
     for (const [component, clientId] of patient.clusters.flatMap(clientIdsOf)) {
       if (withClientId(patient.estate, clientId).length > 0) continue;
@@ -49,7 +49,7 @@ export const brought: Check<Patient> = {
 
 export const fit: Check<Patient> = {
   id: "fit",
-  title: "The networks and zones that the config names fit together",
+  title: "The existing networks and DNS zones in the config are compatible with the clusters",
   async *run(patient) {
     const azure = await patient.azure();
     const broughtAt = async (id: string | undefined): Promise<AzureResource | undefined> =>
@@ -97,7 +97,7 @@ async function* networkFit({ name, spec, pools }: Cluster, broughtAt: BroughtAt)
     if (!subnet || sameId(attached ?? "", securityGroupID)) continue;
     const attach = command`az network vnet subnet update --ids ${id} --network-security-group ${securityGroupID}`;
     yield failed(
-      `${id} has ${attached ?? "no security group"}, not the one that ${name} writes its rules to`,
+      `${id} has ${attached ?? "no network security group"}, not the one that ${name} writes its rules to`,
       `Correct securityGroupId, or run ${attach}.`,
     );
   }
@@ -105,7 +105,7 @@ async function* networkFit({ name, spec, pools }: Cluster, broughtAt: BroughtAt)
   if (natSubnet && natSubnet.properties.privateLinkServiceNetworkPolicies !== "Disabled") {
     const disable = command`az network vnet subnet update --ids ${natSubnet.id} --private-link-service-network-policies Disabled`;
     yield failed(
-      `the NAT subnet ${natSubnet.id} has Private Link service network policies on`,
+      `the NAT subnet ${natSubnet.id} has Private Link service network policies enabled`,
       `Run ${disable}.`,
     );
   }
@@ -120,7 +120,7 @@ async function* privateZoneFit({ patient, name, spec }: Cluster, broughtAt: Brou
   if (links.some(({ properties }) => linksIt(properties))) return;
   const { resourceGroup } = partsOf(zone.id);
   const link = command`az network private-dns link vnet create --resource-group ${resourceGroup} --zone-name ${zone.name} --name ${name} --virtual-network ${vnetID} --registration-enabled false`;
-  yield failed(`the private zone ${zone.name} is not linked to ${name}'s VNet`, `Run ${link}.`);
+  yield failed(`the private DNS zone ${zone.name} is not linked to ${name}'s VNet`, `Run ${link}.`);
 }
 
 async function* subnetsFit({ estate }: Patient, broughtAt: BroughtAt): Findings {
@@ -129,8 +129,7 @@ async function* subnetsFit({ estate }: Patient, broughtAt: BroughtAt): Findings 
     const [wanted, space] = [rangesOf(inputs), rangesOf(vnet?.properties)];
     const remedy = `Choose a free range in ${space.join(", ")}.`;
     const outside = wanted.find((range) => !space.some((outer) => contains(outer, range)));
-    if (outside && space.length > 0)
-      yield failed(`the new subnet ${outside} lies outside ${vnet?.id}`, remedy);
+    if (outside && space.length > 0) yield failed(`the new subnet ${outside} is outside ${vnet?.id}`, remedy);
     for (const other of knownList(vnet, "properties.subnets") as AzureResource[]) {
       const taken = !sameId(other.id, id) && clash(wanted, rangesOf(other.properties));
       if (taken) yield failed(`the new subnet ${taken} overlaps ${other.id}`, remedy);

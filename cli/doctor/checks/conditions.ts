@@ -11,21 +11,21 @@ const RELEASE =
 const PAUSED = "It is paused, so no change takes effect: remove pausedUntil.";
 const PODS = "Look for pods that are not ready: PODS.";
 const CLUSTER_OPERATORS =
-  "Run `oc get clusteroperators` in the guest. Most need nodes, so mend the pools first.";
-const PRIVATE_LINK = "Private Link is not up: see the roles and fit checks, and the operator's log.";
+  "Run `oc get clusteroperators` in the hosted cluster. Most operators need nodes, so fix the node pools first.";
+const PRIVATE_LINK = "Private Link is not available: see the roles and fit checks, and the operator's log.";
 const MACHINES =
   "Azure has not started every machine: see the quota, vm-sizes, encryption-at-host, roles and federation checks.";
 
 /** By condition, what it means when it is false. */
 const MUST_BE_TRUE: Readonly<Record<string, string>> = {
-  Available: `The control plane does not serve. ${PODS}`,
+  Available: `The control plane is not available. ${PODS}`,
   KubeAPIServerAvailable: PODS,
   EtcdAvailable: `Its volumes need a storage class on the management cluster. ${PODS}`,
   InfrastructureReady:
     "The management cluster has not given the control plane its load balancer or routes: read the events in the control plane's namespace.",
   IgnitionEndpointAvailable: `Nodes cannot fetch their configuration. ${PODS}`,
   ExternalDNSReachable:
-    "The API server's name does not resolve or answer: see the delegation and client-secrets checks, and external-dns' log.",
+    "The API server's name does not resolve or respond: see the delegation and client-secrets checks, and external-dns' log.",
   ValidConfiguration: SETTINGS,
   ValidHostedControlPlaneConfiguration: SETTINGS,
   ValidProxyConfiguration: SETTINGS,
@@ -37,9 +37,10 @@ const MUST_BE_TRUE: Readonly<Record<string, string>> = {
   ClusterVersionAvailable: CLUSTER_OPERATORS,
   ClusterVersionSucceeding: CLUSTER_OPERATORS,
   PlatformCredentialsFound: "See the client-id check.",
-  ValidAzureKMSConfig: "The API server cannot use the vault key: see the roles and federation checks.",
+  ValidAzureKMSConfig: "The API server cannot use the Key Vault key: see the roles and federation checks.",
   ReconciliationActive: PAUSED,
-  ReconciliationSucceeded: "The operator cannot finish: the message says at what, and its log has more.",
+  ReconciliationSucceeded:
+    "The operator cannot reconcile it. The message names the failing step, and the operator's log has the details.",
   ConfigOperatorReconciliationSucceeded:
     "Read the log of hosted-cluster-config-operator in the control plane's namespace.",
   DataPlaneConnectionAvailable:
@@ -54,7 +55,7 @@ const MUST_BE_TRUE: Readonly<Record<string, string>> = {
   Ready: "The pool has fewer ready nodes than it should: its other conditions say why.",
   AllMachinesReady: MACHINES,
   AllNodesHealthy:
-    "Machines run but are not ready nodes: see the egress check, and the cloud provider's federation.",
+    "Machines are running, but their nodes are not ready: see the egress check, and the cloud provider's federation.",
   ReachedIgnitionEndpoint: "No machine has fetched its configuration: see the egress and delegation checks.",
   ValidGeneratedPayload: SETTINGS,
   ValidMachineConfig: SETTINGS,
@@ -69,12 +70,12 @@ const MUST_BE_FALSE: Readonly<Record<string, string>> = { Degraded: PODS };
 
 export const conditions: Check<Cluster> = {
   id: "conditions",
-  title: "The HostedCluster and its NodePools report no fault",
+  title: "The HostedCluster and its NodePools report no failing condition",
   async *run(cluster) {
     const live = await cluster.find();
     if (!live && cluster.patient.isDeployed(cluster.resource)) {
       return yield failed(
-        "the state has the HostedCluster, but the management cluster has not",
+        "the HostedCluster is in the state, but not on the management cluster",
         `Check that this is the right cluster; if so, run ${RESTORE}.`,
       );
     }
@@ -93,11 +94,11 @@ function* faultsOf(
   if (metadata.deletionTimestamp) {
     yield failed(
       `${label} has been deleting since ${metadata.deletionTimestamp}`,
-      "Deleting its machines needs its identities and roles: mend any other failed check. Never remove the finalizer.",
+      "Deleting its machines needs its identities and roles: fix any other failed check. Never remove the finalizer.",
     );
   }
   if (!status?.conditions?.length)
-    yield failed(`${label} has no status`, "No operator has looked at it: see the operator check.");
+    yield failed(`${label} has no status`, "No operator has reconciled it: see the operator check.");
   for (const { type, status: value, reason, message = "" } of status?.conditions ?? []) {
     const meanings = { False: MUST_BE_TRUE, True: MUST_BE_FALSE }[value];
     const meaning = meanings && Object.hasOwn(meanings, type) && meanings[type];

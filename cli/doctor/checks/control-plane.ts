@@ -71,7 +71,7 @@ export function minterFault(
 function minterRemedy(component: Component, { spec }: HostedCluster): string {
   const version = parseRelease(spec.release.image)?.version;
   if (component !== "disk" && component !== "file")
-    return "Undo any patch to the Deployment; else upgrade the operator and the release.";
+    return "Undo any patch to the Deployment. If there is none, upgrade the operator and the release.";
   return version && minorOf(version) < minorOf(OLDEST_GUEST_WITH_STORAGE)
     ? `Upgrade the release to ${OLDEST_GUEST_WITH_STORAGE} or later: ${version} has none.`
     : `Its operator adds the minter only when it has HYPERSHIFT_IMAGE: check that variable on azure-${component}-csi-driver-operator, and use an operator and release of ${OLDEST_GUEST_WITH_STORAGE} or later.`;
@@ -106,7 +106,7 @@ export const tokenMinters: Check<Cluster> = {
 
 export const egress: Check<Cluster> = {
   id: "egress",
-  title: "The nodes' way out is intact, and has ports for them all",
+  title: "The nodes' egress is configured, and has enough SNAT ports for every node",
   async *run(cluster) {
     const { patient } = cluster;
     const [{ spec }, azure] = [await cluster.live(), await patient.azure()];
@@ -157,7 +157,7 @@ async function* outboundFaults(
   const peak = cluster.pools.reduce((sum, pool) => sum + peakOfPool(pool.spec), 0);
   if (allocated > 0 && served < peak) {
     const remedy =
-      "Add frontends to the rule, or lower its ports, with `az network lb outbound-rule update`.";
+      "Add frontend IP addresses to the rule, or lower its SNAT ports per node, with `az network lb outbound-rule update`.";
     yield failed(
       `the outbound rule of ${id} has ports for ${served} nodes, but the pools can reach ${peak}`,
       remedy,

@@ -32,7 +32,7 @@ export const leftoverResources: Check<Patient> = {
         );
         if (isClusters && !own.has(id.toLowerCase()))
           yield failed(
-            `${id} was made by the cluster`,
+            `${id} was created by the cluster`,
             `Once its data is safe, run ${command`az resource delete --ids ${id}`}.`,
           );
       }
@@ -95,7 +95,7 @@ export const leftoverRecords: Check<Patient> = {
       for (const { id, name } of await azure.list(path)) {
         const fqdn = `${name}.${path.split("/").at(-2)}`.toLowerCase();
         if (!clusters.some((cluster) => isClustersRecord(cluster, fqdn))) continue;
-        const danger = "whoever gets its address next can answer for the name";
+        const danger = "whoever gets its IP address next can take over the name";
         yield failed(
           `the ${id.split("/").at(-2)} record ${fqdn} is left; ${danger}`,
           `Run ${command`az resource delete --ids ${id}`}.`,
@@ -115,7 +115,7 @@ export const leftoverNatSubnet: Check<Patient> = {
       for (const { id, name } of knownList(vnet, "properties.subnets") as AzureResource[]) {
         if (names.includes(name))
           yield failed(
-            `the operator made ${id}, and never deletes it`,
+            `the operator created ${id}, and never deletes it`,
             `Run ${command`az network vnet subnet delete --ids ${id}`}.`,
           );
       }
@@ -135,7 +135,10 @@ export const leftoverVaults: Check<Patient> = {
       if (properties.purgeProtectionEnabled)
         yield { status: "passed", message: `${message}; purge protection keeps it until then` };
       else
-        yield failed(message, `Once no backup needs them, run ${command`az keyvault purge --name ${name}`}.`);
+        yield failed(
+          message,
+          `Once no backup needs its keys, run ${command`az keyvault purge --name ${name}`}.`,
+        );
     }
   },
 };

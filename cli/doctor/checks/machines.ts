@@ -95,7 +95,7 @@ function sizeFault(size: Size | undefined, pool: NodePool, location: string): st
     ({ type, restrictionInfo }) => type === "Location" || (zone && restrictionInfo?.zones?.includes(zone)),
   );
   const place = zone ? `zone ${zone} of ${location}` : location;
-  if (restriction) return `is closed to this subscription in ${place} (${restriction.reasonCode})`;
+  if (restriction) return `is restricted for this subscription in ${place} (${restriction.reasonCode})`;
   if (zone && !size.locationInfo?.some(({ zones }) => zones?.includes(zone)))
     return `is not offered in ${place}`;
   const arch = pool.spec.arch ?? "amd64";
@@ -114,7 +114,7 @@ function sizeFault(size: Size | undefined, pool: NodePool, location: string): st
 
 export const quota: Check<Patient> = {
   id: "quota",
-  title: "The vCPU quota covers the pools at their maximum, during a rolling update",
+  title: "The vCPU quota covers the pools at their maximum size, during a rolling update",
   appliesTo: hasPools,
   async *run(patient) {
     const azure = await patient.azure();

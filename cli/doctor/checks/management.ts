@@ -35,14 +35,14 @@ function installers({ estate }: Patient): Resource[] {
 
 export const management: Check<Patient> = {
   id: "management",
-  title: "The management cluster answers",
+  title: "The management cluster is reachable",
   async *run(patient) {
     try {
       await patient.management();
     } catch (error) {
       yield failed(
         reasonOf((error as Error).cause),
-        "Log in to it, and check management.context and the kubeconfig; --kubeconfig names another.",
+        "Log in to it, and check management.context and the kubeconfig; use --kubeconfig to choose another file.",
       );
     }
   },
@@ -50,7 +50,7 @@ export const management: Check<Patient> = {
 
 export const managementApis: Check<Patient> = {
   id: "management-apis",
-  title: "It serves the APIs that HyperShift and its installer need",
+  title: "The management cluster serves the APIs that HyperShift and its installer need",
   async *run(patient) {
     const cluster = await patient.management();
     const installs = installers(patient);
@@ -77,7 +77,7 @@ export const managementApis: Check<Patient> = {
 
 export const operator: Check<Patient> = {
   id: "operator",
-  title: "The operator runs",
+  title: "The HyperShift operator is running",
   async *run(patient) {
     const cluster = await patient.management();
     const deployment = await cluster.get(pathOf("apps/v1", "deployments", namespace, OPERATOR.deployment));
@@ -105,7 +105,7 @@ export const operator: Check<Patient> = {
 
 export const operatorRelease: Check<Patient> = {
   id: "operator-release",
-  title: "The operator supports the releases",
+  title: "The operator supports each cluster's release",
   appliesTo: ({ clusters }) => clusters.length > 0,
   async *run(patient) {
     const cluster = await patient.management();
@@ -129,7 +129,7 @@ export const operatorRelease: Check<Patient> = {
 
 export const bindings: Check<Patient> = {
   id: "bindings",
-  title: "The bindings of the operator's namespace resolve",
+  title: "The operator's role bindings refer to roles and service accounts that exist",
   async *run(patient) {
     const cluster = await patient.management();
     const accountsOf = ({ subjects = [], metadata }: Binding): string[] =>

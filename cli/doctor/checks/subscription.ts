@@ -55,7 +55,7 @@ export const config: Check<Patient> = {
     for (const { path, message } of configProblems) {
       yield failed(
         path ? `${path}: ${message}` : message,
-        "Mend that first: the other checks start from the config.",
+        "Fix the config first, because the other checks depend on it.",
       );
     }
   },
@@ -71,7 +71,7 @@ export const state: Check<Patient> = {
 
 export const login: Check<Patient> = {
   id: "login",
-  title: "The login reaches the subscription",
+  title: "The Azure login can read the subscription",
   async *run(patient) {
     try {
       const { subscriptionId, state } = await patient.login();
@@ -96,7 +96,7 @@ export function allows(permissions: readonly Permission[], action: string): bool
 
 export const permissions: Check<Patient> = {
   id: "permissions",
-  title: "The login may create the groups and roles that are still to be made",
+  title: "The Azure login may create the resource groups, roles and role assignments that do not exist yet",
   async *run(patient) {
     for (const { type, action, role } of NEEDS) {
       for (const resource of patient.estate.ofType(type).filter((each) => !patient.isDeployed(each))) {
@@ -158,7 +158,7 @@ const GLOBAL_NAMES = [
 
 export const names: Check<Patient> = {
   id: "names",
-  title: "The globally unique names are free",
+  title: "The globally unique names are available",
   appliesTo: (patient) => patient.has(...GLOBAL_NAMES.map(({ type }) => type)),
   async *run(patient) {
     const azure = await patient.azure();
@@ -187,7 +187,7 @@ async function taken(patient: Patient, armType: string, name: string): Promise<F
   if (!deleted)
     return failed(
       `the vault name ${name} is taken`,
-      "A new vault's name ends at random, so a first `up` will differ. Else use `encryption.type: existingKey`.",
+      "A new vault's name has a random suffix, so the first `up` will use another name. Otherwise, use `encryption.type: existingKey`.",
     );
   return failed(
     `a soft-deleted vault holds the name ${name} until ${deleted.properties.scheduledPurgeDate.slice(0, 10)}`,

@@ -21,8 +21,8 @@ import type { Identity, Patient } from "../patient";
 import type { AzureResource } from "../systems/azure";
 import { entryOf, pathOf } from "../systems/kubernetes";
 
-const REPUBLISH = `Run ${RESTORE}, with \`--replace\` on the document's blob if it was edited. For an issuer of your own, publish the documents in the stack's outputs.`;
-const REFEDERATE = `Run ${RESTORE}. For an identity of your own, use \`az identity federated-credential create\`.`;
+const REPUBLISH = `Run ${RESTORE}, with \`--replace\` on the document's blob if it was edited. For an existing issuer, publish the documents in the stack's outputs.`;
+const REFEDERATE = `Run ${RESTORE}. For an existing identity, use \`az identity federated-credential create\`.`;
 /** No key set holds it. The links before the key's need no signer. */
 const NO_SIGNER = { kid: "" } as PublishedKey;
 
@@ -93,7 +93,7 @@ export const documents: Check<Cluster> = {
   async *run(cluster) {
     const broken = await issuerLink(cluster, NO_SIGNER);
     if (broken?.link === "documents")
-      yield failed(broken.message, `${REPUBLISH} A storage firewall keeps Entra out too.`);
+      yield failed(broken.message, `${REPUBLISH} A storage account firewall also blocks Entra.`);
   },
 };
 
@@ -117,7 +117,7 @@ export const signingKey: Check<Cluster> = {
 
 export const issuer: Check<Cluster> = {
   id: "issuer",
-  title: "The HostedCluster, the discovery document and the credentials name one issuer",
+  title: "The HostedCluster, the discovery document and the federated credentials have the same issuer URL",
   async *run(cluster) {
     const broken = await issuerLink(cluster, NO_SIGNER);
     if (broken?.link === "issuer") yield failed(broken.message, REPUBLISH);
@@ -128,7 +128,7 @@ export const issuer: Check<Cluster> = {
 
 export const federation: Check<Cluster> = {
   id: "federation",
-  title: "Each component's service accounts are federated, with the right audience",
+  title: "Each component's service accounts have federated credentials, with the right audience",
   run: (cluster) => federationLinks(cluster, ["subject", "audience"], REFEDERATE),
 };
 
@@ -150,9 +150,10 @@ export const clientId: Check<Cluster> = {
 
 export const exchange: Check<Cluster> = {
   id: "exchange",
-  title: "Entra exchanges the guest's tokens",
+  title: "Entra accepts the hosted cluster's service account tokens",
   async *run(cluster) {
-    if (!cluster.patient.options.exchange) return yield notChecked("it mints tokens, so it needs --exchange");
+    if (!cluster.patient.options.exchange)
+      return yield notChecked("it requests tokens, so it runs only with --exchange");
     const [live, guest] = [await cluster.live(), await cluster.guest()];
     for (const [component, clientId] of clientIdsOf(live)) {
       let minted = false;
@@ -169,14 +170,14 @@ export const exchange: Check<Cluster> = {
           : "Look the code up in Entra's list of errors.";
         yield failed(`${component}, as ${account.name}: ${refusal}`, remedy);
       }
-      if (!minted) yield notChecked(`${component} has no service account in the guest yet`);
+      if (!minted) yield notChecked(`${component} has no service account in the hosted cluster yet`);
     }
   },
 };
 
 export const timedToken: Check<Cluster> = {
   id: "timed-token",
-  title: "The guest is a timed-token cluster",
+  title: "The hosted cluster is configured for short-lived tokens",
   async *run(cluster) {
     const [live, guest] = [await cluster.live(), await cluster.guest()];
     const remedy =
@@ -188,7 +189,7 @@ export const timedToken: Check<Cluster> = {
     for (const [apiVersion, plural, path, wanted] of settings) {
       const object = await guest.get(pathOf(apiVersion, plural, undefined, "cluster"));
       const found = knownText(object, path) ?? "";
-      if (!object) yield notChecked(`the guest has no ${plural}/cluster yet`);
+      if (!object) yield notChecked(`the hosted cluster has no ${plural}/cluster yet`);
       else if (found !== wanted)
         yield failed(`${path} of ${plural}/cluster is "${found}", not "${wanted}"`, remedy);
     }
