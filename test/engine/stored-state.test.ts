@@ -2,10 +2,12 @@
  * Each checkpoint is a state that release 0.1.0 wrote. If this fails, a user's next `up` would replace or delete
  * something: add an alias, or keep the name. `npm run stored-state` writes a checkpoint only where there is none.
  */
-import { existsSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { TYPES } from "../../sandbox/azure";
 import type { Run } from "../../sandbox/stack";
+import { edit } from "../doctor/support";
 import { configOf, type Deployment, ROOT, stepsOf, useDeployment } from "../support/sandbox";
 
 const losses = (run: Run) => stepsOf(run).filter((step) => /^(replace|delete)/.test(step));
@@ -37,5 +39,27 @@ describe.for(["stored-state", "stored-state-2"])("over the checkpoint in %s", (f
     if (folder !== "stored-state") return;
     const renamed = deployment.changed(({ clusters }) => (clusters.open.nodePools = { nodes: {} }));
     expect(losses(await deployment.preview(renamed))).toContain("delete NodePool open.workers");
+  });
+
+  if (folder !== "stored-state-2") return;
+  test("an up takes the storage token out of the state", async () => {
+    const { azure, folder: scratch } = deployment.sandbox;
+    // The blobs' URLs name the port that the stand-in had then.
+    const copy = join(scratch, "checkpoint.json");
+    writeFileSync(copy, readFileSync(checkpoint, "utf8").replace(/http:\/\/127\.0\.0\.1:\d+/g, azure.url));
+    await deployment.stack.manage("stack", "import", "--file", copy);
+    // Azure chose the identities' client IDs, and the HostedCluster will name the stored ones.
+    for (const { id, outputs } of JSON.parse(readFileSync(copy, "utf8")).deployment.resources) {
+      if (outputs?.clientId) edit(azure, id, (identity) => (identity.clientId = outputs.clientId));
+    }
+    // Release 0.1.0 did not assign the deployer's role.
+    for (const { id } of deployment.inAzure(TYPES.assignment))
+      if (id.includes("/containers/")) azure.remove(id);
+    const tokens = async () =>
+      JSON.stringify(await deployment.stack.export("--show-secrets")).match(/eyJ[\w-]+\.eyJ/g) ?? [];
+    expect(await tokens()).toHaveLength(2);
+
+    expect(losses(await deployment.up(undefined, "--skip-preview"))).toEqual([]);
+    expect(await tokens()).toEqual([]);
   });
 });
