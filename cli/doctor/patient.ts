@@ -1,5 +1,6 @@
 /** A stack under examination: what it should be, and the systems that say what it is. */
-import { RESOURCE_TYPES, sameId, subscriptionScopeOf } from "../../model/azure/resource-id";
+import { RESOURCE_TYPES } from "../../model/azure/resource-types";
+import { sameId, subscriptionScopeOf } from "../../model/azure/resource-id";
 import type { Problem } from "../../model/schema/problem";
 import { CLOUDS, cloudOfEnvironment, DEFAULT_CLOUD } from "../../model/upstream/clouds";
 import { Estate } from "../../model/graph/estate";
@@ -104,7 +105,7 @@ export class Patient {
 
   async assignmentsIn(scope: string): Promise<Assignment[]> {
     const subscription = subscriptionScopeOf(scope);
-    return (await this.azure()).list(`${subscription}/providers/Microsoft.Authorization/roleAssignments`);
+    return (await this.azure()).list(`${subscription}/providers/${RESOURCE_TYPES.assignment}`);
   }
 
   /** Undefined when the state cannot be read. */

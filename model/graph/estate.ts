@@ -76,7 +76,7 @@ export function parentBy(
     only(estate.sourcesOf(child, input, type));
 }
 
-export const accountOf = parentBy(TYPES.account, "accountName");
+export const accountOf = parentBy(TYPES.storageAccount, "accountName");
 
 /** The lower-cased name of the resource group that a resource is, or lies in. */
 export function groupNameOf(estate: Estate, resource: Resource): string | undefined {

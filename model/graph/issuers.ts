@@ -14,7 +14,7 @@ export interface IssuerSite {
   readonly prefix: string;
 }
 
-const accountsNamed = lookup([TYPES.account], (account) => propertyOf(account, "accountName", "name"));
+const accountsNamed = lookup([TYPES.storageAccount], (account) => propertyOf(account, "accountName", "name"));
 
 /** Undefined when the issuer is hosted by anything but a storage account of this estate. */
 export function siteOf(estate: Estate, issuer: string | undefined): IssuerSite | undefined {
@@ -42,7 +42,8 @@ export const issuerSites = derived((estate) => {
 
 const inAccount = lookup(
   [TYPES.container, TYPES.blob, TYPES.inPlaceBlob, TYPES.website],
-  (child, estate) => (accountOf(estate, child) ?? only(estate.sourcesOf(child, "url", TYPES.account)))?.urn,
+  (child, estate) =>
+    (accountOf(estate, child) ?? only(estate.sourcesOf(child, "url", TYPES.storageAccount)))?.urn,
 );
 
 export function childrenOf(estate: Estate, account: Resource, type: string): Resource[] {

@@ -1,4 +1,5 @@
 /** A Pulumi resource, whether it comes from the engine, from a state file or from mocks. */
+import { TYPE_TOKENS } from "../azure/resource-types";
 import { vaultToken } from "../upstream/azure";
 import { API_VERSION } from "../upstream/hypershift";
 import { knownText } from "./values";
@@ -19,22 +20,9 @@ export interface Resource {
 }
 
 export const TYPES = {
-  identity: "azure-native:managedidentity:UserAssignedIdentity",
-  credential: "azure-native:managedidentity:FederatedIdentityCredential",
-  assignment: "azure-native:authorization:RoleAssignment",
-  roleDefinition: "azure-native:authorization:RoleDefinition",
-  group: "azure-native:resources:ResourceGroup",
-  account: "azure-native:storage:StorageAccount",
-  container: "azure-native:storage:BlobContainer",
-  blob: "azure-native:storage:Blob",
-  website: "azure-native:storage:StorageAccountStaticWebsite",
-  vnet: "azure-native:network:VirtualNetwork",
-  subnet: "azure-native:network:Subnet",
-  peering: "azure-native:network:VirtualNetworkPeering",
-  loadBalancer: "azure-native:network:LoadBalancer",
-  zone: "azure-native:dns:Zone",
-  zoneLink: "azure-native:privatedns:VirtualNetworkLink",
+  ...TYPE_TOKENS,
   vault: vaultToken("Vault"),
+  key: vaultToken("Key"),
   application: "azuread:index/application:Application",
   servicePrincipal: "azuread:index/servicePrincipal:ServicePrincipal",
   inPlaceBlob: "pulumi-nodejs:dynamic/hypershift-azure:Blob",

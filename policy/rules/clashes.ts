@@ -101,7 +101,8 @@ export const distinctNames: Rule = {
     const [id, key] = [azureIdOf(resource), keyOfObject(estate, resource)];
     if (id) yield { key: `${resource.type} ${id}`, what: "its Azure ID" };
     if (key) yield { key: `${resource.type} ${key}`, what: `the name "${objectNameOf(resource)}"` };
-    if (resource.type === TYPES.account) yield claim("account name", text(resource.inputs, "accountName"));
+    if (resource.type === TYPES.storageAccount)
+      yield claim("account name", text(resource.inputs, "accountName"));
     if (resource.type === TYPES.cluster) yield claim("infra ID", text(resource.inputs, "spec.infraID"));
   }),
 };

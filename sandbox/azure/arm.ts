@@ -1,6 +1,5 @@
 /** Azure Resource Manager: a store of resources that refuses what Azure is documented to refuse. */
 import { setTimeout as sleep } from "node:timers/promises";
-import { RESOURCE_TYPES } from "../../model/azure/resource-id";
 import type { CloudFacts } from "../../model/upstream/clouds";
 import { valueAt } from "../../testing/values";
 import { jsonBody, Refusal, refuseIf, type Call, type Reply } from "./http";
@@ -23,7 +22,7 @@ const RULES = { ...ACCESS_RULES, ...NETWORK_RULES, ...GLOBAL_NAME_RULES };
 const BUSY_VNET = [429, "RetryableErrorDueToAnotherOperation"] as const;
 const EXCLUSIVE: Readonly<Record<string, readonly [number, string]>> = {
   [TYPES.credential]: [409, "ConcurrentFederatedIdentityCredentialsWritesForSingleManagedIdentity"],
-  [RESOURCE_TYPES.subnet]: BUSY_VNET,
+  [TYPES.subnet]: BUSY_VNET,
   [TYPES.peering]: BUSY_VNET,
 };
 const EXCLUSIVE_WRITE_MS = 100;
@@ -63,7 +62,7 @@ export class ResourceManager {
   }
 
   private existing(id: string): ArmResource {
-    const isRole = idParts(id).type === TYPES.role;
+    const isRole = idParts(id).type === TYPES.roleDefinition;
     const resource = isRole ? this.store.replicas.read(id, this.store.get(id)) : this.store.get(id);
     if (!resource) throw notFound(this.store, id);
     return resource;
@@ -107,8 +106,7 @@ export class ResourceManager {
     for (const child of dropped(store, batch)) checkUnused(store, child.id, id);
     commit(store, batch);
     const resource = noteAccessWrite(store, batch[0], old);
-    if (!old && resource.type === RESOURCE_TYPES.identity)
-      store.newPrincipals.add(resource.properties.principalId);
+    if (!old && resource.type === TYPES.identity) store.newPrincipals.add(resource.properties.principalId);
     return { status: old ? 200 : 201, body: this.view(resource) };
   }
 
@@ -120,8 +118,8 @@ export class ResourceManager {
       throw new Refusal(405, "DeleteNotSupported", "Keys are deleted in the vault.");
     checkUnused(store, id);
     checkRoleUnused(store, resource);
-    for (const vault of store.within(id, RESOURCE_TYPES.vault)) softDelete(store, vault);
-    if (resource.type === TYPES.role) store.replicas.deleted(resource);
+    for (const vault of store.within(id, TYPES.vault)) softDelete(store, vault);
+    if (resource.type === TYPES.roleDefinition) store.replicas.deleted(resource);
     store.delete(id);
     return { status: 200 };
   }

@@ -3,7 +3,6 @@ import { createPublicKey, verify } from "node:crypto";
 import { decodeJwt, decodeProtectedHeader, type JWTPayload } from "jose";
 import { readIssuerDocuments } from "../../model/oidc/issuer-documents";
 import type { PublishedKey } from "../../model/oidc/keys";
-import { RESOURCE_TYPES } from "../../model/azure/resource-id";
 import {
   checkFederation,
   checkIssuer,
@@ -91,7 +90,7 @@ export class Entra {
         .within(id, TYPES.credential)
         .map(({ properties }) => properties as unknown as FederatedCredential);
     const trusting = this.store
-      .all(RESOURCE_TYPES.identity)
+      .all(TYPES.identity)
       .filter((one) =>
         credentialsOf(one).some(
           ({ issuer, subject }) => issuer === claims.issuer && subject === claims.subject,

@@ -1,6 +1,5 @@
 /** Microsoft Graph: applications, their passwords, and service principals. */
 import { randomBytes, randomUUID } from "node:crypto";
-import { RESOURCE_TYPES } from "../../model/azure/resource-id";
 import type { Properties } from "../../testing/values";
 import { jsonBody, Refusal, refuseIf, type Call, type Reply } from "./http";
 import { TYPES } from "./ids";
@@ -31,7 +30,7 @@ export class Graph {
 
   /** A managed identity is a service principal too. */
   private objects(type: string): ArmResource[] {
-    const identities = type === TYPES.servicePrincipal ? this.store.all(RESOURCE_TYPES.identity) : [];
+    const identities = type === TYPES.servicePrincipal ? this.store.all(TYPES.identity) : [];
     return [
       ...this.store.all(type),
       ...identities.map(({ properties: { principalId, clientId }, ...identity }) => ({

@@ -1,5 +1,4 @@
 /** A stand-in for Azure on loopback: Resource Manager, blob storage, Microsoft Graph and Entra's token exchange. */
-import { RESOURCE_TYPES } from "../../model/azure/resource-id";
 import { CLOUDS } from "../../model/upstream/clouds";
 import { LOGIN } from "../../testing/providers/azure-native";
 import type { Properties } from "../../testing/values";
@@ -125,7 +124,7 @@ export class Azure extends WriteLog {
       if (origin === cloud.graph) return this.graph.handle(call);
       if (origin === cloud.authority && call.path.endsWith("/oauth2/v2.0/token"))
         return this.entra.handle(call);
-      const vault = this.store.named(RESOURCE_TYPES.vault, host.replace(`.${cloud.vaultSuffix}`, ""));
+      const vault = this.store.named(TYPES.vault, host.replace(`.${cloud.vaultSuffix}`, ""));
       if (vault) return deleteKey(this.store, this, vault, call);
     }
     const place = blobPlace(this.store, call.url);

@@ -1,7 +1,8 @@
 /** Network writes are accepted at once, and end in an operation that the caller polls. */
 import { randomUUID } from "node:crypto";
+import { subscriptionScopeOf } from "../../model/azure/resource-id";
 import type { Call, Reply } from "./http";
-import { idParts, subscriptionOf } from "./ids";
+import { idParts, TYPES } from "./ids";
 import type { Store } from "./store";
 
 /** Public DNS answers at once. */
@@ -26,7 +27,7 @@ export class AsyncOperations {
     }
     const status = pollingFailure ? "Failed" : "Succeeded";
     this.store.set({ ...resource, properties: { ...resource.properties, provisioningState: status } });
-    const path = `${subscriptionOf(id)}/providers/Microsoft.Network/locations/global/operations/${randomUUID()}`;
+    const path = `${subscriptionScopeOf(id)}/providers/Microsoft.Network/locations/global/operations/${randomUUID()}`;
     this.results.set(path, { status, error: pollingFailure });
     return {
       ...reply,

@@ -2,7 +2,7 @@
  * References between network resources, and what Azure reports about them on the other end.
  * Source: the REST API reference, and Azure Service Operator's recordings.
  */
-import { RESOURCE_TYPES, sameId } from "../../model/azure/resource-id";
+import { sameId } from "../../model/azure/resource-id";
 import { isObject, type Properties } from "../../testing/values";
 import { idParts, TYPES } from "./ids";
 import type { ArmResource, Store } from "./store";
@@ -47,9 +47,9 @@ const remoteRanges: Derive = (store, peering) => store.get(remoteOf(peering))?.p
 
 const BACK_REFERENCES: Readonly<Record<string, Readonly<Record<string, Derive>>>> = {
   [TYPES.address]: { ipConfiguration: only(FRONTEND), natGateway: only(TYPES.natGateway) },
-  [TYPES.natGateway]: { subnets: every(RESOURCE_TYPES.subnet) },
-  [RESOURCE_TYPES.securityGroup]: { subnets: every(RESOURCE_TYPES.subnet) },
-  [RESOURCE_TYPES.subnet]: {
+  [TYPES.natGateway]: { subnets: every(TYPES.subnet) },
+  [TYPES.securityGroup]: { subnets: every(TYPES.subnet) },
+  [TYPES.subnet]: {
     ipConfigurations: every(FRONTEND),
     privateEndpoints: every("Microsoft.Network/privateEndpoints"),
   },

@@ -1,30 +1,23 @@
 /** How ARM turns a request's body into stored resources, and those back into a reply. */
 import { randomBytes } from "node:crypto";
-import { RESOURCE_TYPES, sameId } from "../../model/azure/resource-id";
+import { AZURE_TYPES, type AzureType } from "../../model/azure/resource-types";
+import { sameId } from "../../model/azure/resource-id";
 import type { CloudFacts } from "../../model/upstream/clouds";
 import { LOGIN } from "../../testing/providers/azure-native";
-import { AZURE_TYPES, idOf, pathInputs, type AzureType } from "../../testing/providers/azure-types";
+import { computedProperties, idOf, pathInputs } from "../../testing/providers/azure-types";
 import { isObject, type Properties } from "../../testing/values";
 import { idParts, TYPES } from "./ids";
 import { isBackReference, withBackReferences } from "./references";
 import type { ArmResource, Store } from "./store";
 
-/** Children that are also lists in their parent, so that a PUT of the parent replaces them all. */
-const CHILD_LISTS: Readonly<Record<string, readonly string[]>> = {
-  [RESOURCE_TYPES.vnet]: ["subnets", "virtualNetworkPeerings"],
-  [RESOURCE_TYPES.securityGroup]: ["securityRules"],
-  [TYPES.loadBalancer]: [
-    "frontendIPConfigurations",
-    "backendAddressPools",
-    "loadBalancingRules",
-    "probes",
-    "inboundNatRules",
-    "outboundRules",
-  ],
-};
+/** Undefined for an ID of a type that the table lacks. */
+export function typeWithId(id: string): AzureType | undefined {
+  const name = idParts(id).type;
+  return Object.values(AZURE_TYPES).find((type) => type.kind && sameId(TYPES[type.kind], name));
+}
 
-export function childLists(id: string): readonly string[] {
-  return CHILD_LISTS[idParts(id).type] ?? [];
+function childLists(id: string): readonly string[] {
+  return typeWithId(id)?.childLists ?? [];
 }
 
 /** The values that an ID gives to its type's path inputs, or undefined when it is of another type. */
@@ -38,7 +31,7 @@ export function inputsInId(type: AzureType, id: string): Record<string, string> 
 }
 
 function knownType(id: string): { type?: AzureType; id: string } {
-  for (const type of AZURE_TYPES.values()) {
+  for (const type of Object.values(AZURE_TYPES)) {
     const inputs = inputsInId(type, id);
     if (inputs) return { type, id: idOf(type, inputs, inputs.subscriptionId ?? "") };
   }
@@ -62,14 +55,14 @@ export function build(writer: Writer, requestId: string, body: Properties): [Arm
   const old = writer.store.get(id);
   const parts = idParts(id);
   const given = isObject(body.properties) ? body.properties : {};
-  const fresh = type?.computed?.({
+  const fresh = computedProperties(type, {
     ...parts,
     tenantId: LOGIN.tenantId,
     cloud: writer.cloud,
     entropy: (_label, bytes) => randomBytes(bytes),
   });
   const computed = Object.fromEntries(
-    Object.entries(fresh ?? {}).map(([key, value]) => [key, old?.properties[key] ?? value]),
+    Object.entries(fresh).map(([key, value]) => [key, old?.properties[key] ?? value]),
   );
   const lists = childLists(id);
   const own = Object.fromEntries(

@@ -1,11 +1,11 @@
 /** Makes what a stack's config says exists already. Seeding obeys no rule and is not logged. */
 import { randomUUID } from "node:crypto";
-import { GUID, parseResourceId, RESOURCE_TYPES } from "../../model/azure/resource-id";
+import { GUID, parseResourceId } from "../../model/azure/resource-id";
 import { CLOUDS, cloudOfEnvironment, DEFAULT_CLOUD } from "../../model/upstream/clouds";
 import { findRole } from "../../model/upstream/roles";
 import { LOGIN } from "../../testing/providers/azure-native";
 import { isObject, type Properties } from "../../testing/values";
-import { idParts, lastSegment } from "./ids";
+import { idParts, lastSegment, TYPES } from "./ids";
 import { build, commit, view } from "./resources";
 import { clientWithId } from "./rules/access";
 import type { ArmResource, Store } from "./store";
@@ -52,7 +52,7 @@ export class Seeder {
     else if (isObject(value) && !/tags$|labels$|annotations$/i.test(key)) {
       const zone = value.baseDomain ?? value.domain;
       if (typeof zone === "string" && typeof value.resourceGroup === "string") {
-        this.seed(this.idOf(RESOURCE_TYPES.publicZone, zone, value.resourceGroup));
+        this.seed(this.idOf(TYPES.publicZone, zone, value.resourceGroup));
       }
       for (const [inner, item] of Object.entries(value)) this.visit(inner, item);
     }
@@ -64,13 +64,12 @@ export class Seeder {
     else if (parseResourceId(text)?.resourceGroup) this.seed(text.replace(/^\/?/, "/").replace(/\/+$/, ""));
     else if (/resourceGroup$/i.test(key)) this.seed(`${this.subscription}/resourceGroups/${text}`);
     else if (/^clientId$/i.test(key) && !clientWithId(this.store, text)) {
-      this.seed(this.idOf(RESOURCE_TYPES.identity, text), {
+      this.seed(this.idOf(TYPES.identity, text), {
         properties: { clientId: text, principalId: randomUUID() },
       });
     } else if (keyUrl) {
       const [keyUriWithVersion, vault = "", name] = keyUrl;
-      const vaultId =
-        this.store.named(RESOURCE_TYPES.vault, vault)?.id ?? this.idOf(RESOURCE_TYPES.vault, vault);
+      const vaultId = this.store.named(TYPES.vault, vault)?.id ?? this.idOf(TYPES.vault, vault);
       this.seed(`${vaultId}/keys/${name}`, { properties: { kty: "RSA", keyUriWithVersion } });
     }
   }
@@ -78,7 +77,7 @@ export class Seeder {
   private seedRole(guid: string): void {
     if (!GUID.test(guid) || findRole(guid)) return;
     const properties = { roleName: guid, assignableScopes: ["/"] };
-    this.seed(`${this.subscription}/providers/Microsoft.Authorization/roleDefinitions/${guid}`, {
+    this.seed(`${this.subscription}/providers/${TYPES.roleDefinition}/${guid}`, {
       properties,
     });
   }

@@ -1,5 +1,4 @@
 /** The blob and static website hosts: the account's settings are enforced here, and Azurite serves the rest. */
-import { RESOURCE_TYPES } from "../../model/azure/resource-id";
 import { valueAt } from "../../testing/values";
 import { Azurite } from "./azurite";
 import { Refusal, refuseIf, type Call, type Reply } from "./http";
@@ -25,7 +24,7 @@ export interface BlobPlace {
 /** Undefined when no account has the URL's host. */
 export function blobPlace(store: Store, url: URL): BlobPlace | undefined {
   const [, accountName = "", service] = STORAGE_HOST.exec(url.host) ?? [];
-  const account = store.named(RESOURCE_TYPES.storageAccount, accountName);
+  const account = store.named(TYPES.storageAccount, accountName);
   const isWebsite = service !== "blob";
   const endpoint = valueAt(account?.properties, "primaryEndpoints", isWebsite ? "web" : "blob");
   if (!account || endpoint !== `${url.origin}/`) return undefined;

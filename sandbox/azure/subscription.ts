@@ -1,5 +1,5 @@
 /** What a subscription says of itself: providers, features, sizes, quota and the caller's rights. */
-import { RESOURCE_TYPES, sameId } from "../../model/azure/resource-id";
+import { sameId } from "../../model/azure/resource-id";
 import { LOGIN } from "../../testing/providers/azure-native";
 import type { Properties } from "../../testing/values";
 import { jsonBody, type Call } from "./http";
@@ -111,9 +111,7 @@ function listed(facts: SubscriptionFacts, path: string, { url }: Call): unknown[
 }
 
 function availability(store: Store, { name, type }: Properties): Properties {
-  const types = sameId(String(type), RESOURCE_TYPES.vault)
-    ? [RESOURCE_TYPES.vault, TYPES.deletedVault]
-    : [String(type)];
+  const types = sameId(String(type), TYPES.vault) ? [TYPES.vault, TYPES.deletedVault] : [String(type)];
   return types.some((holder) => store.named(holder, String(name)))
     ? { nameAvailable: false, reason: "AlreadyExists", message: `The name ${String(name)} is already taken.` }
     : { nameAvailable: true };

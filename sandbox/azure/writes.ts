@@ -1,6 +1,7 @@
 /** The log of writes, and the faults that can be put in their way. */
+import { subscriptionScopeOf } from "../../model/azure/resource-id";
 import { Refusal, refuseIf, type Reply } from "./http";
-import { idParts, subscriptionOf } from "./ids";
+import { idParts } from "./ids";
 
 export interface Write {
   readonly method: "PUT" | "DELETE";
@@ -73,7 +74,7 @@ export class WriteLog {
 
   private throttle({ method, id }: Write): void {
     if (method !== "PUT" || !/^Microsoft\.ManagedIdentity\//i.test(idParts(id).type)) return;
-    const put = { subscription: subscriptionOf(id), time: Date.now() };
+    const put = { subscription: subscriptionScopeOf(id), time: Date.now() };
     this.identityPuts = this.identityPuts.filter(({ time }) => put.time - time < 1000);
     const recent = this.identityPuts.filter(({ subscription }) => subscription === put.subscription);
     const message = `The subscription allows ${IDENTITY_PUTS_PER_SECOND} writes of identities a second.`;

@@ -1,7 +1,7 @@
 /** What a hosted cluster's controllers need of Azure. */
 import type { FederatedCredential } from "../../model/oidc/trust";
 import { issuerDocumentUrl } from "../../model/oidc/keys";
-import { covers, RESOURCE_TYPES } from "../../model/azure/resource-id";
+import { covers } from "../../model/azure/resource-id";
 import { DISCOVERY_PATH, JWKS_PATH } from "../../model/upstream/hypershift";
 import { type Component, serviceAccountsOf, subjectOf } from "../../model/upstream/identities";
 import { type Azure, TYPES } from "../azure";
@@ -22,7 +22,7 @@ const CLEANERS: readonly Component[] = ["nodePoolManagement", "cloudProvider", "
 
 export function identitiesIn(cloud: Cloud): Identity[] {
   const credentials = cloud.list(TYPES.credential);
-  return cloud.list(RESOURCE_TYPES.identity).map(({ id, name, properties }) => ({
+  return cloud.list(TYPES.identity).map(({ id, name, properties }) => ({
     id,
     name,
     clientId: String(properties.clientId),

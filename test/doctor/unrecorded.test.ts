@@ -7,7 +7,7 @@ import { resultsOf } from "../../cli/doctor/finding";
 import { Patient } from "../../cli/doctor/patient";
 import { runStack } from "../../cli/plan/program";
 import { AzureNativeAdapter } from "../../sandbox/azure/adapters/azure-native";
-import { AZURE_TYPES } from "../../testing/providers/azure-types";
+import { findAzureType } from "../../model/azure/resource-types";
 import { toBody } from "../../sandbox/azure/adapters/shapes";
 import type { Registered } from "../../testing";
 import { useAzure } from "../support/azure";
@@ -55,7 +55,7 @@ async function putInAzure(resources: readonly Registered[]) {
   const { azure } = sandbox;
   for (const resource of resources) {
     const { type, id, inputs, outputs } = resource;
-    const known = AZURE_TYPES.get(type);
+    const known = findAzureType(type);
     if (!known) continue;
     if (type.endsWith(":Blob")) azure.publish(String(outputs.url), "{}");
     else if (type.endsWith("Website"))

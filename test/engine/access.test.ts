@@ -34,5 +34,5 @@ test("a first up succeeds and stores no token, and a refresh brings back a delet
   );
   expect(documents()).toEqual(published);
   // The refresh reads each role once, and the application for itself and for its password.
-  expect(polls).toHaveLength(deployment.inAzure(TYPES.role).length + 2);
+  expect(polls).toHaveLength(deployment.inAzure(TYPES.roleDefinition).length + 2);
 });

@@ -2,7 +2,7 @@
 import { afterEach, expect, test } from "vitest";
 import { RESOURCE_TYPES } from "../../model/azure/resource-id";
 import { TYPES } from "../../sandbox/azure";
-import { AZURE_TYPES } from "../../testing/providers/azure-types";
+import { AZURE_TYPES } from "../../model/azure/resource-types";
 import { keepCountingLinks, leaveClusterResources } from "../support/leftovers";
 import { stepsOf, useDeployment } from "../support/sandbox";
 import { devConfig, VNET } from "../support/stack";
@@ -18,7 +18,7 @@ function change({ id, ...body }: any, properties: object) {
   deployment.sandbox.azure.seed(id, { ...body, properties: { ...body.properties, ...properties } });
 }
 
-const versions = new Map([...AZURE_TYPES.values()].map((type) => [type, type.apiVersion]));
+const versions = new Map(Object.values(AZURE_TYPES).map((type) => [type, type.apiVersion]));
 afterEach(() => versions.forEach((apiVersion, type) => Object.assign(type, { apiVersion })));
 
 test("a refresh under a newer provider restores real drift, and leaves alone what others wrote", async () => {

@@ -1,15 +1,16 @@
+import { type AzureType } from "../../model/azure/resource-types";
 import { CLOUDS, cloudOfEnvironment, DEFAULT_CLOUD } from "../../model/upstream/clouds";
 import { isObject, type Properties } from "../values";
 import {
   automaticName,
-  AZURE_TYPES,
+  computedProperties,
+  typeOf,
   azurePreview,
   azureReplaces,
   bodyInputs,
   idOf,
   pathInputs,
   typeReadBy,
-  type AzureType,
 } from "./azure-types";
 import { guid, hex, seeded } from "./entropy";
 import type { Model, Request, State } from "./model";
@@ -30,13 +31,6 @@ export function loginOf({ subscriptionId, tenantId }: Properties): Record<keyof 
   };
 }
 
-/** Users' own resources of other types get a plausible ID and their inputs back. */
-function typeOf(token: string): AzureType {
-  const [, module, kind] = token.split(":");
-  const path = `/subscriptions/{subscriptionId}/resourceGroups/{resourceGroupName}/providers/Microsoft.${module}/${kind}/{name}`;
-  return AZURE_TYPES.get(token) ?? { path, apiVersion: "", located: true };
-}
-
 /** Computed values follow the ID, so that a lookup agrees with the resource that it finds. */
 function stateOf(type: AzureType, inputs: Properties, settings: Properties): State {
   const { subscriptionId, tenantId } = loginOf(settings);
@@ -44,7 +38,13 @@ function stateOf(type: AzureType, inputs: Properties, settings: Properties): Sta
   const name = String(inputs[pathInputs(type).at(-1) ?? ""]);
   const names = id.split("/").filter((_, index) => index >= 8 && index % 2 === 0);
   const cloud = CLOUDS[cloudOfEnvironment(String(settings.environment)) ?? DEFAULT_CLOUD];
-  const computed = type.computed?.({ name, names, tenantId, cloud, entropy: seeded(id.toLowerCase()) });
+  const computed = computedProperties(type, {
+    name,
+    names,
+    tenantId,
+    cloud,
+    entropy: seeded(id.toLowerCase()),
+  });
   const { properties, ...body } = bodyInputs(type, inputs);
   const inner = { ...(isObject(properties) ? properties : {}), ...computed };
   const outputs = {
@@ -57,27 +57,29 @@ function stateOf(type: AzureType, inputs: Properties, settings: Properties): Sta
   return { id, outputs };
 }
 
-function named({ type, name, inputs, entropy }: Request, old?: State): Properties {
-  const input = pathInputs(typeOf(type)).at(-1) ?? "";
+function named({ type: token, name, inputs, entropy }: Request, old?: State): Properties {
+  const type = typeOf(token, inputs);
+  const input = pathInputs(type).at(-1) ?? "";
   if (inputs[input] !== undefined) return inputs;
   const automatic = automaticName(type, name, hex(entropy, "name", 8), guid(entropy, "name"));
   return { ...inputs, [input]: old?.outputs.name ?? automatic };
 }
 
 export const azureNative: Model = {
-  replaces: ({ type }, changed) => azureReplaces(typeOf(type), changed),
-  apply: (request, old) => stateOf(typeOf(request.type), named(request, old), request.settings),
-  preview: ({ type, inputs, settings }, old) => {
-    const located = typeOf(type).located && settings.location !== undefined;
+  replaces: ({ type, inputs }, changed) => azureReplaces(typeOf(type, inputs), changed),
+  apply: (request, old) =>
+    stateOf(typeOf(request.type, request.inputs), named(request, old), request.settings),
+  preview: ({ type: token, inputs, settings: { location } }, old) => {
+    const type = typeOf(token, inputs);
     return azurePreview(
-      typeOf(type),
-      { ...(located && { location: settings.location }), ...inputs },
+      type,
+      { ...(type.located && location !== undefined && { location }), ...inputs },
       old?.outputs,
     );
   },
   // Only an import can be answered: its inputs say what the ID must be.
   read({ type, inputs, settings }, id) {
-    const state = stateOf(typeOf(type), inputs, settings);
+    const state = stateOf(typeOf(type, inputs), inputs, settings);
     return state.id === id ? state.outputs : undefined;
   },
   call(token, args, settings) {

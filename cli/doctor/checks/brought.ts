@@ -153,7 +153,7 @@ export const delegation: Check<Patient> = {
   async *run(patient) {
     const { estate, systems } = patient;
     const azure = await patient.azure();
-    const made = estate.ofType(TYPES.zone).map(({ id = "" }) => id);
+    const made = estate.ofType(TYPES.publicZone).map(({ id = "" }) => id);
     for (const id of [
       ...made,
       ...broughtIds(estate).filter((each) => partsOf(each).type === RESOURCE_TYPES.publicZone),

@@ -1,4 +1,5 @@
 /** While it runs: the control plane's token minters, and the nodes' way out. */
+import { RESOURCE_TYPES } from "../../../model/azure/resource-types";
 import { nodesServed, peakOfPool } from "../../../model/azure/egress";
 import { sameId, vnetIdOf } from "../../../model/azure/resource-id";
 import { isImage, minorOf, parseRelease } from "../../../model/openshift/versions";
@@ -110,7 +111,7 @@ export const egress: Check<Cluster> = {
   async *run(cluster) {
     const { patient } = cluster;
     const [{ spec }, azure] = [await cluster.live(), await patient.azure()];
-    const id = `${cluster.managedGroup}/providers/Microsoft.Network/loadBalancers/${spec.infraID}`;
+    const id = `${cluster.managedGroup}/providers/${RESOURCE_TYPES.loadBalancer}/${spec.infraID}`;
     const balancer = await azure.get(id);
     if (!balancer) return yield failed(`the load balancer ${id} does not exist`, `Run ${RESTORE}.`);
     const planned = patient.estate.ofType(TYPES.loadBalancer).find((each) => sameId(each.id ?? "", id));

@@ -152,7 +152,7 @@ export const providers: Check<Patient> = {
 };
 
 const GLOBAL_NAMES = [
-  { type: TYPES.account, armType: RESOURCE_TYPES.storageAccount },
+  { type: TYPES.storageAccount, armType: RESOURCE_TYPES.storageAccount },
   { type: TYPES.vault, armType: RESOURCE_TYPES.vault },
 ];
 

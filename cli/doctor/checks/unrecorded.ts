@@ -1,9 +1,9 @@
 /** What is planned, exists in Azure and is missing from the state. An interrupted `up` leaves such resources. */
+import { AZURE_TYPES, findAzureType } from "../../../model/azure/resource-types";
 import { covers, partsOf, sameId } from "../../../model/azure/resource-id";
 import { principalOf } from "../../../model/graph/identities";
 import { labelOf, nameOf, type Resource, TYPES } from "../../../model/graph/resource";
 import { knownText } from "../../../model/graph/values";
-import { AZURE_TYPES } from "../../../testing/providers/azure-types";
 import { type Check, command, failed, notChecked } from "../finding";
 import type { Identity, Patient } from "../patient";
 import { type Made, madeInAzure } from "../references";
@@ -16,7 +16,7 @@ export async function findUnrecorded(patient: Patient): Promise<Made[]> {
   const isRecorded = (id: string): boolean => recorded.has(id.toLowerCase());
   const missing = madeInAzure(patient.estate)
     // The mocks only guess the ID of a type that they do not know.
-    .filter(({ type, id }) => AZURE_TYPES.has(type) && !isRecorded(id))
+    .filter(({ type, id }) => findAzureType(type) && !isRecorded(id))
     // `up` expects to find what it is told to import.
     .filter((planned) => !knownText(planned, "options.import"));
   const found: Made[] = [];
@@ -93,7 +93,7 @@ function importOf(planned: Made & { parent?: string }): string {
 
 /** Nothing is built on a resource before it is recorded, so one that is in use came about in another way. */
 async function reasonToKeep(patient: Patient, { type, id }: Made): Promise<string | undefined> {
-  if (/\/Microsoft\.KeyVault\/vaults\/[^/]+(\/keys\/[^/]+)?$/i.test(id))
+  if (findAzureType(type)?.path.startsWith(AZURE_TYPES.vault.path))
     return "a deleted vault or key keeps its name";
   const azure = await patient.azure();
   if (type === TYPES.group && (await azure.list(`${id}/resources`)).length > 0) return "it holds resources";

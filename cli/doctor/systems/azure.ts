@@ -10,6 +10,7 @@ import {
   type PipelineResponse,
 } from "@azure/core-rest-pipeline";
 import type { TokenCredential } from "@azure/identity";
+import { apiVersionFor } from "../../../model/azure/resource-types";
 import type { CloudFacts } from "../../../model/upstream/clouds";
 import { valueAt } from "../../../testing/values";
 import type { Systems } from ".";
@@ -25,21 +26,12 @@ export interface AzureResource<Properties = Record<string, unknown>> {
   readonly properties: Properties;
 }
 
-/** By the first part of a path that matches. */
+/** For what is no resource type. The first pattern that matches a path decides. */
 const API_VERSIONS: readonly (readonly [RegExp, string])[] = [
-  [/\/Microsoft.Authorization\//i, "2022-04-01"],
   [/\/Microsoft.Features\/|\/Microsoft.Compute\/skus$/i, "2021-07-01"],
-  [/\/Microsoft.Compute\//i, "2024-07-01"],
-  [/\/Microsoft.ManagedIdentity\//i, "2023-01-31"],
-  [/\/Microsoft.Storage\//i, "2024-01-01"],
-  // The first version that outlives the retirement of the older ones.
-  [/\/Microsoft.KeyVault\//i, "2026-02-01"],
-  [/\/Microsoft.Network\/dnsZones/i, "2018-05-01"],
-  [/\/Microsoft.Network\/privateDnsZones/i, "2024-06-01"],
-  [/\/Microsoft.Network\//i, "2024-05-01"],
+  [/\/Microsoft.Compute\/locations\//i, "2024-07-01"],
   [/^\/subscriptions\/[^/]+$/i, "2022-12-01"],
 ];
-const RESOURCES_API_VERSION = "2024-03-01";
 
 export class AzureReader {
   private readonly anonymous = createPipelineFromOptions({});
@@ -132,7 +124,7 @@ export class AzureReader {
   }
 
   private urlOf(path: string, filter?: string): string {
-    const version = API_VERSIONS.find(([pattern]) => pattern.test(path))?.[1] ?? RESOURCES_API_VERSION;
+    const version = API_VERSIONS.find(([pattern]) => pattern.test(path))?.[1] ?? apiVersionFor(path);
     const query = `api-version=${version}${filter ? `&$filter=${encodeURIComponent(filter)}` : ""}`;
     return `${this.cloud.resourceManager}${path.split("/").map(encodeURIComponent).join("/")}?${query}`;
   }

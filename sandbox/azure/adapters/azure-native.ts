@@ -1,16 +1,16 @@
 /** Follows pulumi-azure-native's provider.go, diff.go and crud.go. */
 import { randomBytes, randomUUID } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
+import { type AzureType } from "../../../model/azure/resource-types";
 import { loginOf } from "../../../testing/providers/azure-native";
 import {
   automaticName,
-  AZURE_TYPES,
+  typeOf,
   azurePreview,
   azureReplaces,
   idOf,
   pathInputs,
   typeReadBy,
-  type AzureType,
 } from "../../../testing/providers/azure-types";
 import { changedKeys } from "../../../testing/values";
 import type { Adapter, Difference, Properties, Stored, Target, Write } from "../../plugins/adapter";
@@ -18,7 +18,7 @@ import { PartialFailure } from "../../plugins/adapter";
 import { inputsInId, normalLocation } from "../resources";
 import { accessToken } from "../tokens";
 import { AzureClient, UnfinishedWrite } from "./client";
-import { operationsOf, type Operations } from "./operations";
+import { operationsOf } from "./operations";
 import { toOutputs, withDrift } from "./shapes";
 
 /** The provider's mark on a resource that it named at random, and so can replace without deleting first. */
@@ -26,12 +26,6 @@ const CREATE_FIRST = "__createBeforeDelete";
 /** Outputs that are no inputs, and so never drift. */
 const READ_ONLY =
   /^(id|name|type|azureApiVersion|provisioningState|resourceGuid|primaryEndpoints|url|clientId|tenantId|nameServers|fqdn|keyUri.*|ipConfigurations?|privateEndpoints|numberOf.*)$/;
-
-function typeOf(token: string): AzureType {
-  const type = AZURE_TYPES.get(token);
-  if (!type) throw new Error(`the sandbox's stand-in for azure-native does not know ${token}`);
-  return type;
-}
 
 function writable(type: AzureType, outputs: Properties, inputs: Properties): Properties {
   const kept = (key: string): boolean =>
@@ -54,11 +48,11 @@ export class AzureNativeAdapter implements Adapter {
   }
 
   check({ type: token, name }: Target, inputs: Properties, oldInputs: Properties): Properties {
-    const type = typeOf(token);
+    const type = typeOf(token, inputs);
     const checked: Properties = { azureApiVersion: type.apiVersion, ...inputs };
     const nameInput = pathInputs(type).at(-1) ?? "";
     if (checked[nameInput] === undefined) {
-      const automatic = automaticName(token, name, randomBytes(4).toString("hex"), randomUUID());
+      const automatic = automaticName(type, name, randomBytes(4).toString("hex"), randomUUID());
       checked[nameInput] = oldInputs[nameInput] ?? automatic;
       if (oldInputs[nameInput] ? oldInputs[CREATE_FIRST] : automatic !== name) checked[CREATE_FIRST] = true;
     }
@@ -78,26 +72,28 @@ export class AzureNativeAdapter implements Adapter {
     );
     const spelledOut = (key: string): boolean =>
       old[key] === undefined && isDeepStrictEqual(inputs[key], outputs[key]);
-    const replaces = azureReplaces(typeOf(type), changed).filter((key) => !spelledOut(key));
+    const replaces = azureReplaces(typeOf(type, inputs), changed).filter((key) => !spelledOut(key));
     return { changed, replaces, deleteBeforeReplace: replaces.length > 0 && old[CREATE_FIRST] !== true };
   }
 
   async create(
-    { type }: Target,
+    { type: token }: Target,
     inputs: Properties,
     { preview }: Write,
   ): Promise<{ id: string; outputs: Properties }> {
-    if (preview) return { id: "", outputs: azurePreview(typeOf(type), inputs) };
-    const id = idOf(typeOf(type), inputs, loginOf(this.configuration).subscriptionId);
-    const operations = this.operations({ type, id });
-    if (await operations.read(inputs)) throw new Error(`cannot create already existing resource '${id}'`);
-    const outputs = await this.write({ type, id }, inputs, false);
+    const type = typeOf(token, inputs);
+    if (preview) return { id: "", outputs: azurePreview(type, inputs) };
+    const id = idOf(type, inputs, loginOf(this.configuration).subscriptionId);
+    // The ID of an unknown type lacks its parents, so two resources may share it.
+    if (type.kind && (await operationsOf(this.client, type, id).read(inputs)))
+      throw new Error(`cannot create already existing resource '${id}'`);
+    const outputs = await this.write(type, id, inputs, false);
     return { id: String(outputs.id ?? id), outputs };
   }
 
   async read(stored: Stored): Promise<{ inputs: Properties; outputs: Properties } | undefined> {
-    const type = typeOf(stored.type);
-    const outputs = await this.operations(stored).read(stored.inputs);
+    const type = typeOf(stored.type, stored.inputs);
+    const outputs = await operationsOf(this.client, type, stored.id).read(stored.inputs);
     if (!outputs) return undefined;
     const { subscriptionId, ...named } = inputsInId(type, stored.id) ?? {};
     const isImport = Object.keys(stored.inputs).length === 0;
@@ -115,13 +111,12 @@ export class AzureNativeAdapter implements Adapter {
   }
 
   async update(stored: Stored, inputs: Properties, { preview }: Write): Promise<Properties> {
-    return preview
-      ? azurePreview(typeOf(stored.type), inputs, stored.outputs)
-      : this.write(stored, inputs, true);
+    const type = typeOf(stored.type, inputs);
+    return preview ? azurePreview(type, inputs, stored.outputs) : this.write(type, stored.id, inputs, true);
   }
 
-  async delete(stored: Stored): Promise<void> {
-    await this.operations(stored).delete();
+  async delete({ type, id, inputs }: Stored): Promise<void> {
+    await operationsOf(this.client, typeOf(type, inputs), id).delete();
   }
 
   async invoke(token: string, args: Properties): Promise<Properties> {
@@ -130,7 +125,8 @@ export class AzureNativeAdapter implements Adapter {
     if (token === "azure-native:authorization:getClientToken") {
       return { token: accessToken(String(args.endpoint ?? this.client.cloud.resourceManager)) };
     }
-    const type = typeReadBy(token) ?? typeOf(token);
+    const type = typeReadBy(token);
+    if (!type) throw new Error(`the sandbox's stand-in for azure-native does not know the function ${token}`);
     return toOutputs(
       type,
       await this.client.arm("GET", idOf(type, args, login.subscriptionId), type.apiVersion),
@@ -142,28 +138,16 @@ export class AzureNativeAdapter implements Adapter {
   }
 
   /** Only a write that Azure has accepted for polling is recorded when it fails. */
-  private async write(
-    target: Pick<Stored, "type" | "id">,
-    inputs: Properties,
-    exists: boolean,
-  ): Promise<Properties> {
-    const operations = this.operations(target);
+  private async write(type: AzureType, id: string, inputs: Properties, exists: boolean): Promise<Properties> {
+    const operations = operationsOf(this.client, type, id);
     try {
       return await operations.write(inputs, exists);
     } catch (error) {
       if (!(error instanceof UnfinishedWrite)) throw error;
       const outputs = await operations.read(inputs).catch(({ message }: Error) => {
-        throw new PartialFailure(
-          `resource created but read failed ${message}: ${error.message}`,
-          target.id,
-          {},
-        );
+        throw new PartialFailure(`resource created but read failed ${message}: ${error.message}`, id, {});
       });
-      throw outputs ? new PartialFailure(error.message, target.id, outputs) : error;
+      throw outputs ? new PartialFailure(error.message, id, outputs) : error;
     }
-  }
-
-  private operations({ type, id }: Pick<Stored, "type" | "id">): Operations {
-    return operationsOf(this.client, type, typeOf(type), id);
   }
 }

@@ -1,6 +1,6 @@
 /** How azure-native reads and writes each type: most through ARM, a few by hand-written calls to a data plane. */
 import { readFileSync } from "node:fs";
-import { type AzureType, DEFAULT_KEY } from "../../../testing/providers/azure-types";
+import { AZURE_TYPES, type AzureKind, type AzureType } from "../../../model/azure/resource-types";
 import { valueAt, type Properties } from "../../../testing/values";
 import { inputsInId } from "../resources";
 import { unlessMissing, type AzureClient } from "./client";
@@ -64,7 +64,7 @@ function assetBytes(asset: unknown): Buffer {
   return path ? readFileSync(String(path)) : Buffer.from(String(valueAt(asset, "text") ?? ""));
 }
 
-function staticWebsite(client: AzureClient, type: AzureType, id: string): Operations {
+function website(client: AzureClient, type: AzureType, id: string): Operations {
   const host = `${inputsInId(type, id)?.accountName}.blob.${client.cloud.storageSuffix}`;
   const url = `https://${host}/?restype=service&comp=properties`;
   const enable = (on: boolean): Promise<Response> => {
@@ -93,18 +93,13 @@ function vaultKey(client: AzureClient, type: AzureType, id: string): Operations 
   const url = `https://${vaultName}.${client.cloud.vaultSuffix}/keys/${keyName}`;
   return {
     ...armResource(client, type, id),
-    write: (inputs, exists) => armResource(client, exists ? type : DEFAULT_KEY, id).write(inputs, exists),
+    write: (inputs, exists) => armResource(client, exists ? type : AZURE_TYPES.key, id).write(inputs, exists),
     delete: () => unlessMissing(client.send("DELETE", url)),
   };
 }
 
-const HAND_WRITTEN = new Map([
-  ["azure-native:storage:Blob", blob],
-  ["azure-native:storage:StorageAccountStaticWebsite", staticWebsite],
-  ["azure-native:keyvault:Key", vaultKey],
-  ["azure-native:keyvault/v20260201:Key", vaultKey],
-]);
+const HAND_WRITTEN: { readonly [Kind in AzureKind]?: typeof armResource } = { blob, website, key: vaultKey };
 
-export function operationsOf(client: AzureClient, token: string, type: AzureType, id: string): Operations {
-  return (HAND_WRITTEN.get(token) ?? armResource)(client, type, id);
+export function operationsOf(client: AzureClient, type: AzureType, id: string): Operations {
+  return ((type.kind && HAND_WRITTEN[type.kind]) ?? armResource)(client, type, id);
 }

@@ -1,8 +1,8 @@
 /** Between the SDK's flat inputs and outputs and ARM's bodies. */
 import { isDeepStrictEqual } from "node:util";
-import { bodyInputs, type AzureType } from "../../../testing/providers/azure-types";
+import { type AzureType } from "../../../model/azure/resource-types";
+import { bodyInputs } from "../../../testing/providers/azure-types";
 import { changedKeys, isObject, type Properties } from "../../../testing/values";
-import { childLists } from "../resources";
 
 /** What sits beside `properties` in a body. */
 const OUTER = ["id", "name", "type", "location", "tags", "sku", "kind", "zones", "identity", "managedBy"];
@@ -51,14 +51,14 @@ function flatten({ properties, ...outer }: Properties, lists: readonly string[] 
 
 export function toBody(type: AzureType, id: string, inputs: Properties): Properties {
   const sent = Object.entries(bodyInputs(type, inputs)).filter(([key]) => !PROVIDERS_OWN.test(key));
-  const body = type.nested ? Object.fromEntries(sent) : nest(Object.fromEntries(sent), childLists(id));
+  const body = type.nested ? Object.fromEntries(sent) : nest(Object.fromEntries(sent), type.childLists);
   return JSON.parse(JSON.stringify(body), (key, value: unknown) =>
     key === "id" && typeof value === "string" ? value.replace(/^\$self(?=\/)/, () => id) : value,
   ) as Properties;
 }
 
 export function toOutputs(type: AzureType, reply: Properties): Properties {
-  const outputs = type.nested === "both" ? reply : flatten(reply, childLists(String(reply.id)));
+  const outputs = type.nested === "both" ? reply : flatten(reply, type.childLists);
   return { ...outputs, azureApiVersion: type.apiVersion };
 }
 

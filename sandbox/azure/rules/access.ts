@@ -1,9 +1,9 @@
 /** Federated credentials and roles. Sources: Microsoft's federation considerations and RBAC troubleshooting pages. */
-import { covers, GUID, RESOURCE_TYPES, sameId } from "../../../model/azure/resource-id";
+import { covers, GUID, sameId, subscriptionScopeOf } from "../../../model/azure/resource-id";
 import { CREDENTIALS_PER_IDENTITY, ROLE_ASSIGNMENTS_PER_SUBSCRIPTION } from "../../../model/upstream/azure";
 import { findRole, ROLES } from "../../../model/upstream/roles";
 import { refuseIf } from "../http";
-import { lastSegment, subscriptionOf, TYPES } from "../ids";
+import { lastSegment, TYPES } from "../ids";
 import type { ArmResource, Store } from "../store";
 import { siblings, type Put, type PutRules } from "./rule";
 
@@ -48,7 +48,7 @@ function checkAssignment(put: Put): void {
     "The principal, role and scope of an assignment cannot be updated.",
   );
   const others = store
-    .within(subscriptionOf(resource.id), TYPES.assignment)
+    .within(subscriptionScopeOf(resource.id), TYPES.assignment)
     .filter((other) => other !== namesake);
   const twin = others.some((other) => grantOf(other) === grantOf(resource));
   refuseIf(twin, 409, "RoleAssignmentExists", "The role assignment already exists.");
@@ -62,7 +62,7 @@ function checkAssignedRole({ store, resource: { properties } }: Put): void {
   const wellFormed = GUID.test(guid) && /\/providers\/Microsoft.Authorization\/roleDefinitions\//i.test(id);
   refuseIf(!wellFormed, 400, "InvalidRoleDefinitionId", `The role definition ID '${id}' is not valid.`);
   if (findRole(guid)) return;
-  const role = store.named(TYPES.role, guid);
+  const role = store.named(TYPES.roleDefinition, guid);
   const isKnown = role && store.replicas.knows(role);
   const scopes = isKnown ? ((role.properties.assignableScopes ?? []) as string[]) : [];
   refuseIf(
@@ -100,7 +100,7 @@ function checkPrincipal({ store, resource }: Put): void {
 }
 
 export function principalWithId(store: Store, id: string): ArmResource | undefined {
-  const identities = store.all(RESOURCE_TYPES.identity);
+  const identities = store.all(TYPES.identity);
   return (
     identities.find(({ properties }) => properties.principalId === id) ??
     store.named(TYPES.servicePrincipal, id)
@@ -108,7 +108,7 @@ export function principalWithId(store: Store, id: string): ArmResource | undefin
 }
 
 export function clientWithId(store: Store, id: string): ArmResource | undefined {
-  const clients = [...store.all(RESOURCE_TYPES.identity), ...store.all(TYPES.application)];
+  const clients = [...store.all(TYPES.identity), ...store.all(TYPES.application)];
   return clients.find(({ properties }) => (properties.clientId ?? properties.appId) === id);
 }
 
@@ -120,7 +120,7 @@ function checkRole({ store, resource: { name, properties } }: Put): void {
   refuseIf(tooWide, 400, "InvalidAssignableScope", `A custom role cannot be assignable at '${tooWide}'.`);
   const roleName = String(properties.roleName);
   const taken = store
-    .all(TYPES.role)
+    .all(TYPES.roleDefinition)
     .some((role) => role.name !== name && sameId(String(role.properties.roleName), roleName));
   refuseIf(
     taken || findRole(roleName),
@@ -132,7 +132,7 @@ function checkRole({ store, resource: { name, properties } }: Put): void {
 
 export function checkRoleUnused(store: Store, { type, name }: ArmResource): void {
   refuseIf(
-    type === TYPES.role &&
+    type === TYPES.roleDefinition &&
       store
         .all(TYPES.assignment)
         .some(({ properties }) => sameId(lastSegment(properties.roleDefinitionId), name)),
@@ -144,7 +144,7 @@ export function checkRoleUnused(store: Store, { type, name }: ArmResource): void
 
 /** Azure dates roles and their assignments, and a new one takes time to spread. */
 export function noteAccessWrite(store: Store, resource: ArmResource, old?: ArmResource): ArmResource {
-  if (resource.type !== TYPES.role && resource.type !== TYPES.assignment) return resource;
+  if (resource.type !== TYPES.roleDefinition && resource.type !== TYPES.assignment) return resource;
   const updatedOn = new Date().toISOString();
   const createdOn = old?.properties.createdOn ?? updatedOn;
   const dated = { ...resource, properties: { ...resource.properties, createdOn, updatedOn } };
@@ -175,5 +175,5 @@ export function requireBlobRole(store: Store, caller: string, method: string, co
 export const ACCESS_RULES: PutRules = {
   [TYPES.credential]: checkCredential,
   [TYPES.assignment]: checkAssignment,
-  [TYPES.role]: checkRole,
+  [TYPES.roleDefinition]: checkRole,
 };

@@ -1,10 +1,8 @@
 /** What ARM checks for every type. Source for names: Microsoft's "Naming rules and restrictions". */
-import { RESOURCE_TYPES } from "../../../model/azure/resource-id";
 import { TAGS_PER_RESOURCE } from "../../../model/upstream/azure";
-import { AZURE_TYPES } from "../../../testing/providers/azure-types";
 import { Refusal, refuseIf } from "../http";
 import { idParts, lastSegment, TYPES } from "../ids";
-import { inputsInId } from "../resources";
+import { typeWithId } from "../resources";
 import type { Store } from "../store";
 import type { Put } from "./rule";
 
@@ -13,21 +11,21 @@ const ZONE_NAME = /^[\w-]{1,63}(\.[\w-]{1,63}){1,33}$/;
 
 const NAMES: Readonly<Record<string, readonly [RegExp, string]>> = {
   [TYPES.group]: [/^[\p{L}\d_().-]{1,90}(?<!\.)$/u, "InvalidResourceGroup"],
-  [RESOURCE_TYPES.storageAccount]: [/^[a-z\d]{3,24}$/, "AccountNameInvalid"],
+  [TYPES.storageAccount]: [/^[a-z\d]{3,24}$/, "AccountNameInvalid"],
   [TYPES.container]: [/^(?=.{3,63}$)[a-z\d]+(-[a-z\d]+)*$/, "ContainerOperationFailure"],
-  [RESOURCE_TYPES.vault]: [/^(?=.{3,24}$)[a-z][a-z\d]*(-[a-z\d]+)*$/i, "VaultNameNotValid"],
+  [TYPES.vault]: [/^(?=.{3,24}$)[a-z][a-z\d]*(-[a-z\d]+)*$/i, "VaultNameNotValid"],
   [TYPES.key]: [/^[a-z\d-]{1,127}$/i, "BadParameter"],
-  [RESOURCE_TYPES.identity]: [/^[a-z\d][\w-]{2,127}$/i, "BadRequest"],
+  [TYPES.identity]: [/^[a-z\d][\w-]{2,127}$/i, "BadRequest"],
   [TYPES.credential]: [/^[a-z\d][\w-]{2,119}$/i, "BadRequest"],
-  [RESOURCE_TYPES.vnet]: [/^[a-z\d][\w.-]{0,62}\w$/i, "InvalidResourceName"],
-  [RESOURCE_TYPES.publicZone]: [ZONE_NAME, "BadRequest"],
-  [RESOURCE_TYPES.privateZone]: [ZONE_NAME, "BadRequest"],
+  [TYPES.vnet]: [/^[a-z\d][\w.-]{0,62}\w$/i, "InvalidResourceName"],
+  [TYPES.publicZone]: [ZONE_NAME, "BadRequest"],
+  [TYPES.privateZone]: [ZONE_NAME, "BadRequest"],
 };
 
 /** Sources: Microsoft's page on the limitations of tags; Key Vault's page on keys. */
 const FEWER_TAGS: Readonly<Record<string, number>> = {
-  [RESOURCE_TYPES.publicZone]: 15,
-  [RESOURCE_TYPES.privateZone]: 15,
+  [TYPES.publicZone]: 15,
+  [TYPES.privateZone]: 15,
   [TYPES.key]: 15,
 };
 
@@ -49,8 +47,12 @@ export function checkCommon({ resource: { id, type, name, location, tags }, old 
   const isNetwork = type.startsWith("Microsoft.Network/") && !/zones\/(?!virtualNetworkLinks)/i.test(type);
   const [pattern, code] = NAMES[type] ?? [isNetwork ? NETWORK_NAME : /./, "InvalidResourceName"];
   refuseIf(!pattern.test(name), 400, code, `'${name}' is not a valid name for ${type}.`);
-  const located = [...AZURE_TYPES.values()].some((known) => known.located && inputsInId(known, id));
-  refuseIf(located && !location, 400, "LocationRequired", "The location property is required.");
+  refuseIf(
+    typeWithId(id)?.located && !location,
+    400,
+    "LocationRequired",
+    "The location property is required.",
+  );
   refuseIf(
     old?.location && old.location !== location,
     409,

@@ -1,7 +1,7 @@
 /** Storage accounts and vaults, whose names are unique in all of Azure. */
-import { RESOURCE_TYPES } from "../../../model/azure/resource-id";
+import { subscriptionScopeOf } from "../../../model/azure/resource-id";
 import { refuseIf } from "../http";
-import { idParts, subscriptionOf, TYPES } from "../ids";
+import { idParts, TYPES } from "../ids";
 import type { ArmResource, Store } from "../store";
 import type { Put, PutRules } from "./rule";
 
@@ -54,7 +54,7 @@ function checkVault({ store, resource: { type, name, properties }, old }: Put): 
 export function softDelete(store: Store, { id, name, location, tags, properties }: ArmResource): void {
   const days = Number(properties.softDeleteRetentionInDays ?? RETENTION_DAYS.max);
   store.set({
-    id: `${subscriptionOf(id)}/providers/Microsoft.KeyVault/locations/${location}/deletedVaults/${name}`,
+    id: `${subscriptionScopeOf(id)}/providers/Microsoft.KeyVault/locations/${location}/deletedVaults/${name}`,
     name,
     type: TYPES.deletedVault,
     properties: {
@@ -69,7 +69,7 @@ export function softDelete(store: Store, { id, name, location, tags, properties 
 }
 
 export const GLOBAL_NAME_RULES: PutRules = {
-  [RESOURCE_TYPES.storageAccount]: checkAccount,
+  [TYPES.storageAccount]: checkAccount,
   [TYPES.container]: checkContainer,
-  [RESOURCE_TYPES.vault]: checkVault,
+  [TYPES.vault]: checkVault,
 };

@@ -1,6 +1,6 @@
 /** Networks and DNS zones. Source: Microsoft's error references and troubleshooting pages for each. */
 import { contains, isCidr, networkOf, overlaps } from "../../../model/azure/cidr";
-import { covers, RESOURCE_TYPES, sameId } from "../../../model/azure/resource-id";
+import { covers, sameId } from "../../../model/azure/resource-id";
 import { SNAT_PORTS_PER_ADDRESS } from "../../../model/upstream/azure";
 import { valueAt } from "../../../testing/values";
 import { refuseIf } from "../http";
@@ -13,9 +13,9 @@ import { siblings, type Put, type PutRules } from "./rule";
 const LOOSE: readonly string[] = [TYPES.peering, TYPES.zoneLink];
 
 const IN_USE: Readonly<Record<string, string>> = {
-  [RESOURCE_TYPES.subnet]: "InUseSubnetCannotBeDeleted",
-  [RESOURCE_TYPES.securityGroup]: "InUseNetworkSecurityGroupCannotBeDeleted",
-  [RESOURCE_TYPES.routeTable]: "InUseRouteTableCannotBeDeleted",
+  [TYPES.subnet]: "InUseSubnetCannotBeDeleted",
+  [TYPES.securityGroup]: "InUseNetworkSecurityGroupCannotBeDeleted",
+  [TYPES.routeTable]: "InUseRouteTableCannotBeDeleted",
   [TYPES.address]: "PublicIPAddressCannotBeDeleted",
   [TYPES.natGateway]: "CannotDeleteNatGatewayAssociatedToSubnet",
   [`${TYPES.loadBalancer}/backendAddressPools`]: "LoadBalancerBackendAddressPoolInUse",
@@ -52,7 +52,7 @@ export function checkUnused(store: Store, id: string, except = id): void {
   // A zone sometimes counts a deleted link for a while. Seeding the count stands for that while.
   const links = store.within(id, TYPES.zoneLink).length || zone?.properties.numberOfVirtualNetworkLinks;
   refuseIf(
-    zone?.type === RESOURCE_TYPES.privateZone && links,
+    zone?.type === TYPES.privateZone && links,
     409,
     "CannotDeleteResource",
     "Cannot delete a resource while nested resources exist.",
@@ -135,11 +135,11 @@ function checkZoneLink(put: Put): void {
 }
 
 export const NETWORK_RULES: PutRules = {
-  [RESOURCE_TYPES.vnet]: checkRanges,
-  [RESOURCE_TYPES.subnet]: checkSubnet,
+  [TYPES.vnet]: checkRanges,
+  [TYPES.subnet]: checkSubnet,
   [TYPES.peering]: checkPeering,
   [`${TYPES.loadBalancer}/outboundRules`]: checkOutboundRule,
-  [RESOURCE_TYPES.publicZone]: checkGlobal,
-  [RESOURCE_TYPES.privateZone]: checkGlobal,
+  [TYPES.publicZone]: checkGlobal,
+  [TYPES.privateZone]: checkGlobal,
   [TYPES.zoneLink]: checkZoneLink,
 };
