@@ -1,28 +1,15 @@
 /** A program of the user's own names existing Azure resources in its code, so only a run of it shows which. */
-import { parseResourceId } from "../../model/azure/resource-id";
+import { Estate } from "../../model/graph/estate";
+import { existingIds, isMade } from "../../model/graph/existing";
 import { NAMESPACE } from "../../config/schema";
-import { LOGIN } from "../../testing";
+import { resourcesOf } from "../plan/policy";
 import { runStack } from "../plan/program";
 import type { Stack } from "../stack/stack";
 
 /** The IDs that the program uses and does not create. None for the config-driven program, whose config says it all. */
 export async function existingInProgram(stack: Stack): Promise<string[]> {
   if (Object.keys(stack.config).some((key) => key.startsWith(`${NAMESPACE}:`))) return [];
-  const { resources } = await runStack(stack, {});
-  const subscription = stack.config["azure-native:subscriptionId"] ?? LOGIN.subscriptionId;
-  const groups = resources
-    .flatMap(({ inputs }) => textsIn(inputs.resourceGroupName))
-    .map((name) => `/subscriptions/${subscription}/resourceGroups/${name}`);
-  const used = [...groups, ...resources.flatMap(({ inputs }) => textsIn(inputs))];
-  const created = resources.flatMap(({ id, change }) => (id && change !== "read" ? asFolder(id) : []));
-  return [...new Set(used)].filter(
-    (id) => parseResourceId(id)?.resourceGroup && !created.some((own) => asFolder(id).startsWith(own)),
-  );
-}
-
-const asFolder = (id: string): string => `${id.toLowerCase()}/`;
-
-function textsIn(value: unknown): string[] {
-  if (typeof value === "string") return [value];
-  return typeof value === "object" && value !== null ? Object.values(value).flatMap(textsIn) : [];
+  const estate = new Estate(resourcesOf(await runStack(stack, {})));
+  // Seeding what lies in one of the stack's own resource groups would also create that group.
+  return existingIds(estate).filter((id) => !isMade(estate, id));
 }

@@ -2,6 +2,7 @@
  * The Azure resource types that this library creates or refers to, for the mocks, the sandbox, the policy pack and doctor.
  * Sources: @pulumi/azure-native 3.28; its provider's gen/replacement.go; Azure's REST API reference.
  */
+import { mapValues } from "../schema/objects";
 import { VAULT_API_VERSION } from "../upstream/azure";
 
 interface Row {
@@ -187,15 +188,10 @@ export interface AzureType extends Row {
   readonly kind?: AzureKind;
 }
 
-function byKind<Value>(pick: (row: Row, kind: AzureKind) => Value): Readonly<Record<AzureKind, Value>> {
-  const entries = Object.entries(ROWS).map(([kind, row]) => [kind, pick(row, kind as AzureKind)]);
-  return Object.fromEntries(entries) as Record<AzureKind, Value>;
-}
-
-export const AZURE_TYPES = byKind((row, kind): AzureType => ({ ...row, kind }));
-export const TYPE_TOKENS = byKind(({ token }) => `azure-native:${token}`);
+export const AZURE_TYPES = mapValues(ROWS, (row: Row, kind): AzureType => ({ ...row, kind }));
+export const TYPE_TOKENS = mapValues(ROWS, ({ token }: Row) => `azure-native:${token}`);
 /** Resource Manager's names, such as `Microsoft.Network/virtualNetworks/subnets`. */
-export const RESOURCE_TYPES = byKind(({ path }) => resourceTypeIn(path));
+export const RESOURCE_TYPES = mapValues(ROWS, ({ path }: Row) => resourceTypeIn(path));
 
 /** The type of what an ID names. For an extension resource, such as a role assignment, that is not its scope's. */
 export function resourceTypeIn(id: string): string {

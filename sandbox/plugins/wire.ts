@@ -1,6 +1,6 @@
 /** Between the engine's wire format and the plain values that adapters see. */
 import { type JavaScriptValue, Struct } from "google-protobuf/google/protobuf/struct_pb";
-import { isObject, type Properties, SECRET, SIGNATURE } from "../../testing/values";
+import { isObject, type Properties, SECRET, SIGNATURE, unwrapSecrets } from "../../testing/values";
 
 function isSecret(value: unknown): value is { value: unknown } {
   return isObject(value) && value[SIGNATURE] === SECRET;
@@ -8,13 +8,6 @@ function isSecret(value: unknown): value is { value: unknown } {
 
 function holdsSecret(value: unknown): boolean {
   return isSecret(value) || (typeof value === "object" && Object.values(value ?? {}).some(holdsSecret));
-}
-
-function reveal(value: unknown): unknown {
-  if (isSecret(value)) return reveal(value.value);
-  if (Array.isArray(value)) return value.map(reveal);
-  if (!isObject(value)) return value;
-  return Object.fromEntries(Object.entries(value).map(([key, part]) => [key, reveal(part)]));
 }
 
 /** Makes secret whatever in `value` stands where `model` holds a secret. */
@@ -27,7 +20,7 @@ function conceal(value: unknown, model: unknown): unknown {
 }
 
 export function fromWire(struct: Struct | undefined): Properties {
-  return reveal(struct?.toJavaScript() ?? {}) as Properties;
+  return unwrapSecrets(struct?.toJavaScript() ?? {}).values;
 }
 
 /** Secrets stay where `source` had them, as real providers keep them, and `secretNames` always are. */

@@ -7,7 +7,7 @@ import { knownList, knownText } from "../../../model/graph/values";
 import { clientIdsOf, type Cluster } from "../cluster";
 import { type Check, command, failed, type Finding, notChecked, reasonOf } from "../finding";
 import type { Patient } from "../patient";
-import { broughtIds, holderOf, isMade } from "../references";
+import { existingIds, holderOf, isMade } from "../../../model/graph/existing";
 import type { AzureReader, AzureResource } from "../systems/azure";
 import { within } from "../systems/calls";
 
@@ -28,7 +28,7 @@ export const brought: Check<Patient> = {
   title: "The existing resources in the config can be found",
   async *run(patient) {
     const azure = await patient.azure();
-    for (const id of broughtIds(patient.estate)) {
+    for (const id of existingIds(patient.estate)) {
       // It may be in a subscription that the login cannot read.
       const found = await exists(azure, id).catch(reasonOf);
       if (typeof found === "string") yield notChecked(`${id}: ${found}`);
@@ -156,7 +156,7 @@ export const delegation: Check<Patient> = {
     const made = estate.ofType(TYPES.publicZone).map(({ id = "" }) => id);
     for (const id of [
       ...made,
-      ...broughtIds(estate).filter((each) => partsOf(each).type === RESOURCE_TYPES.publicZone),
+      ...existingIds(estate).filter((each) => partsOf(each).type === RESOURCE_TYPES.publicZone),
     ]) {
       const [{ name }, zone] = [partsOf(id), await azure.get(id)];
       if (!zone) {

@@ -7,7 +7,7 @@ import { knownList, knownText } from "../../../model/graph/values";
 import type { Cluster } from "../cluster";
 import { type Check, command, failed } from "../finding";
 import type { Patient } from "../patient";
-import { broughtIds, madeInAzure } from "../references";
+import { existingIds, madeInAzure } from "../../../model/graph/existing";
 import type { AzureResource } from "../systems/azure";
 import { roleGuidOf } from "./access";
 import { DELETED_VAULTS, type DeletedVault } from "./subscription";
@@ -87,7 +87,7 @@ export const leftoverRecords: Check<Patient> = {
     const publicZones = (await patient.all(RESOURCE_TYPES.publicZone)).filter(({ name }) =>
       hosts.includes(`${name}"`),
     );
-    const privateZones = broughtIds(estate).filter((id) => partsOf(id).type === RESOURCE_TYPES.privateZone);
+    const privateZones = existingIds(estate).filter((id) => partsOf(id).type === RESOURCE_TYPES.privateZone);
     for (const path of [
       ...publicZones.map(({ id }) => `${id}/recordsets`),
       ...privateZones.map((id) => `${id}/ALL`),

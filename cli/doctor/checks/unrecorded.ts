@@ -6,7 +6,7 @@ import { labelOf, nameOf, type Resource, TYPES } from "../../../model/graph/reso
 import { knownText } from "../../../model/graph/values";
 import { type Check, command, failed, notChecked } from "../finding";
 import type { Identity, Patient } from "../patient";
-import { type Made, madeInAzure } from "../references";
+import { type Made, madeInAzure } from "../../../model/graph/existing";
 import { liveIdentity, roleGuidOf } from "./access";
 
 /** Each has the ID that Azure knows it by. What lies inside one of them is left out. */

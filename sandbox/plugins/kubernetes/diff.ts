@@ -1,6 +1,6 @@
 /** What pulumi-kubernetes calls a change, and what it replaces for. Source: its provider/{provider,diff}.go at 4.32. */
 import { isDeepStrictEqual } from "node:util";
-import { isObject } from "../../../testing/values";
+import { isObject, valueAt } from "../../../testing/values";
 import { readKubeconfig } from "../../cluster/kubeconfig";
 import { type Difference, type Properties, UNKNOWN } from "../adapter";
 
@@ -28,12 +28,8 @@ export function isOn(value: unknown): boolean {
   return String(value) === "true";
 }
 
-export function valueAt(value: unknown, path: Path): unknown {
-  return path.reduce((part, key) => (isObject(part) ? part[key] : undefined), value);
-}
-
 export function annotationOf(object: unknown, name: string): string | undefined {
-  return valueAt(object, ["metadata", "annotations", `pulumi.com/${name}`]) as string | undefined;
+  return valueAt(object, "metadata", "annotations", `pulumi.com/${name}`) as string | undefined;
 }
 
 export function hasUnknown(value: unknown): boolean {
@@ -87,10 +83,10 @@ export function diffObject(comparison: Comparison): Difference {
     paths.some(
       (path) =>
         startsWith(path, field) ||
-        (startsWith(field, path) && valueAt(oldInputs, field) !== valueAt(inputs, field)),
+        (startsWith(field, path) && valueAt(oldInputs, ...field) !== valueAt(inputs, ...field)),
     ),
   );
-  const same = (field: Path): boolean => valueAt(oldInputs, field) === valueAt(inputs, field);
+  const same = (field: Path): boolean => valueAt(oldInputs, ...field) === valueAt(inputs, ...field);
   return {
     changed: topLevel(paths),
     replaces: topLevel(replacing),

@@ -1,10 +1,10 @@
 /** What pulumi-kubernetes makes of a resource's type and inputs before anything is sent. */
 import { randomBytes } from "node:crypto";
-import { isObject } from "../../../testing/values";
+import { isObject, valueAt } from "../../../testing/values";
 import type { Kind } from "../../cluster/client";
 import { SECRET } from "../../cluster/kinds";
 import type { Properties, Target } from "../adapter";
-import { annotationOf, hasUnknown, valueAt } from "./diff";
+import { annotationOf, hasUnknown } from "./diff";
 
 export function uniqueName(prefix: string): string {
   return `${prefix}-${randomBytes(4).toString("hex")}`;
@@ -32,7 +32,7 @@ export function checkInputs(target: Target, given: Properties, oldInputs: Proper
     throw new Error("the `.metadata.generateName` field is not supported in Server-Side Apply mode");
   }
   const name = annotationOf(oldInputs, "autonamed")
-    ? valueAt(oldInputs, ["metadata", "name"])
+    ? valueAt(oldInputs, "metadata", "name")
     : uniqueName(target.name);
   const annotations = {
     ...(isObject(metadata.annotations) && metadata.annotations),

@@ -1,14 +1,7 @@
-/** Which Azure resources a stack makes, and which it only refers to. */
-import {
-  canonicalId,
-  covers,
-  formatResourceId,
-  parseResourceId,
-  partsOf,
-} from "../../model/azure/resource-id";
-import type { Estate } from "../../model/graph/estate";
-import { type Resource, TYPES } from "../../model/graph/resource";
-import { isObject } from "../../testing/values";
+/** Which Azure resources a stack creates, and which existing ones it uses. `doctor` checks those, and `rehearse` seeds them. */
+import { canonicalId, covers, formatResourceId, parseResourceId, partsOf } from "../azure/resource-id";
+import type { Estate } from "./estate";
+import { type Resource, TYPES } from "./resource";
 
 export type Made = Resource & { readonly id: string };
 
@@ -25,7 +18,7 @@ export function isMade(estate: Estate, id: string): boolean {
 
 function idsIn(value: unknown): string[] {
   if (typeof value === "string") return parseResourceId(value)?.resourceGroup ? [value] : [];
-  return Array.isArray(value) || isObject(value) ? Object.values(value).flatMap(idsIn) : [];
+  return typeof value === "object" ? Object.values(value ?? {}).flatMap(idsIn) : [];
 }
 
 /** A resource's group, or for a child the top-level resource around it. */
@@ -36,7 +29,7 @@ export function holderOf(id: string): string {
 }
 
 /** The IDs that must exist already: those in any input, and whatever holds the stack's own resources. */
-export function broughtIds(estate: Estate): string[] {
+export function existingIds(estate: Estate): string[] {
   const made = madeInAzure(estate);
   const named = [...made, ...estate.ofType(TYPES.cluster, TYPES.pool)].flatMap(({ inputs }) => idsIn(inputs));
   const holders = made
