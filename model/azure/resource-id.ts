@@ -1,20 +1,24 @@
 /** Azure resource IDs. Azure ignores their letter case; HyperShift's CRDs do not. */
+import { type AzureKind, RESOURCE_TYPES } from "./resource-types";
 
-export const RESOURCE_TYPES = {
-  vnet: "Microsoft.Network/virtualNetworks",
-  subnet: "Microsoft.Network/virtualNetworks/subnets",
-  securityGroup: "Microsoft.Network/networkSecurityGroups",
-  routeTable: "Microsoft.Network/routeTables",
-  publicZone: "Microsoft.Network/dnszones",
-  privateZone: "Microsoft.Network/privateDnsZones",
-  diskEncryptionSet: "Microsoft.Compute/diskEncryptionSets",
-  identity: "Microsoft.ManagedIdentity/userAssignedIdentities",
-  registry: "Microsoft.ContainerRegistry/registries",
-  vault: "Microsoft.KeyVault/vaults",
-  storageAccount: "Microsoft.Storage/storageAccounts",
-} as const;
+export { RESOURCE_TYPES, type AzureKind as ResourceKind };
 
-export type ResourceKind = keyof typeof RESOURCE_TYPES;
+/** The types whose letter case is corrected. Adding one would change the scopes of deployed role assignments. */
+const CASE_CORRECTED = (
+  [
+    "vnet",
+    "subnet",
+    "securityGroup",
+    "routeTable",
+    "publicZone",
+    "privateZone",
+    "diskEncryptionSet",
+    "identity",
+    "registry",
+    "vault",
+    "storageAccount",
+  ] as const
+).map((kind) => RESOURCE_TYPES[kind]);
 
 export interface ResourceId {
   readonly subscriptionId: string;
@@ -38,7 +42,7 @@ export function parseResourceId(text: string): ResourceId | undefined {
   return {
     subscriptionId: subscription.toLowerCase(),
     resourceGroup,
-    type: written && (Object.values(RESOURCE_TYPES).find((type) => sameId(type, written)) ?? written),
+    type: written && (CASE_CORRECTED.find((type) => sameId(type, written)) ?? written),
     names: segments.filter((_, index) => index % 2 === 1),
   };
 }

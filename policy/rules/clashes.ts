@@ -1,4 +1,5 @@
 /** What no two clusters, or no two stacks, may have in common. */
+import { type Claim, claim, Claims } from "../../model/cluster/exclusive";
 import { publishedKeyOf } from "../../model/oidc/keys";
 import { controlPlaneNamespace, JWKS_PATH, SIGNING_KEY_ENTRY } from "../../model/upstream/hypershift";
 import { derived, type Estate } from "../../model/graph/estate";
@@ -15,44 +16,34 @@ import { azureIdOf, labelOf, type Resource, stackOf, TYPES } from "../../model/g
 import { knownList, knownText, list, read, text, Undecided } from "../../model/graph/values";
 import { type Rule, subjectsOf } from "../rule";
 
-/** Something that one resource must have to itself. Keys are compared; `what` goes in the message. */
-interface Claim {
-  readonly key: string | undefined;
-  readonly what: string;
-}
-
-type Claims = (resource: Resource, estate: Estate) => Iterable<Claim>;
-
 /** The check that faults a resource for each claim that an earlier one has made. */
-function unique(types: Rule["types"], claimsOf: Claims): Pick<Rule, "types" | "checkAmong"> {
+function unique(
+  types: Rule["types"],
+  claimsOf: (resource: Resource, estate: Estate) => Iterable<Claim>,
+): Pick<Rule, "types" | "checkAmong"> {
   const owners = derived((estate) => {
-    const first = new Map<string | undefined, Resource>();
+    const claims = new Claims<Resource>();
     for (const resource of subjectsOf({ types }, estate)) {
       try {
-        for (const { key } of claimsOf(resource, estate))
-          if (key && !first.has(key)) first.set(key, resource);
+        for (const each of claimsOf(resource, estate)) claims.add(each, resource);
       } catch (error) {
         // The resource's own check meets the same unknown value, and reports it.
         if (!(error instanceof Undecided)) throw error;
       }
     }
-    return first;
+    return claims;
   });
   return {
     types,
     *checkAmong(resource, estate) {
-      for (const { key, what } of claimsOf(resource, estate)) {
-        const owner = owners(estate).get(key);
-        if (!owner || owner === resource) continue;
+      for (const each of claimsOf(resource, estate)) {
+        const owner = owners(estate).add(each, resource);
+        if (!owner) continue;
         const place = stackOf(owner) === stackOf(resource) ? "" : ` of stack ${stackOf(owner)}`;
-        yield `it shares ${what} with ${labelOf(owner)}${place}`;
+        yield `it shares ${each.what} with ${labelOf(owner)}${place}`;
       }
     },
   };
-}
-
-function claim(kind: string, value: string | undefined, within = ""): Claim {
-  return { key: value && `${kind} ${within} ${value.toLowerCase()}`, what: `the ${kind} "${value}"` };
 }
 
 export const nothingShared: Rule = {
@@ -102,7 +93,7 @@ export const distinctNames: Rule = {
     if (id) yield { key: `${resource.type} ${id}`, what: "its Azure ID" };
     if (key) yield { key: `${resource.type} ${key}`, what: `the name "${objectNameOf(resource)}"` };
     if (resource.type === TYPES.storageAccount)
-      yield claim("account name", text(resource.inputs, "accountName"));
+      yield claim("storage account name", text(resource.inputs, "accountName"));
     if (resource.type === TYPES.cluster) yield claim("infra ID", text(resource.inputs, "spec.infraID"));
   }),
 };

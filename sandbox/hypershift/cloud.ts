@@ -40,7 +40,7 @@ export function missingForMachines(cloud: Cloud, cluster: HostedCluster, pool: N
 }
 
 export async function missingForTeardown(cloud: Cloud, cluster: HostedCluster): Promise<string | undefined> {
-  const { issuerURL, platform, secretEncryption } = cluster.spec;
+  const { issuerURL = "", platform, secretEncryption } = cluster.spec;
   for (const url of [DISCOVERY_PATH, JWKS_PATH].map((path) => issuerDocumentUrl(issuerURL, path))) {
     if (!(await fetch(cloud.localUrl(url))).ok) return url;
   }

@@ -30,15 +30,20 @@ export interface Referenced {
 
 export async function readReferences(client: Client, cluster: HostedCluster): Promise<Referenced> {
   const { spec, status } = cluster;
-  const read = (name: string, entry: string, kind = SECRET): Promise<KubeObject> =>
-    readReference(client, cluster, reference(kind, name, cluster.metadata.namespace) as KubeObject, entry);
+  const read = (name: string | undefined, entry: string, kind = SECRET): Promise<KubeObject> =>
+    readReference(
+      client,
+      cluster,
+      reference(kind, name ?? "", cluster.metadata.namespace) as KubeObject,
+      entry,
+    );
   await read(spec.pullSecret.name, ".dockerconfigjson");
   if (spec.sshKey?.name) await read(spec.sshKey.name, "id_rsa.pub");
   if (spec.additionalTrustBundle) await read(spec.additionalTrustBundle.name, "ca-bundle.crt", CONFIG_MAP);
   if (!spec.serviceAccountSigningKey)
     throw new Invalid("no signing key is named, so none can have been published");
   const signing = signingOf(
-    spec.issuerURL,
+    spec.issuerURL ?? "",
     await read(spec.serviceAccountSigningKey.name, SIGNING_KEY_ENTRY),
   );
   // Until the data is re-encrypted, the API server needs the key that it was written with.

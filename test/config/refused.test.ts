@@ -463,7 +463,7 @@ it("refuses two clusters with one issuer or one identity", () => {
   expect(problems.map(({ message }) => message)).toEqual(
     expect.arrayContaining([
       expect.stringContaining("the issuer https://oidc.example.com is also cluster demo's"),
-      expect.stringContaining(`the identity ${guid(4)} is also cluster demo's`),
+      expect.stringContaining(`the client ID ${guid(4)} is also cluster demo's`),
     ]),
   );
 });
