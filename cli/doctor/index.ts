@@ -56,7 +56,6 @@ async function doctor(options: DoctorOptions): Promise<void> {
     throw new CannotRun(`there is no file ${kubeconfig}`, "--kubeconfig");
   // Loaded late, so that --explain needs neither SDK.
   ensurePackages("doctor");
-  load("../plan/lighter-sdk");
   const { liveSystems } = load("./systems") as typeof import("./systems");
   const { examine } = load("./examine") as typeof import("./examine");
   const { renderExamination } = load("./report") as typeof import("./report");

@@ -1,4 +1,3 @@
-import "./lighter-sdk";
 import { type Command, Option } from "commander";
 import { type Level, LEVELS } from "../../policy/rule";
 import { finish } from "../exit";
