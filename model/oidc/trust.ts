@@ -44,7 +44,7 @@ export function checkIssuer(
   if (discovery.issuer !== issuer) {
     return broken(
       "issuer",
-      `tokens say "${issuer}" but the discovery document says "${discovery.issuer}"; they must be one string`,
+      `tokens say "${issuer}" but the discovery document says "${discovery.issuer}"; they must be identical`,
     );
   }
   const published = keys.filter(({ n, e }) => n === signer.n && e === signer.e);
@@ -77,7 +77,7 @@ export function checkFederation(
   if (!credentials)
     return broken(
       "clientId",
-      `no identity has the client ID ${clientId}; use that of the identity made for ${token.subject}`,
+      `no identity has the client ID ${clientId}; use the client ID of the identity for ${token.subject}`,
     );
   const forSubject = credentials.filter(({ subject }) => subject === token.subject);
   if (forSubject.length === 0) {
@@ -93,7 +93,7 @@ export function checkFederation(
   if (!credential) {
     return broken(
       "issuer",
-      `tokens say "${token.issuer}" but the credential for ${token.subject} trusts "${forSubject[0]?.issuer}"; they must be one string`,
+      `tokens say "${token.issuer}" but the credential for ${token.subject} trusts "${forSubject[0]?.issuer}"; they must be identical`,
     );
   }
   if (!credential.audiences.includes(token.audience)) {

@@ -231,7 +231,7 @@ test("after Ctrl-C, doctor lists what the state lacks, and its remedies let the 
   const result = await followDoctor();
   expect(failures(result), JSON.stringify(result.problems)).toEqual(["unrecorded"]);
   for (const id of held) expect(said(result, "unrecorded")).toContain(`${id} exists`);
-  expect(said(result, "unrecorded")).toMatch(/LoadBalancer .* is unfinished/);
+  expect(said(result, "unrecorded")).toMatch(/LoadBalancer .* is partially created/);
   await expectConvergence();
 });
 

@@ -106,7 +106,7 @@ export const workloadFederation: Check<Patient> = {
   appliesTo: ({ estate }) => estate.ofType(TYPES.credential).some(isWorkloads),
   async *run(patient) {
     const made = patient.deployed(TYPES.credential).filter(isWorkloads);
-    if (made.length === 0) yield notChecked("none has been made yet");
+    if (made.length === 0) yield notChecked("none has been created yet");
     for (const credential of made) {
       const { issuer, subject, audiences } = credential.inputs as {
         issuer: string;
@@ -131,10 +131,10 @@ export const clientSecrets: Check<Patient> = {
   appliesTo: (patient) => patient.has(PASSWORD),
   async *run(patient) {
     const made = patient.deployed(PASSWORD);
-    if (made.length === 0) yield notChecked("none has been made yet");
+    if (made.length === 0) yield notChecked("none has been created yet");
     for (const password of made) {
       const end = await endOf(patient, password);
-      const remedy = "Raise management.clientSecrets.generation, and run `pulumi up`.";
+      const remedy = "Increase management.clientSecrets.generation, and run `pulumi up`.";
       if (end === undefined)
         yield failed(`${nameOf(password)} has been removed from its application`, remedy);
       else if (Date.parse(end) - Date.now() < EXPIRY_WARNING_DAYS * DAY_MS) {

@@ -118,7 +118,7 @@ export const unrecorded: Check<Patient> = {
       if (stored.initErrors?.length)
         yield {
           status: "passed",
-          message: `${labelOf(stored)} is unfinished; the next \`up\` writes it again`,
+          message: `${labelOf(stored)} is partially created; the next \`up\` retries it`,
         };
     }
     const found = await findUnrecorded(patient);
@@ -132,7 +132,7 @@ export const unrecorded: Check<Patient> = {
       yield failed(
         `${resource.id} exists, but is not in the stack's state; \`up\` would stop at it`,
         reason
-          ? `Do not delete it, as ${reason}. If it is this stack's, run ${importOf(resource)}.`
+          ? `Do not delete it, because ${reason}. If it is this stack's, run ${importOf(resource)}.`
           : `If an interrupted \`up\` created it, run ${deletionOf(resource)}, then \`up\` again.`,
       );
     }
