@@ -1,4 +1,4 @@
-/** `pulumi preview` cuts these documents short and `plan` has no real key, yet a brought issuer needs them first. */
+/** `pulumi preview` cuts these documents short and `plan` has no real key, yet an existing issuer needs them first. */
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Command } from "commander";

@@ -29,8 +29,11 @@ export function selectStacks(options: StackOptions, project: Project = findProje
     ...stack.map((name) => readNamedStack(project, name)),
     ...config.map((file) => readStack(project, file, stackNameOf(file, alone))),
   ];
-  const twin = stacks.find(({ name }, index) => stacks.findIndex((other) => other.name === name) < index);
-  if (twin) throw new CannotRun(`the stack "${twin.name}" is named twice; give each once`, twin.file);
+  const duplicate = stacks.find(
+    ({ name }, index) => stacks.findIndex((other) => other.name === name) < index,
+  );
+  if (duplicate)
+    throw new CannotRun(`the stack "${duplicate.name}" is named twice; give each once`, duplicate.file);
   return stacks;
 }
 

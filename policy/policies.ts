@@ -8,8 +8,8 @@ import {
   type StackValidationPolicy,
   UnknownValueError,
 } from "@pulumi/policy";
-import { type Finding, judge, undecidedNotes, type Waiver } from "./judge";
-import { Estate } from "../model/graph/estate";
+import { type Finding, evaluate, undecidedNotes, type Waiver } from "./evaluate";
+import { ResourceGraph } from "../model/graph/graph";
 import { labelOf, type Resource } from "../model/graph/resource";
 import { UNKNOWN } from "../model/graph/values";
 import { appliesTo, defaultEnforcement, type Rule } from "./rule";
@@ -31,9 +31,9 @@ const CONFIG_SCHEMA: PolicyConfigSchema = {
 
 /** One policy for each rule. They share what they have seen of the stack. */
 export function policiesOf(rules: readonly Rule[]): (ResourceValidationPolicy & StackValidationPolicy)[] {
-  // At the end the engine sends outputs alone, so inputs are kept from when each resource was judged.
+  // At the end the engine sends outputs alone, so inputs are kept from when each resource was validated.
   const inputs = new Map<string, unknown>();
-  let estate: Promise<Estate> | undefined;
+  let graph: Promise<ResourceGraph> | undefined;
 
   return rules.map((rule) => ({
     name: rule.id,
@@ -44,17 +44,17 @@ export function policiesOf(rules: readonly Rule[]): (ResourceValidationPolicy & 
 
     async validateResource(args, report) {
       inputs.set(args.urn, args.props);
-      estate = undefined;
+      graph = undefined;
       if (!rule.check || !appliesTo(rule, args.type)) return;
-      const alone = new Estate([await resourceOf(args, args.props)]);
-      reportBroken(judge({ ...rule, checkAmong: undefined }, alone, waiversOf(args)), report);
+      const alone = new ResourceGraph([await resourceOf(args, args.props)]);
+      reportBroken(evaluate({ ...rule, checkAmong: undefined }, alone, waiversOf(args)), report);
     },
 
     async validateStack(args, report) {
-      const [whole, waivers] = [await (estate ??= estateOf(args, inputs)), waiversOf(args)];
-      reportBroken(judge({ ...rule, check: undefined }, whole, waivers), report);
+      const [whole, waivers] = [await (graph ??= buildGraph(args, inputs)), waiversOf(args)];
+      reportBroken(evaluate({ ...rule, check: undefined }, whole, waivers), report);
       // Throwing this is the one way in which a mandatory policy can leave a mere note.
-      const [message] = undecidedNotes(judge(rule, whole, waivers));
+      const [message] = undecidedNotes(evaluate(rule, whole, waivers));
       if (message) throw Object.assign(new UnknownValueError(UNKNOWN, []), { message });
     },
   }));
@@ -70,7 +70,10 @@ function reportBroken(findings: readonly Finding[], report: ReportViolation): vo
   }
 }
 
-async function estateOf({ resources }: StackValidationArgs, inputs: Map<string, unknown>): Promise<Estate> {
+async function buildGraph(
+  { resources }: StackValidationArgs,
+  inputs: Map<string, unknown>,
+): Promise<ResourceGraph> {
   const converted = resources.map(async (resource): Promise<Resource> => {
     const sources = Object.entries(resource.propertyDependencies);
     return {
@@ -81,7 +84,7 @@ async function estateOf({ resources }: StackValidationArgs, inputs: Map<string, 
       propertyDependencies: Object.fromEntries(sources.map(([key, all]) => [key, all.map(({ urn }) => urn)])),
     };
   });
-  return new Estate(await Promise.all(converted));
+  return new ResourceGraph(await Promise.all(converted));
 }
 
 type Analyzed = Pick<ResourceValidationArgs, "urn" | "type" | "opts" | "provider">;

@@ -1,4 +1,4 @@
-import type { Estate } from "../model/graph/estate";
+import type { ResourceGraph } from "../model/graph/graph";
 import type { Resource } from "../model/graph/resource";
 import type { Undecided } from "../model/graph/values";
 
@@ -6,7 +6,7 @@ export const LEVELS = ["baseline", "production"] as const;
 export type Level = (typeof LEVELS)[number];
 
 /** What is wrong with one resource. A check that cannot decide a point yields `Undecided`, or throws it to end. */
-export type Faults = Iterable<string | Undecided>;
+export type Violations = Iterable<string | Undecided>;
 
 export interface Rule {
   /** Users' configs and waivers hold this, so it never changes. */
@@ -16,10 +16,10 @@ export interface Rule {
   readonly remedy: string;
   /** Matching on the type covers hand-written resources too. */
   readonly types: readonly string[] | RegExp;
-  /** Judges a resource by its own inputs, so the engine can stop it before it is created. */
-  check?(resource: Resource): Faults;
-  /** Judges it among the others. The engine runs this at the end: of the preview, and of the update. */
-  checkAmong?(resource: Resource, estate: Estate): Faults;
+  /** Checks a resource by its own inputs, so the engine can stop it before it is created. */
+  check?(resource: Resource): Violations;
+  /** Checks it among the others. The engine runs this at the end: of the preview, and of the update. */
+  checkAmong?(resource: Resource, graph: ResourceGraph): Violations;
 }
 
 export function appliesTo({ types }: Pick<Rule, "types">, type: string): boolean {
@@ -31,9 +31,9 @@ export function defaultEnforcement(rule: Rule, level: Level = "baseline"): "mand
   return rule.level === "baseline" || level === "production" ? "mandatory" : "disabled";
 }
 
-/** The resources that a rule judges. */
-export function subjectsOf(rule: Pick<Rule, "types">, estate: Estate): Resource[] {
-  return estate
-    .ofType(...estate.types.filter((type) => appliesTo(rule, type)))
+/** The resources that a rule checks. */
+export function subjectsOf(rule: Pick<Rule, "types">, graph: ResourceGraph): Resource[] {
+  return graph
+    .ofType(...graph.types.filter((type) => appliesTo(rule, type)))
     .filter(({ external }) => !external);
 }

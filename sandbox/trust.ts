@@ -1,4 +1,4 @@
-/** Proves the trust chain from what is deployed: each cluster's real API server mints, and the exchange judges. */
+/** Proves the trust chain from what is deployed: each cluster's real API server issues tokens for the exchange. */
 import { decodeProtectedHeader } from "jose";
 import type { PublishedKey } from "../model/oidc/keys";
 import { JWKS_PATH } from "../model/upstream/hypershift";

@@ -1,4 +1,4 @@
-/** One hosted cluster under examination. */
+/** One hosted cluster that doctor checks. */
 import { formatResourceId } from "../../model/azure/resource-id";
 import { API_VERSION } from "../../model/upstream/hypershift";
 import { COMPONENTS, type Component, IDENTITIES, type IdentityFacts } from "../../model/upstream/identities";
@@ -7,7 +7,7 @@ import { clientIdPath } from "../../model/graph/identities";
 import { namespaceOf, objectNameOf, poolsOf } from "../../model/graph/kubernetes";
 import type { Resource } from "../../model/graph/resource";
 import { knownText } from "../../model/graph/values";
-import type { Patient } from "./patient";
+import type { DoctorContext } from "./context";
 import { once } from "./systems/calls";
 import { entryOf, guestKubeconfig, type KubeObject, KubeReader, pathOf } from "./systems/kubernetes";
 
@@ -23,13 +23,13 @@ export class Cluster {
   readonly managedGroup: string;
 
   constructor(
-    readonly patient: Patient,
+    readonly context: DoctorContext,
     readonly resource: Resource,
   ) {
     this.name = objectNameOf(resource) ?? "";
     this.namespace = namespaceOf(resource);
     this.spec = (resource.inputs as HostedCluster).spec;
-    this.pools = poolsOf(patient.estate, resource).map(({ inputs }) => inputs as NodePool);
+    this.pools = poolsOf(context.graph, resource).map(({ inputs }) => inputs as NodePool);
     const { subscriptionID: subscriptionId, resourceGroup } = this.spec.platform.azure;
     this.managedGroup = formatResourceId({ subscriptionId, resourceGroup, names: [] });
   }
@@ -41,7 +41,7 @@ export class Cluster {
 
   /** Undefined when the management cluster has no such HostedCluster. */
   async find(): Promise<HostedCluster | undefined> {
-    return (await this.patient.management()).get(
+    return (await this.context.management()).get(
       pathOf(API_VERSION, "hostedclusters", this.namespace, this.name),
     );
   }
@@ -54,14 +54,14 @@ export class Cluster {
 
   async livePools(): Promise<NodePool[]> {
     const pools = await (
-      await this.patient.management()
+      await this.context.management()
     ).list<NodePool>(pathOf(API_VERSION, "nodepools", this.namespace));
     return pools.filter(({ spec }) => spec.clusterName === this.name);
   }
 
   async secret(name: string | undefined): Promise<KubeObject | undefined> {
     return name
-      ? (await this.patient.management()).get(pathOf("v1", "secrets", this.namespace, name))
+      ? (await this.context.management()).get(pathOf("v1", "secrets", this.namespace, name))
       : undefined;
   }
 
@@ -71,7 +71,7 @@ export class Cluster {
       "kubeconfig",
     );
     if (!kubeconfig) throw new Error("the cluster has no kubeconfig yet");
-    return new KubeReader(guestKubeconfig(kubeconfig), this.patient.systems.limitMs);
+    return new KubeReader(guestKubeconfig(kubeconfig), this.context.systems.limitMs);
   });
 }
 

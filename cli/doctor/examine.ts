@@ -5,7 +5,7 @@ import type { Stack } from "../stack/stack";
 import { ACCESS, AFTER_DESTROY, BEFORE_UP, EACH_CLUSTER, RUNNING } from "./checks";
 import type { Cluster } from "./cluster";
 import { type Check, notChecked, reasonOf, type Result, resultsOf } from "./finding";
-import { type ExamOptions, Patient } from "./patient";
+import { type ExamOptions, DoctorContext } from "./context";
 import type { Systems } from "./systems";
 
 export interface Examination {
@@ -18,14 +18,14 @@ export async function examine(
   systems: Systems,
   options: ExamOptions = {},
 ): Promise<Examination> {
-  const patient = await Patient.admit(stack, systems, options);
-  const checks = await run(ACCESS, patient);
-  if (patient.configProblems.length === 0) {
-    const clusters = chosenClusters(patient);
-    checks.push(...(await run([...BEFORE_UP, ...RUNNING], patient)));
+  const context = await DoctorContext.load(stack, systems, options);
+  const checks = await run(ACCESS, context);
+  if (context.configProblems.length === 0) {
+    const clusters = chosenClusters(context);
+    checks.push(...(await run([...BEFORE_UP, ...RUNNING], context)));
     // One cluster at a time, as Azure allows only a few reads of identities a second.
     for (const cluster of clusters) checks.push(...(await run(EACH_CLUSTER, cluster, cluster.name)));
-    checks.push(...(await afterDestroy(patient)));
+    checks.push(...(await afterDestroy(context)));
   }
   const problems = checks
     .filter(({ status }) => status === "failed")
@@ -44,22 +44,22 @@ async function run<Subject>(
   return (await Promise.all(checks.map((check) => resultsOf(check, subject, cluster)))).flat();
 }
 
-function chosenClusters({ clusters, options: { clusters: names } }: Patient): readonly Cluster[] {
+function chosenClusters({ clusters, options: { clusters: names } }: DoctorContext): readonly Cluster[] {
   const known = clusters.map(({ name }) => name);
-  const stranger = names?.find((name) => !known.includes(name));
-  if (stranger)
+  const unknownName = names?.find((name) => !known.includes(name));
+  if (unknownName)
     throw new CannotRun(
-      `the stack has no cluster "${stranger}"; it has ${known.join(", ") || "none"}`,
+      `the stack has no cluster "${unknownName}"; it has ${known.join(", ") || "none"}`,
       "--cluster",
     );
   return clusters.filter(({ name }) => names?.includes(name) ?? true);
 }
 
 /** The remedies delete things, so these run only when the state is empty and no cluster of these names runs. */
-async function afterDestroy(patient: Patient): Promise<Result[]> {
-  const { state, clusters } = patient;
+async function afterDestroy(context: DoctorContext): Promise<Result[]> {
+  const { state, clusters } = context;
   const skip = (why: string): Result[] =>
-    AFTER_DESTROY.filter((check) => check.appliesTo?.(patient) ?? true).map(({ id }) => ({
+    AFTER_DESTROY.filter((check) => check.appliesTo?.(context) ?? true).map(({ id }) => ({
       check: id,
       ...notChecked(why),
     }));
@@ -73,5 +73,5 @@ async function afterDestroy(patient: Patient): Promise<Result[]> {
   } catch (error) {
     return skip(`the clusters may still run: ${reasonOf(error)}`);
   }
-  return run(AFTER_DESTROY, patient);
+  return run(AFTER_DESTROY, context);
 }

@@ -1,6 +1,6 @@
 /** What the stack should consist of: its own program, run on mocks, with the real values wherever they are known. */
 import type { Problem } from "../../model/schema/problem";
-import { Estate } from "../../model/graph/estate";
+import { ResourceGraph } from "../../model/graph/graph";
 import type { Resource } from "../../model/graph/resource";
 import type { Properties, RunOptions } from "../../testing";
 import { isObject } from "../../testing/values";
@@ -15,8 +15,8 @@ const DECIDED =
   /^(principalId|clientId|objectId|keyId|endDate|primaryEndpoints|keyUri.*|result|hex|dec|b64.*)$/;
 
 export interface Intent {
-  readonly estate: Estate;
-  /** Why the program refuses the config. The estate is then empty. */
+  readonly graph: ResourceGraph;
+  /** Why the program refuses the config. The graph is then empty. */
   readonly problems: readonly Problem[];
 }
 
@@ -28,7 +28,7 @@ export async function intentOf(
 ): Promise<Intent> {
   const outputs = Object.fromEntries(state.map((resource) => [resource.urn, decidedOutputs(resource)]));
   const known = new Map<string, Properties>();
-  const refused = (problems: readonly Problem[]): Intent => ({ estate: new Estate([]), problems });
+  const refused = (problems: readonly Problem[]): Intent => ({ graph: new ResourceGraph([]), problems });
   // Only a run shows which stacks a program reads, so it runs again once they have been fetched.
   for (;;) {
     const missing = new Set<string>();
@@ -36,7 +36,9 @@ export async function intentOf(
     const run = await runStack(stack, { stacks, outputs, calls });
     if (missing.size === 0) {
       const problems = problemsOf(run, stack);
-      return problems.length > 0 ? refused(problems) : { estate: new Estate(resourcesOf(run)), problems };
+      return problems.length > 0
+        ? refused(problems)
+        : { graph: new ResourceGraph(resourcesOf(run)), problems };
     }
     for (const name of missing) {
       try {

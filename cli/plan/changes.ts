@@ -2,7 +2,7 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Problem } from "../../model/schema/problem";
 import { ROLLING_FIELDS } from "../../model/upstream/hypershift";
-import { Estate } from "../../model/graph/estate";
+import { ResourceGraph } from "../../model/graph/graph";
 import { findObject, namespaceOf, objectNameOf, poolsOf } from "../../model/graph/kubernetes";
 import { labelOf, nameOf, type Resource, TYPES } from "../../model/graph/resource";
 import { knownList, knownText, peek } from "../../model/graph/values";
@@ -60,7 +60,7 @@ export function changesOf(plans: readonly StackPlan[]): Changes {
     ),
     gained: without(rightsAfter, rightsBefore),
     lost: without(rightsBefore, rightsAfter),
-    rolls: rollsOf(new Estate(after), old),
+    rolls: rollsOf(new ResourceGraph(after), old),
   };
 }
 
@@ -105,7 +105,7 @@ function without(rights: readonly Right[], others: readonly Right[]): Right[] {
   return rights.filter((right) => !known.has(JSON.stringify(right)));
 }
 
-function rollsOf(estate: Estate, old: ReadonlyMap<string, Resource>): Roll[] {
+function rollsOf(graph: ResourceGraph, old: ReadonlyMap<string, Resource>): Roll[] {
   const changedIn = (resource: Resource | undefined, paths: readonly string[]): string[] => {
     const before = old.get(resource?.urn ?? "");
     return paths.filter(
@@ -115,11 +115,11 @@ function rollsOf(estate: Estate, old: ReadonlyMap<string, Resource>): Roll[] {
   const changedConfigs = (pool: Resource): string[] =>
     knownList(pool.inputs, "spec.config").flatMap((reference) => {
       const name = knownText(reference, "name");
-      const configMap = findObject(estate, pool, { kind: "ConfigMap", namespace: namespaceOf(pool), name });
+      const configMap = findObject(graph, pool, { kind: "ConfigMap", namespace: namespaceOf(pool), name });
       return changedIn(configMap, ["data"]).map(() => `ConfigMap ${name}`);
     });
-  return estate.ofType(TYPES.cluster).flatMap((cluster) =>
-    poolsOf(estate, cluster).flatMap((pool) => {
+  return graph.ofType(TYPES.cluster).flatMap((cluster) =>
+    poolsOf(graph, cluster).flatMap((pool) => {
       const causes = [
         ...changedIn(pool, ROLLING_FIELDS.NodePool),
         ...changedConfigs(pool),

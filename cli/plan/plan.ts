@@ -1,7 +1,7 @@
 /** Everything that `plan` finds out, before it is printed. */
 import { dirname } from "node:path";
 import type { Problem } from "../../model/schema/problem";
-import { type Finding, undecidedNotes } from "../../policy/judge";
+import { type Finding, undecidedNotes } from "../../policy/evaluate";
 import { labelOf, type Resource, stackOf } from "../../model/graph/resource";
 import { masked } from "../../testing";
 import { CannotRun } from "../exit";
@@ -37,7 +37,7 @@ export async function makePlan(
   const resources = plans.flatMap(({ run }) => resourcesOf(run));
   const names = new Set(stacks.map(({ name }) => name));
   const isChosen = (resource: Resource): boolean => names.has(stackOf(resource));
-  // Rules see a referenced stack's resources, but judge only the chosen stacks.
+  // Rules see a referenced stack's resources, but check only the chosen stacks.
   const verdicts = applyRules(
     rules,
     resources.map((each) => (isChosen(each) ? each : { ...each, external: true })),

@@ -1,7 +1,7 @@
 /** Applies the pack's rules to the planned stacks, with the config file that Pulumi would give the pack. */
 import { closest } from "fastest-levenshtein";
-import { type Finding, judge, names, type Waiver } from "../../policy/judge";
-import { Estate } from "../../model/graph/estate";
+import { type Finding, evaluate, names, type Waiver } from "../../policy/evaluate";
+import { ResourceGraph } from "../../model/graph/graph";
 import type { Resource } from "../../model/graph/resource";
 import { defaultEnforcement, type Level, type Rule } from "../../policy/rule";
 import { RULES } from "../../policy/rules";
@@ -32,9 +32,9 @@ export interface Verdicts {
 export function readRuleSettings(level: Level, file?: string): RuleSetting[] {
   const config = file ? readYamlFile(file) : {};
   const ids = ["all", ...RULES.map(({ id }) => id)];
-  const refuse = (key: string, fault: string): CannotRun => new CannotRun(`"${key}" ${fault}`, file);
-  const stranger = Object.keys(config).find((key) => !ids.includes(key));
-  if (stranger) throw refuse(stranger, `is not a rule; did you mean "${closest(stranger, ids)}"?`);
+  const refuse = (key: string, message: string): CannotRun => new CannotRun(`"${key}" ${message}`, file);
+  const unknownName = Object.keys(config).find((key) => !ids.includes(key));
+  if (unknownName) throw refuse(unknownName, `is not a rule; did you mean "${closest(unknownName, ids)}"?`);
 
   const entryOf = (key: string): { enforcement?: unknown; waivers: readonly Waiver[] } => {
     const entry = config[key];
@@ -75,8 +75,8 @@ export function resourcesOf({ resources }: Run): Resource[] {
 }
 
 export function applyRules(settings: readonly RuleSetting[], resources: readonly Resource[]): Verdicts {
-  const estate = new Estate(resources);
-  const findings = settings.flatMap(({ rule, waivers }) => judge(rule, estate, waivers));
+  const graph = new ResourceGraph(resources);
+  const findings = settings.flatMap(({ rule, waivers }) => evaluate(rule, graph, waivers));
   const having = (wanted: Finding["verdict"]): Finding[] =>
     findings.filter(({ verdict }) => verdict === wanted);
   const isAdvice = (finding: Finding): boolean =>

@@ -1,7 +1,7 @@
 /** The plan, for a person at a terminal. What needs attention comes last, next to the prompt. */
 import { parseRelease } from "../../model/openshift/versions";
-import type { Finding } from "../../policy/judge";
-import { Estate } from "../../model/graph/estate";
+import type { Finding } from "../../policy/evaluate";
+import { ResourceGraph } from "../../model/graph/graph";
 import { objectNameOf, poolsOf } from "../../model/graph/kubernetes";
 import { kindOf, nameOf, type Resource, stackOf, TYPES } from "../../model/graph/resource";
 import { groupBy, knownText, peek } from "../../model/graph/values";
@@ -60,8 +60,8 @@ function titleOf(plan: Plan): string {
 }
 
 function clusterTable(resources: readonly Resource[]): string {
-  const estate = new Estate(resources);
-  const rows = sorted(estate.ofType(TYPES.cluster), nameOf).map((cluster) => {
+  const graph = new ResourceGraph(resources);
+  const rows = sorted(graph.ofType(TYPES.cluster), nameOf).map((cluster) => {
     const field = (path: string): string => knownText(cluster.inputs, `spec.${path}`) ?? "";
     return [
       objectNameOf(cluster) ?? nameOf(cluster),
@@ -69,7 +69,7 @@ function clusterTable(resources: readonly Resource[]): string {
       field("platform.azure.location"),
       field("platform.azure.topology") || "Public",
       field("dns.baseDomain"),
-      sorted(poolsOf(estate, cluster), nameOf).map(describePool),
+      sorted(poolsOf(graph, cluster), nameOf).map(describePool),
     ];
   });
   return table(["Name", "Release", "Location", "Topology", "Base domain", "Node pools"], rows);

@@ -18,7 +18,7 @@ export interface StackPlan {
   readonly problems: readonly Problem[];
 }
 
-export interface Surroundings {
+export interface PlanInputs {
   /** Where to look for a referenced stack's file, after the folder of the stack that refers to it. */
   readonly folders: readonly string[];
   /** The plans that stand for the stacks' present state. */
@@ -27,7 +27,7 @@ export interface Surroundings {
 
 export async function planStacks(
   chosen: readonly Stack[],
-  { folders, earlier = [] }: Surroundings,
+  { folders, earlier = [] }: PlanInputs,
 ): Promise<StackPlan[]> {
   const plans = new Map<string, StackPlan>();
 

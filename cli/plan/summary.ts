@@ -1,5 +1,5 @@
 /** Wording that the terminal report and the pull request comment share. */
-import type { Finding } from "../../policy/judge";
+import type { Finding } from "../../policy/evaluate";
 import { labelOf, stackOf, TYPES } from "../../model/graph/resource";
 import { groupBy } from "../../model/graph/values";
 import { shortRole, shortScope } from "../report/access";

@@ -1,5 +1,5 @@
 /** A program of the user's own names existing Azure resources in its code, so only a run of it shows which. */
-import { Estate } from "../../model/graph/estate";
+import { ResourceGraph } from "../../model/graph/graph";
 import { existingIds, isMade } from "../../model/graph/existing";
 import { NAMESPACE } from "../../config/schema";
 import { resourcesOf } from "../plan/policy";
@@ -9,7 +9,7 @@ import type { Stack } from "../stack/stack";
 /** The IDs that the program uses and does not create. None for the config-driven program, whose config says it all. */
 export async function existingInProgram(stack: Stack): Promise<string[]> {
   if (Object.keys(stack.config).some((key) => key.startsWith(`${NAMESPACE}:`))) return [];
-  const estate = new Estate(resourcesOf(await runStack(stack, {})));
+  const graph = new ResourceGraph(resourcesOf(await runStack(stack, {})));
   // Seeding what lies in one of the stack's own resource groups would also create that group.
-  return existingIds(estate).filter((id) => !isMade(estate, id));
+  return existingIds(graph).filter((id) => !isMade(graph, id));
 }

@@ -3,7 +3,7 @@ import type { Problem } from "../../model/schema/problem";
 import type { Sandbox } from "../../sandbox";
 import type { Events, Step } from "../../sandbox/events";
 import type { Run, SandboxStack, StoredResource } from "../../sandbox/stack";
-import { Surroundings } from "../../sandbox/surroundings";
+import { Prerequisites } from "../../sandbox/prerequisites";
 import { checkTrust, type Exchange } from "../../sandbox/trust";
 import { step } from "../report/progress";
 import { count } from "../report/text";
@@ -32,17 +32,17 @@ export class Rehearsal {
   readonly changed: Step[] = [];
   readonly deployed: StoredResource[] = [];
   private readonly stacks = new Map<string, SandboxStack>();
-  private readonly surroundings: Surroundings;
+  private readonly prerequisites: Prerequisites;
 
   constructor(
     private readonly sandbox: Sandbox,
     private readonly script: readonly Part[],
   ) {
-    this.surroundings = new Surroundings(sandbox);
+    this.prerequisites = new Prerequisites(sandbox);
   }
 
   get assumptions(): string[] {
-    return [...this.surroundings.assumptions];
+    return [...this.prerequisites.assumptions];
   }
 
   /** Ends at an `up` or a destroy that fails, since what follows would only repeat the failure. */
@@ -63,7 +63,7 @@ export class Rehearsal {
   private up(name: "from" | "up", config: Stack): Promise<Run> {
     const title = name === "from" ? `Up, from ${config.file}` : "Up";
     return this.engineStep(name, title, config.name, async (stack) => {
-      await stack.configure(await this.surroundings.prepare(config, await existingInProgram(config)));
+      await stack.configure(await this.prerequisites.prepare(config, await existingInProgram(config)));
       const run = await stack.up();
       if (name === "up") this.warnings = unique([...this.warnings, ...problemsIn(run.warnings)]);
       return { run, problems: [] };
@@ -96,7 +96,7 @@ export class Rehearsal {
     return this.engineStep("destroy", "Destroy", name, async (stack) => {
       await stack.manage("state", "unprotect", "--all", "--yes");
       const run = await stack.destroy("--skip-preview");
-      const left = run.ok && isLast ? this.surroundings.leftovers() : [];
+      const left = run.ok && isLast ? this.prerequisites.leftovers() : [];
       return { run, problems: left.map((path) => ({ path, message: "is still in Azure after destroy" })) };
     });
   }

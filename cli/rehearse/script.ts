@@ -1,7 +1,7 @@
 /** Which configs are brought up, as which stacks, and in which order. */
 import { existsSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { platformStackOf } from "../../sandbox/surroundings";
+import { platformStackOf } from "../../sandbox/prerequisites";
 import { CannotRun } from "../exit";
 import { readStack, type Stack } from "../stack/stack";
 

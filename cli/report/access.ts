@@ -1,7 +1,7 @@
 /** Each identity's service accounts and roles, read from the resources themselves. */
 import { parseResourceId } from "../../model/azure/resource-id";
 import { COMPONENTS } from "../../model/upstream/identities";
-import { Estate } from "../../model/graph/estate";
+import { ResourceGraph } from "../../model/graph/graph";
 import {
   assignmentsOf,
   clientIdOf,
@@ -34,25 +34,25 @@ export interface Access {
 
 /** In a fixed order: by cluster, HyperShift's components first. */
 export function accessOf(resources: readonly Resource[]): Access[] {
-  const estate = new Estate(resources);
+  const graph = new ResourceGraph(resources);
   const rank = ({ cluster, component, identity }: Access): string =>
     `${cluster ? `0${cluster}` : 1} ${component ? `0${component}` : 1} ${identity}`;
   return sorted(
-    estate.ofType(...PRINCIPAL_TYPES).map((principal) => accessOfPrincipal(estate, principal)),
+    graph.ofType(...PRINCIPAL_TYPES).map((principal) => accessOfPrincipal(graph, principal)),
     rank,
   );
 }
 
-function accessOfPrincipal(estate: Estate, principal: Resource): Access {
-  const [cluster] = clustersActingAs(estate, principal);
+function accessOfPrincipal(graph: ResourceGraph, principal: Resource): Access {
+  const [cluster] = clustersActingAs(graph, principal);
   const clientId = knownText(principal.outputs, "clientId");
-  const trusts = credentialsOf(estate, principal).map(({ inputs }) => ({
+  const trusts = credentialsOf(graph, principal).map(({ inputs }) => ({
     issuer: knownText(inputs, "issuer") ?? "",
     subject: knownText(inputs, "subject") ?? "",
   }));
-  const grants = assignmentsOf(estate, principal).map((assignment) => ({
-    role: roleNameOf(estate, assignment),
-    actions: customActionsOf(estate, assignment),
+  const grants = assignmentsOf(graph, principal).map((assignment) => ({
+    role: roleNameOf(graph, assignment),
+    actions: customActionsOf(graph, assignment),
     scope: knownText(assignment.inputs, "scope") ?? "",
   }));
   return {

@@ -14,7 +14,7 @@ export interface Outcome {
 
 /**
  * Runs `work` under a live line, and leaves one that says how it went and how long it took.
- * `work` may call `update` with what it is doing now. `outcome` judges its result; a throw is a failure.
+ * `work` may call `update` with what it is doing now. `outcome` rates its result; a throw is a failure.
  */
 export async function step<Result>(
   title: string,

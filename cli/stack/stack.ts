@@ -33,7 +33,7 @@ export function readStack(project: Project, file: string, name: string, content 
   const placeholders = [...encrypted, ...unset];
   const config = Object.fromEntries(Object.entries(values).map(([key, value]) => [key, asText(value)]));
   for (const key of placeholders) config[key] = expected.get(key)?.placeholder() ?? config[key] ?? "";
-  const subscriptionId = config[SUBSCRIPTION_KEY] ? undefined : subscriptionOfBrought(values);
+  const subscriptionId = config[SUBSCRIPTION_KEY] ? undefined : inferSubscription(values);
   if (subscriptionId) config[SUBSCRIPTION_KEY] = subscriptionId;
   return {
     name: shortStackName(name),
@@ -60,14 +60,14 @@ const IN_OWN_SUBSCRIPTION =
   /^(vnetId|subnetId|securityGroupId|privateZoneId|routeTableId|parentZoneId|natSubnet)$/;
 
 /** A real login is in the subscription of the network that the stack is given, so the simulated one is too. */
-function subscriptionOfBrought(value: unknown, isOwn = false): string | undefined {
+function inferSubscription(value: unknown, isOwn = false): string | undefined {
   if (typeof value === "string") return isOwn ? parseResourceId(value)?.subscriptionId : undefined;
   // Only there can a node identity be looked up.
   const isLookedUp = isObject(value) && value.type === "existing" && value.registries && !value.principalId;
-  if (isLookedUp) return subscriptionOfBrought(value.id, true);
+  if (isLookedUp) return inferSubscription(value.id, true);
   return Object.entries(isObject(value) ? value : {})
     .filter(([key, child]) => !(key === "hub" && isObject(child) && String(child.peerBack) === "false"))
-    .map(([key, child]) => subscriptionOfBrought(child, isOwn || IN_OWN_SUBSCRIPTION.test(key)))
+    .map(([key, child]) => inferSubscription(child, isOwn || IN_OWN_SUBSCRIPTION.test(key)))
     .find(Boolean);
 }
 

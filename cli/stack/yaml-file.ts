@@ -46,8 +46,8 @@ export function readYamlFile(file: string): Mapping {
     logLevel: "error",
   });
   if (!document) return {};
-  const fault = syntaxFault(document, text) ?? repeatedKey(document);
-  if (fault) throw new CannotRun(fault.message, `${file}:${lineCounter.linePos(fault.offset).line}`);
+  const error = syntaxError(document, text) ?? repeatedKey(document);
+  if (error) throw new CannotRun(error.message, `${file}:${lineCounter.linePos(error.offset).line}`);
   const value = expand(document, file) ?? {};
   if (!isObject(value)) throw new CannotRun("this is not a Pulumi file: it must hold keys and values", file);
   return value;
@@ -64,12 +64,12 @@ function readText(file: string): string {
   return decodeText(readFileSync(file));
 }
 
-interface Fault {
+interface YamlError {
   readonly offset: number;
   readonly message: string;
 }
 
-function syntaxFault({ errors: [error] }: Document, text: string): Fault | undefined {
+function syntaxError({ errors: [error] }: Document, text: string): YamlError | undefined {
   if (!error) return undefined;
   const pasted = /^ *\u00a0|:\u00a0/m.exec(text);
   if (pasted) return { offset: pasted.index, message: "this line has a no-break space; type a plain one" };
@@ -80,20 +80,20 @@ function syntaxFault({ errors: [error] }: Document, text: string): Fault | undef
   return { offset: error.pos[0], message: `this is not valid YAML (${cause}); ${remedy}` };
 }
 
-function repeatedKey(document: Document): Fault | undefined {
-  let fault: Fault | undefined;
+function repeatedKey(document: Document): YamlError | undefined {
+  let error: YamlError | undefined;
   visit(document, {
     Map(_, { items }) {
       const seen = new Set<string>();
       for (const key of items.map((pair) => pair.key).filter(isScalar)) {
         const name = key.source ?? "";
         const message = `the key "${name}" appears twice, which Pulumi refuses; keep one`;
-        if (seen.has(name)) fault ??= { offset: key.range?.[0] ?? 0, message };
+        if (seen.has(name)) error ??= { offset: key.range?.[0] ?? 0, message };
         seen.add(name);
       }
     },
   });
-  return fault;
+  return error;
 }
 
 function expand(document: Document, file: string): unknown {

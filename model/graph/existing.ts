@@ -1,19 +1,19 @@
 /** Which Azure resources a stack creates, and which existing ones it uses. `doctor` checks those, and `rehearse` seeds them. */
 import { canonicalId, covers, formatResourceId, parseResourceId, partsOf } from "../azure/resource-id";
-import type { Estate } from "./estate";
+import type { ResourceGraph } from "./graph";
 import { type Resource, TYPES } from "./resource";
 
 export type Made = Resource & { readonly id: string };
 
-export function madeInAzure({ resources }: Estate): Made[] {
+export function madeInAzure({ resources }: ResourceGraph): Made[] {
   return resources.filter(
     (each): each is Made => each.type.startsWith("azure-native:") && !each.external && Boolean(each.id),
   );
 }
 
 /** Whether the stack makes this, or something around it. */
-export function isMade(estate: Estate, id: string): boolean {
-  return madeInAzure(estate).some((made) => covers(made.id, id));
+export function isMade(graph: ResourceGraph, id: string): boolean {
+  return madeInAzure(graph).some((made) => covers(made.id, id));
 }
 
 function idsIn(value: unknown): string[] {
@@ -29,9 +29,9 @@ export function holderOf(id: string): string {
 }
 
 /** The IDs that must exist already: those in any input, and whatever holds the stack's own resources. */
-export function existingIds(estate: Estate): string[] {
-  const made = madeInAzure(estate);
-  const named = [...made, ...estate.ofType(TYPES.cluster, TYPES.pool)].flatMap(({ inputs }) => idsIn(inputs));
+export function existingIds(graph: ResourceGraph): string[] {
+  const made = madeInAzure(graph);
+  const named = [...made, ...graph.ofType(TYPES.cluster, TYPES.pool)].flatMap(({ inputs }) => idsIn(inputs));
   const holders = made
     .filter(({ type }) => type !== TYPES.assignment)
     .flatMap(({ id }) => idsIn(id).map(holderOf));

@@ -1,7 +1,7 @@
 /** Who can log in to Azure, whose tokens they trust, and what roles they hold. */
 import { COMPONENTS, type Component } from "../upstream/identities";
 import { findRole } from "../upstream/roles";
-import { type Estate, lookup, only, parentBy } from "./estate";
+import { type ResourceGraph, lookup, only, parentBy } from "./graph";
 import { azureIdOf, nameOf, propertyOf, type Resource, TYPES } from "./resource";
 import { knownList, knownText, peek } from "./values";
 
@@ -11,11 +11,11 @@ export const identityOf = parentBy(TYPES.identity, "resourceName");
 
 const credentialsByUrn = lookup(
   [TYPES.credential],
-  (credential, estate) => identityOf(estate, credential)?.urn,
+  (credential, graph) => identityOf(graph, credential)?.urn,
 );
 
-export function credentialsOf(estate: Estate, identity: Resource): readonly Resource[] {
-  return credentialsByUrn(estate, identity.urn);
+export function credentialsOf(graph: ResourceGraph, identity: Resource): readonly Resource[] {
+  return credentialsByUrn(graph, identity.urn);
 }
 
 export const credentialsTrusting = lookup([TYPES.credential], ({ inputs }) => knownText(inputs, "issuer"));
@@ -27,20 +27,20 @@ const withPrincipalId = lookup(
   ({ outputs }) => knownText(outputs, "principalId") ?? knownText(outputs, "objectId"),
 );
 
-export function principalOf(estate: Estate, assignment: Resource): Resource | undefined {
+export function principalOf(graph: ResourceGraph, assignment: Resource): Resource | undefined {
   return (
-    withPrincipalId(estate, knownText(assignment.inputs, "principalId"))[0] ??
-    only(estate.sourcesOf(assignment, "principalId", ...PRINCIPAL_TYPES))
+    withPrincipalId(graph, knownText(assignment.inputs, "principalId"))[0] ??
+    only(graph.sourcesOf(assignment, "principalId", ...PRINCIPAL_TYPES))
   );
 }
 
 const assignmentsByUrn = lookup(
   [TYPES.assignment],
-  (assignment, estate) => principalOf(estate, assignment)?.urn,
+  (assignment, graph) => principalOf(graph, assignment)?.urn,
 );
 
-export function assignmentsOf(estate: Estate, principal: Resource): readonly Resource[] {
-  return assignmentsByUrn(estate, principal.urn);
+export function assignmentsOf(graph: ResourceGraph, principal: Resource): readonly Resource[] {
+  return assignmentsByUrn(graph, principal.urn);
 }
 
 export function principalName(principal: Resource): string {
@@ -57,15 +57,15 @@ const definitionsByGuid = lookup([TYPES.roleDefinition], (definition) =>
 const roleGuidOf = ({ inputs }: Resource): string => guidOf(knownText(inputs, "roleDefinitionId")) ?? "";
 
 /** A built-in role's name, or a custom one's, or else its GUID. */
-export function roleNameOf(estate: Estate, assignment: Resource): string {
+export function roleNameOf(graph: ResourceGraph, assignment: Resource): string {
   const guid = roleGuidOf(assignment);
-  const [definition] = definitionsByGuid(estate, guid);
+  const [definition] = definitionsByGuid(graph, guid);
   return findRole(guid)?.name ?? knownText(definition?.inputs, "roleName") ?? guid;
 }
 
-/** What the assigned role allows, when the estate defines it, each with the exceptions of its block. */
-export function customActionsOf(estate: Estate, assignment: Resource): string[] {
-  const [definition] = definitionsByGuid(estate, roleGuidOf(assignment));
+/** What the assigned role allows, when the graph defines it, each with the exceptions of its block. */
+export function customActionsOf(graph: ResourceGraph, assignment: Resource): string[] {
+  const [definition] = definitionsByGuid(graph, roleGuidOf(assignment));
   return knownList(definition?.inputs, "permissions").flatMap((block) =>
     Object.entries({ actions: "notActions", dataActions: "notDataActions" }).flatMap(([allowed, barred]) => {
       const exceptions = knownList(block, barred).join(", ");
@@ -98,21 +98,21 @@ export function issuerOf(cluster: Resource): string | undefined {
 
 const clustersWithIssuer = lookup([TYPES.cluster], issuerOf);
 
-const clustersNaming = lookup([TYPES.cluster], (cluster, estate) => [
+const clustersNaming = lookup([TYPES.cluster], (cluster, graph) => [
   ...COMPONENTS.map((component) => clientIdOf(cluster, component)),
   knownText(cluster.inputs, NODE_IDENTITY_PATH)?.toLowerCase(),
-  ...estate.sourcesOf(cluster, "spec", TYPES.identity).map(({ urn }) => urn),
+  ...graph.sourcesOf(cluster, "spec", TYPES.identity).map(({ urn }) => urn),
 ]);
 
 /** The hosted clusters whose pods or nodes can act as this principal. */
-export function clustersActingAs(estate: Estate, principal: Resource): Resource[] {
+export function clustersActingAs(graph: ResourceGraph, principal: Resource): Resource[] {
   const clientId = knownText(principal.outputs, "clientId");
   const names = clientId ? [clientId, azureIdOf(principal)] : [principal.urn];
-  const issuers = credentialsOf(estate, principal).map(({ inputs }) => knownText(inputs, "issuer"));
+  const issuers = credentialsOf(graph, principal).map(({ inputs }) => knownText(inputs, "issuer"));
   return [
     ...new Set([
-      ...names.flatMap((name) => clustersNaming(estate, name)),
-      ...issuers.flatMap((issuer) => clustersWithIssuer(estate, issuer)),
+      ...names.flatMap((name) => clustersNaming(graph, name)),
+      ...issuers.flatMap((issuer) => clustersWithIssuer(graph, issuer)),
     ]),
   ];
 }

@@ -1,6 +1,6 @@
 /** Where in Azure Storage an issuer URL is served from. */
 import { CLOUDS } from "../upstream/clouds";
-import { accountOf, derived, type Estate, lookup, only } from "./estate";
+import { accountOf, derived, type ResourceGraph, lookup, only } from "./graph";
 import { issuerOf } from "./identities";
 import { propertyOf, type Resource, TYPES } from "./resource";
 import { groupBy, knownText } from "./values";
@@ -16,11 +16,11 @@ export interface IssuerSite {
 
 const accountsNamed = lookup([TYPES.storageAccount], (account) => propertyOf(account, "accountName", "name"));
 
-/** Undefined when the issuer is hosted by anything but a storage account of this estate. */
-export function siteOf(estate: Estate, issuer: string | undefined): IssuerSite | undefined {
+/** Undefined when the issuer is hosted by anything but a storage account of this graph. */
+export function siteOf(graph: ResourceGraph, issuer: string | undefined): IssuerSite | undefined {
   const url = /^https?:\/\/(\w+)\.(blob|z\d+\.web)\.([^/]+)(.*)$/.exec(issuer ?? "");
   const [, name, service, suffix, path = ""] = url ?? [];
-  const [account] = accountsNamed(estate, name);
+  const [account] = accountsNamed(graph, name);
   if (!account || !Object.values(CLOUDS).some(({ storageSuffix }) => storageSuffix === suffix))
     return undefined;
   const segments = path.split("/").filter(Boolean);
@@ -29,49 +29,49 @@ export function siteOf(estate: Estate, issuer: string | undefined): IssuerSite |
 }
 
 /** The sites of every issuer that a cluster uses or a credential trusts, by the account's URN. */
-export const issuerSites = derived((estate) => {
+export const issuerSites = derived((graph) => {
   const issuers = new Set([
-    ...estate.ofType(TYPES.cluster).map(issuerOf),
-    ...estate.ofType(TYPES.credential).map(({ inputs }) => knownText(inputs, "issuer")),
+    ...graph.ofType(TYPES.cluster).map(issuerOf),
+    ...graph.ofType(TYPES.credential).map(({ inputs }) => knownText(inputs, "issuer")),
   ]);
   return groupBy(
-    [...issuers].flatMap((issuer) => siteOf(estate, issuer) ?? []),
+    [...issuers].flatMap((issuer) => siteOf(graph, issuer) ?? []),
     ({ account }) => account.urn,
   );
 });
 
 const inAccount = lookup(
   [TYPES.container, TYPES.blob, TYPES.inPlaceBlob, TYPES.website],
-  (child, estate) =>
-    (accountOf(estate, child) ?? only(estate.sourcesOf(child, "url", TYPES.storageAccount)))?.urn,
+  (child, graph) =>
+    (accountOf(graph, child) ?? only(graph.sourcesOf(child, "url", TYPES.storageAccount)))?.urn,
 );
 
-export function childrenOf(estate: Estate, account: Resource, type: string): Resource[] {
-  return inAccount(estate, account.urn).filter((child) => child.type === type);
+export function childrenOf(graph: ResourceGraph, account: Resource, type: string): Resource[] {
+  return inAccount(graph, account.urn).filter((child) => child.type === type);
 }
 
-export function containerNameOf(estate: Estate, resource: Resource): string | undefined {
-  const source = only(estate.sourcesOf(resource, "containerName", TYPES.container, TYPES.website));
+export function containerNameOf(graph: ResourceGraph, resource: Resource): string | undefined {
+  const source = only(graph.sourcesOf(resource, "containerName", TYPES.container, TYPES.website));
   if (source?.type === TYPES.website) return WEBSITE_CONTAINER;
   return propertyOf(resource, "containerName", "name") ?? knownText(source?.inputs, "containerName");
 }
 
 /** The blobs of an account. Each path ends in `container/name`, and is undefined while it is unknown. */
-export function blobsOf(estate: Estate, account: Resource): { blob: Resource; path?: string }[] {
-  const ordinary = childrenOf(estate, account, TYPES.blob).map((blob) => {
-    const [container, name] = [containerNameOf(estate, blob), propertyOf(blob, "blobName", "name")];
+export function blobsOf(graph: ResourceGraph, account: Resource): { blob: Resource; path?: string }[] {
+  const ordinary = childrenOf(graph, account, TYPES.blob).map((blob) => {
+    const [container, name] = [containerNameOf(graph, blob), propertyOf(blob, "blobName", "name")];
     return { blob, path: container && name && `${container}/${name}` };
   });
-  const inPlace = childrenOf(estate, account, TYPES.inPlaceBlob).map((blob) => ({
+  const inPlace = childrenOf(graph, account, TYPES.inPlaceBlob).map((blob) => ({
     blob,
     path: knownText(blob.inputs, "url"),
   }));
   return [...ordinary, ...inPlace];
 }
 
-export function blobAt(estate: Estate, site: IssuerSite, name: string): Resource | undefined {
+export function blobAt(graph: ResourceGraph, site: IssuerSite, name: string): Resource | undefined {
   const wanted = `/${site.container}/${site.prefix}${name}`;
-  return blobsOf(estate, site.account).find(({ path }) => `/${path}`.endsWith(wanted))?.blob;
+  return blobsOf(graph, site.account).find(({ path }) => `/${path}`.endsWith(wanted))?.blob;
 }
 
 /** A blob's content as JSON; undefined unless it is known text that parses. */

@@ -1,9 +1,9 @@
 /** Kubernetes objects: where each lives, and what it runs. */
-import { type Estate, lookup } from "./estate";
+import { type ResourceGraph, lookup } from "./graph";
 import { kindOf, type Resource, TYPES } from "./resource";
 import { knownText, read } from "./values";
 
-/** Matches these kinds in any API group. A `*Patch` holds only some fields, so it is not judged. */
+/** Matches these kinds in any API group. A `*Patch` holds only some fields, so it is not checked. */
 export function ofKinds(...kinds: readonly string[]): RegExp {
   return new RegExp(`^kubernetes:[^:]+:(${kinds.join("|")})$`);
 }
@@ -26,8 +26,8 @@ export function podSpecOf(workload: Resource): unknown {
 }
 
 /** Providers of several stacks reach the same cluster when they share a `clusterIdentifier`. */
-export function kubeClusterOf(estate: Estate, object: Resource): string {
-  return knownText(estate.find(object.provider)?.inputs, "clusterIdentifier") ?? object.provider ?? "ambient";
+export function kubeClusterOf(graph: ResourceGraph, object: Resource): string {
+  return knownText(graph.find(object.provider)?.inputs, "clusterIdentifier") ?? object.provider ?? "ambient";
 }
 
 export function objectNameOf({ inputs, outputs }: Resource): string | undefined {
@@ -46,32 +46,36 @@ export interface ObjectName {
 }
 
 /** One string for the named object in the cluster that `neighbour` lives in. */
-function objectKey(estate: Estate, neighbour: Resource, { kind, namespace, name }: ObjectName): string {
+function objectKey(graph: ResourceGraph, neighbour: Resource, { kind, namespace, name }: ObjectName): string {
   const scope = /^(Cluster|Namespace$)/.test(kind) ? "" : namespace || "default";
-  return JSON.stringify([kubeClusterOf(estate, neighbour), kind, scope, name]);
+  return JSON.stringify([kubeClusterOf(graph, neighbour), kind, scope, name]);
 }
 
 /** A patch counts as the object that it patches, which server-side apply creates if it must. */
-export function keyOfObject(estate: Estate, object: Resource): string | undefined {
+export function keyOfObject(graph: ResourceGraph, object: Resource): string | undefined {
   const name = object.type.startsWith("kubernetes:") ? objectNameOf(object) : undefined;
   const kind = kindOf(object).replace(/Patch$/, "");
-  return name && objectKey(estate, object, { kind, namespace: namespaceOf(object), name });
+  return name && objectKey(graph, object, { kind, namespace: namespaceOf(object), name });
 }
 
-const objectsByKey = lookup([], (object, estate) => keyOfObject(estate, object));
+const objectsByKey = lookup([], (object, graph) => keyOfObject(graph, object));
 
-export function findObject(estate: Estate, neighbour: Resource, name: ObjectName): Resource | undefined {
-  return objectsByKey(estate, objectKey(estate, neighbour, name))[0];
+export function findObject(
+  graph: ResourceGraph,
+  neighbour: Resource,
+  name: ObjectName,
+): Resource | undefined {
+  return objectsByKey(graph, objectKey(graph, neighbour, name))[0];
 }
 
-const poolsByCluster = lookup([TYPES.pool], (pool, estate) =>
-  objectKey(estate, pool, {
+const poolsByCluster = lookup([TYPES.pool], (pool, graph) =>
+  objectKey(graph, pool, {
     kind: "HostedCluster",
     namespace: namespaceOf(pool),
     name: knownText(pool.inputs, "spec.clusterName"),
   }),
 );
 
-export function poolsOf(estate: Estate, cluster: Resource): readonly Resource[] {
-  return poolsByCluster(estate, keyOfObject(estate, cluster));
+export function poolsOf(graph: ResourceGraph, cluster: Resource): readonly Resource[] {
+  return poolsByCluster(graph, keyOfObject(graph, cluster));
 }

@@ -11,7 +11,7 @@ export interface Resource {
   readonly inputs?: unknown;
   readonly outputs?: unknown;
   readonly protect?: boolean;
-  /** Only read, with `get`: rules may refer to it, but do not judge it. */
+  /** Only read, with `get`: rules may refer to it, but do not check it. */
   readonly external?: boolean;
   /** The URN of an explicit provider. */
   readonly provider?: string;

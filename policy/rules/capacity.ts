@@ -2,28 +2,28 @@
 import { isCidr, overlaps } from "../../model/azure/cidr";
 import { addressesNeeded, nodesServed, peakOfPool } from "../../model/azure/egress";
 import { ROLE_ASSIGNMENTS_PER_SUBSCRIPTION } from "../../model/upstream/azure";
-import { derived, type Estate, lookup, only, parentBy, withAzureId } from "../../model/graph/estate";
+import { derived, type ResourceGraph, lookup, only, parentBy, withAzureId } from "../../model/graph/graph";
 import { poolsOf } from "../../model/graph/kubernetes";
 import { labelOf, propertyOf, type Resource, TYPES } from "../../model/graph/resource";
 import { groupBy, knownText, list, read, text, texts } from "../../model/graph/values";
 import type { Rule } from "../rule";
 
-/** A VNet of the estate, or the ID of one outside it. */
+/** A VNet of the graph, or the ID of one outside it. */
 type Network = Resource | string;
 
 const localNetworkOf = parentBy(TYPES.vnet, "virtualNetworkName");
 
-function remoteNetworkOf(estate: Estate, peering: Resource): Network | undefined {
+function remoteNetworkOf(graph: ResourceGraph, peering: Resource): Network | undefined {
   const id = knownText(peering.inputs, "remoteVirtualNetwork.id")?.toLowerCase();
   return (
-    withAzureId(estate, id)[0] ?? id ?? only(estate.sourcesOf(peering, "remoteVirtualNetwork", TYPES.vnet))
+    withAzureId(graph, id)[0] ?? id ?? only(graph.sourcesOf(peering, "remoteVirtualNetwork", TYPES.vnet))
   );
 }
 
 /** Each network's peers. A peering is made from both sides, so either side's resource shows it. */
-const peers = derived((estate) => {
-  const links = estate.ofType(TYPES.peering).flatMap((peering) => {
-    const [local, remote] = [localNetworkOf(estate, peering), remoteNetworkOf(estate, peering)];
+const peers = derived((graph) => {
+  const links = graph.ofType(TYPES.peering).flatMap((peering) => {
+    const [local, remote] = [localNetworkOf(graph, peering), remoteNetworkOf(graph, peering)];
     return local && remote
       ? [
           [local, remote],
@@ -44,11 +44,11 @@ export const peeredRanges: Rule = {
   reason: "Azure refuses to peer networks that overlap, or two such networks with one hub.",
   remedy: "Give each peered cluster a network.vnetCidr of its own.",
   types: [TYPES.vnet],
-  *checkAmong(vnet, estate) {
-    const direct = peers(estate)(vnet);
+  *checkAmong(vnet, graph) {
+    const direct = peers(graph)(vnet);
     if (direct.length === 0) return;
     const ranges = rangesOf(vnet);
-    const others = [...new Set([...direct, ...direct.flatMap(peers(estate))])].filter(
+    const others = [...new Set([...direct, ...direct.flatMap(peers(graph))])].filter(
       (other): other is Resource => typeof other !== "string" && other !== vnet,
     );
     for (const other of others) {
@@ -85,14 +85,14 @@ export const egressPorts: Rule = {
     "Once an outbound rule's SNAT ports are used up, Azure refuses the next node: scale-outs and upgrades stall.",
   remedy: "Add addresses to the outbound rule, give each node fewer ports, or use a NAT gateway.",
   types: [TYPES.cluster],
-  *checkAmong(cluster, estate) {
-    const [balancer] = loadBalancersNamed(estate, text(cluster.inputs, "spec.infraID"));
+  *checkAmong(cluster, graph) {
+    const [balancer] = loadBalancersNamed(graph, text(cluster.inputs, "spec.infraID"));
     for (const rule of list(balancer?.inputs, "outboundRules")) {
       // With no figure, Azure shares the ports out by the size of the pool.
       const ports = Number(read(rule, "allocatedOutboundPorts") ?? 0);
       if (!ports) continue;
       const served = nodesServed(list(rule, "frontendIPConfigurations").length, ports);
-      const nodes = poolsOf(estate, cluster).reduce((sum, pool) => sum + mostNodesOf(pool), 0);
+      const nodes = poolsOf(graph, cluster).reduce((sum, pool) => sum + mostNodesOf(pool), 0);
       if (nodes > served) {
         const needed = addressesNeeded(nodes, ports);
         yield `its pools reach ${nodes} nodes in an upgrade, which requires ${needed} addresses; its outbound rule serves ${served}`;
@@ -103,7 +103,7 @@ export const egressPorts: Rule = {
 
 const subscriptionOf = (scope: string | undefined): string | undefined =>
   /^\/?subscriptions\/([^/]+)/i.exec(scope ?? "")?.[1]?.toLowerCase();
-const assignmentCount = derived((estate) => estate.ofType(TYPES.assignment).length);
+const assignmentCount = derived((graph) => graph.ofType(TYPES.assignment).length);
 const assignmentsIn = lookup([TYPES.assignment], ({ inputs }) => subscriptionOf(knownText(inputs, "scope")));
 
 export const assignmentLimit: Rule = {
@@ -112,11 +112,11 @@ export const assignmentLimit: Rule = {
   reason: `A subscription holds ${ROLE_ASSIGNMENTS_PER_SUBSCRIPTION} role assignments at most, and Azure does not raise that.`,
   remedy: "Move some clusters to another subscription.",
   types: [TYPES.assignment],
-  *checkAmong(assignment, estate) {
+  *checkAmong(assignment, graph) {
     // An unknown scope matters only where there are enough assignments to reach the limit.
-    if (assignmentCount(estate) <= ROLE_ASSIGNMENTS_PER_SUBSCRIPTION) return;
+    if (assignmentCount(graph) <= ROLE_ASSIGNMENTS_PER_SUBSCRIPTION) return;
     const subscription = subscriptionOf(text(assignment.inputs, "scope"));
-    const assignments = assignmentsIn(estate, subscription);
+    const assignments = assignmentsIn(graph, subscription);
     if (assignments[ROLE_ASSIGNMENTS_PER_SUBSCRIPTION] === assignment) {
       yield `it is the first over the limit, of ${assignments.length} role assignments in subscription ${subscription}`;
     }

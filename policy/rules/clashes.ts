@@ -2,7 +2,7 @@
 import { type Claim, claim, Claims } from "../../model/cluster/exclusive";
 import { publishedKeyOf } from "../../model/oidc/keys";
 import { controlPlaneNamespace, JWKS_PATH, SIGNING_KEY_ENTRY } from "../../model/upstream/hypershift";
-import { derived, type Estate } from "../../model/graph/estate";
+import { derived, type ResourceGraph } from "../../model/graph/graph";
 import { clientIdPath, componentsOf, credentialsOf, issuerOf } from "../../model/graph/identities";
 import { blobAt, documentOf, siteOf } from "../../model/graph/issuers";
 import {
@@ -16,16 +16,16 @@ import { azureIdOf, labelOf, type Resource, stackOf, TYPES } from "../../model/g
 import { knownList, knownText, list, read, text, Undecided } from "../../model/graph/values";
 import { type Rule, subjectsOf } from "../rule";
 
-/** The check that faults a resource for each claim that an earlier one has made. */
+/** The check that reports a resource for each claim that an earlier one has made. */
 function unique(
   types: Rule["types"],
-  claimsOf: (resource: Resource, estate: Estate) => Iterable<Claim>,
+  claimsOf: (resource: Resource, graph: ResourceGraph) => Iterable<Claim>,
 ): Pick<Rule, "types" | "checkAmong"> {
-  const owners = derived((estate) => {
+  const owners = derived((graph) => {
     const claims = new Claims<Resource>();
-    for (const resource of subjectsOf({ types }, estate)) {
+    for (const resource of subjectsOf({ types }, graph)) {
       try {
-        for (const each of claimsOf(resource, estate)) claims.add(each, resource);
+        for (const each of claimsOf(resource, graph)) claims.add(each, resource);
       } catch (error) {
         // The resource's own check meets the same unknown value, and reports it.
         if (!(error instanceof Undecided)) throw error;
@@ -35,9 +35,9 @@ function unique(
   });
   return {
     types,
-    *checkAmong(resource, estate) {
-      for (const each of claimsOf(resource, estate)) {
-        const owner = owners(estate).add(each, resource);
+    *checkAmong(resource, graph) {
+      for (const each of claimsOf(resource, graph)) {
+        const owner = owners(graph).add(each, resource);
         if (!owner) continue;
         const place = stackOf(owner) === stackOf(resource) ? "" : ` of stack ${stackOf(owner)}`;
         yield `it shares ${each.what} with ${labelOf(owner)}${place}`;
@@ -52,12 +52,12 @@ export const nothingShared: Rule = {
   reason:
     "Subjects are the same in every cluster, so two that share an issuer, key or identity can act as each other.",
   remedy: "Give each cluster its own issuer, signing key and identities.",
-  ...unique([TYPES.cluster], function* (cluster, estate) {
-    for (const modulus of signingKeysOf(estate, cluster)) yield { key: modulus, what: "a signing key" };
+  ...unique([TYPES.cluster], function* (cluster, graph) {
+    for (const modulus of signingKeysOf(graph, cluster)) yield { key: modulus, what: "a signing key" };
     yield claim("issuer", text(cluster.inputs, "spec.issuerURL")?.replace(/\/+$/, ""));
     // While client IDs are unknown, the identities that they will come from stand for them.
-    for (const identity of estate.sourcesOf(cluster, "spec", TYPES.identity)) {
-      const pending = !knownText(identity.outputs, "clientId") && credentialsOf(estate, identity).length > 0;
+    for (const identity of graph.sourcesOf(cluster, "spec", TYPES.identity)) {
+      const pending = !knownText(identity.outputs, "clientId") && credentialsOf(graph, identity).length > 0;
       if (pending) yield { key: identity.urn, what: labelOf(identity) };
     }
     for (const component of componentsOf(cluster)) {
@@ -67,12 +67,12 @@ export const nothingShared: Rule = {
 };
 
 /** The moduli of the keys that a cluster's issuer publishes, or else of the key in its Secret. */
-function signingKeysOf(estate: Estate, cluster: Resource): string[] {
-  const site = siteOf(estate, issuerOf(cluster));
-  const published = knownList(documentOf(site && blobAt(estate, site, JWKS_PATH)), "keys");
+function signingKeysOf(graph: ResourceGraph, cluster: Resource): string[] {
+  const site = siteOf(graph, issuerOf(cluster));
+  const published = knownList(documentOf(site && blobAt(graph, site, JWKS_PATH)), "keys");
   if (published.length > 0) return published.flatMap((key) => knownText(key, "n") ?? []);
   const name = knownText(cluster.inputs, "spec.serviceAccountSigningKey.name");
-  const secret = findObject(estate, cluster, { kind: "Secret", namespace: namespaceOf(cluster), name });
+  const secret = findObject(graph, cluster, { kind: "Secret", namespace: namespaceOf(cluster), name });
   const encoded = knownText(secret?.inputs, `data.${SIGNING_KEY_ENTRY}`) ?? "";
   const pem =
     knownText(secret?.inputs, `stringData.${SIGNING_KEY_ENTRY}`) ?? Buffer.from(encoded, "base64").toString();
@@ -88,8 +88,8 @@ export const distinctNames: Rule = {
   level: "baseline",
   reason: "The second to be created fails, and destroying either one deletes the other's resource.",
   remedy: "Rename one, or let one stack own it and the others refer to it.",
-  ...unique(/^(azure-native:|kubernetes:(?!.*Patch$))/, function* (resource, estate) {
-    const [id, key] = [azureIdOf(resource), keyOfObject(estate, resource)];
+  ...unique(/^(azure-native:|kubernetes:(?!.*Patch$))/, function* (resource, graph) {
+    const [id, key] = [azureIdOf(resource), keyOfObject(graph, resource)];
     if (id) yield { key: `${resource.type} ${id}`, what: "its Azure ID" };
     if (key) yield { key: `${resource.type} ${key}`, what: `the name "${objectNameOf(resource)}"` };
     if (resource.type === TYPES.storageAccount)
@@ -120,10 +120,10 @@ export const distinctNamespaces: Rule = {
   reason:
     "A control plane lives in the namespace NAMESPACE-NAME, so `a-b` in `x` collides with `b` in `x-a`.",
   remedy: "Rename one cluster, or move it to another namespace.",
-  ...unique([TYPES.cluster], function* (cluster, estate) {
+  ...unique([TYPES.cluster], function* (cluster, graph) {
     const namespace = text(cluster.inputs, "metadata.namespace") ?? "default";
     const name = text(cluster.inputs, "metadata.name");
-    const within = kubeClusterOf(estate, cluster);
+    const within = kubeClusterOf(graph, cluster);
     yield claim("control plane namespace", name && controlPlaneNamespace(namespace, name), within);
   }),
 };

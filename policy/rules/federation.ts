@@ -10,7 +10,7 @@ import {
   subjectOf,
   TOKEN_AUDIENCE,
 } from "../../model/upstream/identities";
-import type { Estate } from "../../model/graph/estate";
+import type { ResourceGraph } from "../../model/graph/graph";
 import {
   clientIdOf,
   clientIdPath,
@@ -32,7 +32,7 @@ import {
   UNKNOWN,
   unknownValue,
 } from "../../model/graph/values";
-import type { Faults, Rule } from "../rule";
+import type { Rule, Violations } from "../rule";
 
 const subjectsOf = (component: Component): string[] => serviceAccountsOf(component).map(subjectOf);
 const MINTED_SUBJECTS = new Set(COMPONENTS.flatMap(subjectsOf));
@@ -85,9 +85,9 @@ function runningComponents(cluster: Resource): Component[] {
 }
 
 /** The identity that a cluster names; while its client ID is unknown, all that it may turn out to be. */
-function candidatesFor(estate: Estate, cluster: Resource, component: Component): readonly Resource[] {
+function candidatesFor(graph: ResourceGraph, cluster: Resource, component: Component): readonly Resource[] {
   const clientId = clientIdOf(cluster, component);
-  return clientId ? withClientId(estate, clientId) : estate.sourcesOf(cluster, "spec", TYPES.identity);
+  return clientId ? withClientId(graph, clientId) : graph.sourcesOf(cluster, "spec", TYPES.identity);
 }
 
 export const accountsFederated: Rule = {
@@ -98,17 +98,17 @@ export const accountsFederated: Rule = {
   remedy:
     "Give each component's identity a federated credential for each of its service accounts, including the CSI controllers'.",
   types: [TYPES.cluster],
-  *checkAmong(cluster, estate) {
+  *checkAmong(cluster, graph) {
     if (!usesWorkloadIdentities(cluster)) return;
-    for (const component of runningComponents(cluster)) yield* unfederated(estate, cluster, component);
+    for (const component of runningComponents(cluster)) yield* unfederated(graph, cluster, component);
   },
 };
 
-function* unfederated(estate: Estate, cluster: Resource, component: Component): Faults {
+function* unfederated(graph: ResourceGraph, cluster: Resource, component: Component): Violations {
   const clientId = peek(cluster.inputs, clientIdPath(component));
   if (typeof clientId !== "string") return yield `it names no identity for ${component}`;
-  const identities = candidatesFor(estate, cluster, component);
-  const credentials = identities.flatMap((identity) => credentialsOf(estate, identity));
+  const identities = candidatesFor(graph, cluster, component);
+  const credentials = identities.flatMap((identity) => credentialsOf(graph, identity));
   const subjects = credentials.map(({ inputs }) => peek(inputs, "subject"));
   if (clientId === UNKNOWN || subjects.includes(UNKNOWN)) yield unknownValue(`the identity of ${component}`);
   else if (identities.length === 0)
@@ -127,16 +127,16 @@ export const oneIssuer: Rule = {
   remedy:
     "Use the same issuer URL in the HostedCluster, its federated credentials and the discovery document.",
   types: [TYPES.cluster],
-  *checkAmong(cluster, estate) {
+  *checkAmong(cluster, graph) {
     if (!usesWorkloadIdentities(cluster)) return;
     const issuer = text(cluster.inputs, "spec.issuerURL");
     if (!issuer) return yield "it has no issuerURL, so its tokens name an issuer that Entra cannot reach";
-    const site = siteOf(estate, issuerOf(cluster));
-    const published = knownText(documentOf(site && blobAt(estate, site, DISCOVERY_PATH)), "issuer");
+    const site = siteOf(graph, issuerOf(cluster));
+    const published = knownText(documentOf(site && blobAt(graph, site, DISCOVERY_PATH)), "issuer");
     if (published && published !== issuer) {
       yield `its tokens say "${issuer}", but the discovery document says "${published}"`;
     }
-    for (const credential of mintedCredentials(estate, cluster)) {
+    for (const credential of mintedCredentials(graph, cluster)) {
       const trusted = read(credential.inputs, "issuer");
       if (trusted !== issuer)
         yield `its tokens say "${issuer}", but ${labelOf(credential)} trusts "${trusted}"`;
@@ -144,10 +144,10 @@ export const oneIssuer: Rule = {
   },
 };
 
-function mintedCredentials(estate: Estate, cluster: Resource): Resource[] {
+function mintedCredentials(graph: ResourceGraph, cluster: Resource): Resource[] {
   return componentsOf(cluster).flatMap((component) =>
-    candidatesFor(estate, cluster, component)
-      .flatMap((identity) => credentialsOf(estate, identity))
+    candidatesFor(graph, cluster, component)
+      .flatMap((identity) => credentialsOf(graph, identity))
       .filter(({ inputs }) => subjectsOf(component).includes(knownText(inputs, "subject") ?? "")),
   );
 }

@@ -2,7 +2,7 @@
 import { covers, formatResourceId, parseResourceId, RESOURCE_TYPES } from "../../model/azure/resource-id";
 import { DISCOVERY_PATH, JWKS_PATH } from "../../model/upstream/hypershift";
 import { type BuiltInRole, findRole, ROLES } from "../../model/upstream/roles";
-import { accountOf, derived, type Estate, groupNameOf, only } from "../../model/graph/estate";
+import { accountOf, derived, type ResourceGraph, groupNameOf, only } from "../../model/graph/graph";
 import { clustersActingAs, principalOf, roleNameOf } from "../../model/graph/identities";
 import {
   blobAt,
@@ -25,15 +25,15 @@ import {
   UNKNOWN,
   unknownValue,
 } from "../../model/graph/values";
-import type { Faults, Rule } from "../rule";
+import type { Rule, Violations } from "../rule";
 
 const READ_ONLY: readonly (BuiltInRole | undefined)[] = [ROLES.reader, ROLES.blobReader];
 
-const issuerAccounts = derived((estate) =>
-  [...issuerSites(estate).keys()].flatMap((urn) => estate.find(urn) ?? []),
+const issuerAccounts = derived((graph) =>
+  [...issuerSites(graph).keys()].flatMap((urn) => graph.find(urn) ?? []),
 );
-const issuerAccountsByGroup = derived((estate) =>
-  groupBy(issuerAccounts(estate), (account) => groupNameOf(estate, account)),
+const issuerAccountsByGroup = derived((graph) =>
+  groupBy(issuerAccounts(graph), (account) => groupNameOf(graph, account)),
 );
 
 export const issuerOutOfReach: Rule = {
@@ -42,12 +42,12 @@ export const issuerOutOfReach: Rule = {
   reason: "Whoever can rewrite an issuer's key set can impersonate every identity that trusts it.",
   remedy: "Keep the issuer's storage account in a resource group where no cluster identity holds a role.",
   types: [TYPES.assignment],
-  *checkAmong(assignment, estate) {
-    const principal = principalOf(estate, assignment);
-    if (!principal || clustersActingAs(estate, principal).length === 0) return;
+  *checkAmong(assignment, graph) {
+    const principal = principalOf(graph, assignment);
+    if (!principal || clustersActingAs(graph, principal).length === 0) return;
     if (READ_ONLY.includes(findRole(knownText(assignment.inputs, "roleDefinitionId") ?? ""))) return;
-    for (const account of issuersReached(estate, assignment)) {
-      const role = roleNameOf(estate, assignment) || "a role";
+    for (const account of issuersReached(graph, assignment)) {
+      const role = roleNameOf(graph, assignment) || "a role";
       yield `it gives a cluster's ${labelOf(principal)} ${role} over the issuer in ${labelOf(account)}`;
     }
     if (peek(assignment.inputs, "scope") === UNKNOWN) yield unknownValue("scope");
@@ -55,19 +55,19 @@ export const issuerOutOfReach: Rule = {
 };
 
 /** The issuers' storage accounts that an assignment's scope holds, or lies within. */
-function issuersReached(estate: Estate, assignment: Resource): Resource[] {
+function issuersReached(graph: ResourceGraph, assignment: Resource): Resource[] {
   const inGroup = (name: string | undefined): Resource[] =>
-    issuerAccountsByGroup(estate).get(name ?? "") ?? [];
+    issuerAccountsByGroup(graph).get(name ?? "") ?? [];
   const scope = knownText(assignment.inputs, "scope")?.toLowerCase();
   if (!scope) {
-    const source = only(estate.sourcesOf(assignment, "scope"));
+    const source = only(graph.sourcesOf(assignment, "scope"));
     if (!source) return [];
-    const accounts = inGroup(groupNameOf(estate, source));
-    const holder = accountOf(estate, source) ?? source;
+    const accounts = inGroup(groupNameOf(graph, source));
+    const holder = accountOf(graph, source) ?? source;
     return source.type === TYPES.group ? accounts : accounts.filter((account) => account === holder);
   }
   const { subscriptionId = "", resourceGroup } = parseResourceId(scope) ?? {};
-  return (resourceGroup ? inGroup(resourceGroup) : issuerAccounts(estate)).filter((account) => {
+  return (resourceGroup ? inGroup(resourceGroup) : issuerAccounts(graph)).filter((account) => {
     // An account that has no ID yet is taken to be in the scope's subscription.
     const names = [propertyOf(account, "accountName", "name") ?? ""];
     const id =
@@ -83,37 +83,37 @@ export const issuerReadable: Rule = {
   reason: "Entra fetches the issuer's documents anonymously, over HTTPS, from the internet.",
   remedy: "Publish both documents in a public container or a static website, with no storage firewall.",
   types: [TYPES.cluster],
-  *checkAmong({ inputs }, estate) {
+  *checkAmong({ inputs }, graph) {
     const issuer = text(inputs, "spec.issuerURL");
     // A missing issuer is the finding of `one-issuer`.
     if (!issuer) return;
     if (!issuer.startsWith("https://")) yield `its issuer "${issuer}" is not an HTTPS URL`;
-    const site = siteOf(estate, issuer);
+    const site = siteOf(graph, issuer);
     if (!site) throw new Undecided(`${issuer} is hosted elsewhere`);
-    yield* unpublished(estate, site);
-    yield* closed(estate, site);
+    yield* unpublished(graph, site);
+    yield* closed(graph, site);
   },
 };
 
-function* unpublished(estate: Estate, site: IssuerSite): Faults {
-  const unnamed = blobsOf(estate, site.account).some(({ path }) => !path);
-  for (const path of [DISCOVERY_PATH, JWKS_PATH].filter((name) => !blobAt(estate, site, name))) {
+function* unpublished(graph: ResourceGraph, site: IssuerSite): Violations {
+  const unnamed = blobsOf(graph, site.account).some(({ path }) => !path);
+  for (const path of [DISCOVERY_PATH, JWKS_PATH].filter((name) => !blobAt(graph, site, name))) {
     yield unnamed ? unknownValue("a blob's name") : `no Blob in ${labelOf(site.account)} holds its ${path}`;
   }
 }
 
-function* closed(estate: Estate, { account, container }: IssuerSite): Faults {
+function* closed(graph: ResourceGraph, { account, container }: IssuerSite): Violations {
   const label = labelOf(account);
   const network = text(account.inputs, "publicNetworkAccess") ?? "Enabled";
   if (network !== "Enabled") yield `${label} has publicNetworkAccess ${network}`;
   if (text(account.inputs, "networkRuleSet.defaultAction") === "Deny") yield `${label} has a firewall`;
   if (container === WEBSITE_CONTAINER) {
-    if (childrenOf(estate, account, TYPES.website).length === 0) yield `${label} has no static website`;
+    if (childrenOf(graph, account, TYPES.website).length === 0) yield `${label} has no static website`;
     return;
   }
   if (read(account.inputs, "allowBlobPublicAccess") !== true) yield `${label} lacks allowBlobPublicAccess`;
-  const holder = childrenOf(estate, account, TYPES.container).find(
-    (child) => containerNameOf(estate, child) === container,
+  const holder = childrenOf(graph, account, TYPES.container).find(
+    (child) => containerNameOf(graph, child) === container,
   );
   if (!holder || !isPublic(holder)) yield `${label} has no public container "${container}"`;
 }
@@ -139,13 +139,13 @@ export const noPublicContainer: Rule = {
   reason: "Only an issuer's documents are meant for anonymous readers.",
   remedy: 'Set publicAccess to "None".',
   types: [TYPES.container],
-  *checkAmong(container, estate) {
+  *checkAmong(container, graph) {
     if (!isPublic(container)) return;
-    const [account, name] = [accountOf(estate, container), containerNameOf(estate, container)];
-    const sites = issuerSites(estate).get(account?.urn ?? "") ?? [];
+    const [account, name] = [accountOf(graph, container), containerNameOf(graph, container)];
+    const sites = issuerSites(graph).get(account?.urn ?? "") ?? [];
     if (sites.some((site) => site.container === name)) return;
-    if (account && name && blobAt(estate, { account, container: name, prefix: "" }, DISCOVERY_PATH)) return;
-    for (const cluster of estate.ofType(TYPES.cluster)) read(cluster.inputs, "spec.issuerURL");
+    if (account && name && blobAt(graph, { account, container: name, prefix: "" }, DISCOVERY_PATH)) return;
+    for (const cluster of graph.ofType(TYPES.cluster)) read(cluster.inputs, "spec.issuerURL");
     yield "it is public, and holds no issuer";
   },
 };

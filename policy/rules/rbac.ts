@@ -1,5 +1,5 @@
 /** Kubernetes RBAC. */
-import { derived, type Estate } from "../../model/graph/estate";
+import { derived, type ResourceGraph } from "../../model/graph/graph";
 import {
   findObject,
   namespaceOf,
@@ -11,7 +11,7 @@ import {
 } from "../../model/graph/kubernetes";
 import { kindOf, type Resource } from "../../model/graph/resource";
 import { list, peek, read, text, UNKNOWN, unknownValue } from "../../model/graph/values";
-import type { Faults, Rule } from "../rule";
+import type { Rule, Violations } from "../rule";
 
 const BINDING_KINDS = ["RoleBinding", "ClusterRoleBinding"];
 const DEFAULT = "default";
@@ -59,17 +59,17 @@ export const bindingsResolve: Rule = {
     "The API server accepts a reference to a role or service account that does not exist, and pods then fail at run time.",
   remedy: "Apply the role and the service account in the same stack, under exactly these names.",
   types: ofKinds(...POD_KINDS, ...BINDING_KINDS),
-  *checkAmong(resource, estate) {
+  *checkAmong(resource, graph) {
     read(resource.inputs, "metadata.namespace");
     const namespace = namespaceOf(resource);
     if (POD_KINDS.includes(kindOf(resource))) {
-      return yield* dangling(estate, resource, {
+      return yield* dangling(graph, resource, {
         kind: "ServiceAccount",
         namespace,
         name: accountOfPod(resource),
       });
     }
-    yield* danglingRole(estate, resource);
+    yield* danglingRole(graph, resource);
     for (const subject of list(resource.inputs, "subjects")) {
       if (text(subject, "kind") !== "ServiceAccount") continue;
       const account = {
@@ -77,35 +77,35 @@ export const bindingsResolve: Rule = {
         namespace: text(subject, "namespace"),
         name: text(subject, "name"),
       };
-      if (account.namespace) yield* dangling(estate, resource, account);
+      if (account.namespace) yield* dangling(graph, resource, account);
       else yield `its subject "${account.name}" states no namespace`;
     }
   },
 };
 
-function* danglingRole(estate: Estate, binding: Resource): Faults {
+function* danglingRole(graph: ResourceGraph, binding: Resource): Violations {
   const [kind, name] = [text(binding.inputs, "roleRef.kind"), text(binding.inputs, "roleRef.name")];
   if (!kind || !name) yield "it names no role";
   else
-    yield* dangling(estate, binding, { kind, name, namespace: kind === "Role" ? namespaceOf(binding) : "" });
+    yield* dangling(graph, binding, { kind, name, namespace: kind === "Role" ? namespaceOf(binding) : "" });
 }
 
 /** The kinds of which some object has no known name or namespace yet, and so could be any. */
-const unnamedKinds = derived((estate) => {
+const unnamedKinds = derived((graph) => {
   const isUnnamed = (object: Resource): boolean =>
     !objectNameOf(object) || peek(object.inputs, "metadata.namespace") === UNKNOWN;
   return new Set(
-    estate.resources
+    graph.resources
       .filter(({ type }) => type.startsWith("kubernetes:"))
       .filter(isUnnamed)
       .map(kindOf),
   );
 });
 
-function* dangling(estate: Estate, from: Resource, target: ObjectName): Faults {
+function* dangling(graph: ResourceGraph, from: Resource, target: ObjectName): Violations {
   const { kind, namespace = "", name } = target;
-  if (findObject(estate, from, target)) return;
+  if (findObject(graph, from, target)) return;
   if (BUILT_IN.some((pattern) => pattern.test(`${kind}/${namespace}/${name}`))) return;
-  if (unnamedKinds(estate).has(kind)) yield unknownValue(`the name of a ${kind}`);
+  if (unnamedKinds(graph).has(kind)) yield unknownValue(`the name of a ${kind}`);
   else yield `its ${kind} "${namespace && `${namespace}/`}${name}" is not created by this stack`;
 }

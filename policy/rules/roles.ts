@@ -11,7 +11,7 @@ import {
 import { customActionsOf, principalOf } from "../../model/graph/identities";
 import { type Resource, TYPES } from "../../model/graph/resource";
 import { list, read, text, texts } from "../../model/graph/values";
-import type { Faults, Rule } from "../rule";
+import type { Rule, Violations } from "../rule";
 
 const WIDE_SCOPE =
   /^\/*(subscriptions\/[^/]+|providers\/Microsoft\.Management\/managementGroups\/[^/]+)?\/*$/i;
@@ -25,7 +25,7 @@ function builtInRoleOf({ inputs }: Resource): BuiltInRole | undefined {
   return findRole(text(inputs, "roleDefinitionId") ?? "");
 }
 
-function* holding(assignment: Resource, roles: readonly BuiltInRole[]): Faults {
+function* holding(assignment: Resource, roles: readonly BuiltInRole[]): Violations {
   const role = builtInRoleOf(assignment);
   if (role && roles.includes(role) && !isForPeople(assignment)) yield `it assigns ${role.name}`;
 }
@@ -49,9 +49,9 @@ export const noSubscriptionScope: Rule = {
     if (isWide(assignment) && builtInRoleOf(assignment)) yield tooWide(assignment);
   },
   // Only the stack shows what another role allows.
-  *checkAmong(assignment, estate) {
+  *checkAmong(assignment, graph) {
     if (!isWide(assignment) || builtInRoleOf(assignment)) return;
-    const actions = customActionsOf(estate, assignment);
+    const actions = customActionsOf(graph, assignment);
     if (actions.length === 0 || actions.some((action) => action !== LIST_VM_SIZES_ACTION))
       yield tooWide(assignment);
   },
@@ -94,9 +94,9 @@ export const principalType: Rule = {
     const type = text(inputs, "principalType");
     if (!type || (type === "User" && !text(inputs, "description"))) yield UNSET;
   },
-  *checkAmong(assignment, estate) {
+  *checkAmong(assignment, graph) {
     const type = text(assignment.inputs, "principalType") ?? "User";
-    if (type === "ServicePrincipal" || !principalOf(estate, assignment)) return;
+    if (type === "ServicePrincipal" || !principalOf(graph, assignment)) return;
     // The words of `check` when they fit, so that one mistake is one finding.
     yield type === "User" ? UNSET : `its principal is an identity, not a ${type}`;
   },

@@ -6,10 +6,10 @@ export function now(): string {
   return new Date().toISOString().replace(/\.\d+/, "");
 }
 
-/** True unless there is a `fault`, which becomes the message. */
-export function condition(type: string, fault?: string): Condition {
-  return fault
-    ? { type, status: "False", reason: "Blocked", message: fault }
+/** True unless there is an `error`, which becomes the message. */
+export function condition(type: string, error?: string): Condition {
+  return error
+    ? { type, status: "False", reason: "Blocked", message: error }
     : { type, status: "True", reason: "AsExpected", message: "" };
 }
 

@@ -46,14 +46,14 @@ export async function runJobs(context: Context, crds: readonly Crd[]): Promise<v
   const jobs = await client.list<Job>(JOB);
   for (const job of jobs.filter(({ status }) => !status?.conditions?.length)) {
     const installs = wordsOf(job).includes("install");
-    const fault =
-      installs && faults.installerFails ? "the pod exited with 1" : await faultOf(client, job, installs);
-    if (installs && !fault) await installOperator(client, crds, flagOf(job, "--hypershift-image"));
-    note(job, fault ? `failed: ${fault}` : "completed");
-    const outcome = fault ? { reason: "BackoffLimitExceeded", message: fault } : {};
-    const types = fault ? ["FailureTarget", "Failed"] : ["SuccessCriteriaMet", "Complete"];
+    const error =
+      installs && faults.installerFails ? "the pod exited with 1" : await podError(client, job, installs);
+    if (installs && !error) await installOperator(client, crds, flagOf(job, "--hypershift-image"));
+    note(job, error ? `failed: ${error}` : "completed");
+    const outcome = error ? { reason: "BackoffLimitExceeded", message: error } : {};
+    const types = error ? ["FailureTarget", "Failed"] : ["SuccessCriteriaMet", "Complete"];
     const conditions = types.map((type) => ({ ...condition(type), ...outcome }));
-    const counts = fault ? { failed: 1 } : { succeeded: 1, completionTime: now() };
+    const counts = error ? { failed: 1 } : { succeeded: 1, completionTime: now() };
     await setStatus(client, job, conditions, { startTime: job.metadata.creationTimestamp, ...counts });
   }
 }
@@ -72,7 +72,7 @@ function flagOf(job: Job, flag: string): string | undefined {
   return words.includes(flag) ? words[words.indexOf(flag) + 1] : undefined;
 }
 
-async function faultOf(client: Client, job: Job, installs: boolean): Promise<string | undefined> {
+async function podError(client: Client, job: Job, installs: boolean): Promise<string | undefined> {
   const { serviceAccountName = "default", volumes = [] } = job.spec.template.spec;
   const { namespace } = job.metadata;
   const mounted = volumes.flatMap(({ secret }) =>

@@ -27,12 +27,12 @@ export async function reconcilePool(
     return void note(pool, "deleted");
   }
   if (!pool.metadata.finalizers?.includes(FINALIZER)) return void (await adopt(client, pool));
-  const fault = missing
+  const error = missing
     ? `its machines need ${missing}`
-    : (faultOf(pool, cluster) ?? (await poolDeadEnd(client, pool, cluster)));
-  if (fault) await setStatus(client, pool, [condition("Ready", fault)], { ...pool.status });
+    : (clusterError(pool, cluster) ?? (await poolDeadEnd(client, pool, cluster)));
+  if (error) await setStatus(client, pool, [condition("Ready", error)], { ...pool.status });
   else if (cluster) await roll(context, pool, cluster);
-  return fault;
+  return error;
 }
 
 /** The operator writes the whole pool back from its Go types, and fills in the release's marketplace image. */
@@ -58,7 +58,7 @@ function inGoForm(duration: string): string {
   return `${hours ? `${hours}h` : ""}${seconds >= 60 ? `${minutes}m` : ""}${seconds % 60}s`;
 }
 
-function faultOf(pool: NodePool, cluster?: HostedCluster): string | undefined {
+function clusterError(pool: NodePool, cluster?: HostedCluster): string | undefined {
   if (!cluster || !hasCondition(cluster, "Available"))
     return `the cluster ${pool.spec.clusterName} is not available`;
   return skewError(versionOf(pool.spec.release.image), versionOf(cluster.spec.release.image));

@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { minterFault } from "../../cli/doctor/checks/control-plane";
+import { minterError } from "../../cli/doctor/checks/control-plane";
 import { allows } from "../../cli/doctor/checks/subscription";
 import { command } from "../../cli/doctor/finding";
 import { renderExamination } from "../../cli/doctor/report";
@@ -40,7 +40,7 @@ describe("token minters, in the forms that upstream deploys", () => {
 
   test("a native sidecar beside the API server's minter is right", () => {
     expect(
-      minterFault("imageRegistry", { initContainers: [forApiServer, minter()], containers: [] }),
+      minterError("imageRegistry", { initContainers: [forApiServer, minter()], containers: [] }),
     ).toBeUndefined();
   });
 
@@ -48,7 +48,7 @@ describe("token minters, in the forms that upstream deploys", () => {
     [forApiServer, "for the audience openshift"],
     [minter("--token-file=/tmp/token"), "mints its token to /tmp/token"],
   ])("%#", (container, fault) => {
-    expect(minterFault("imageRegistry", { containers: [container] })).toContain(fault);
+    expect(minterError("imageRegistry", { containers: [container] })).toContain(fault);
   });
 });
 

@@ -11,9 +11,9 @@ test("a vault and a key that release 0.1.0 stored count as deployed, in the stor
   const stack = await stackOf(configOf("test/fixtures/stored-state/stack.yaml"));
   const reader = new PulumiReader({ run: async () => checkpoint } as any, stack, "dev");
   const state = await reader.resources();
-  const { estate } = await intentOf(stack, reader, state, {});
+  const { graph } = await intentOf(stack, reader, state, {});
 
-  const planned = estate.resources.filter(({ type }) => /:(Vault|Key)$/.test(type));
+  const planned = graph.resources.filter(({ type }) => /:(Vault|Key)$/.test(type));
   expect(planned.map(({ urn }) => state.some((stored) => stored.urn === urn))).toEqual([true, true]);
   const [keyUrl] = /(?<="keyUriWithVersion":")[^"]+/.exec(checkpoint)!;
   expect(planned[1]!.outputs).toMatchObject({ keyUriWithVersion: keyUrl });

@@ -4,7 +4,7 @@ import { roles } from "../../cli/doctor/checks/access";
 import { Cluster } from "../../cli/doctor/cluster";
 import { unrecorded } from "../../cli/doctor/checks/unrecorded";
 import { resultsOf } from "../../cli/doctor/finding";
-import { Patient } from "../../cli/doctor/patient";
+import { DoctorContext } from "../../cli/doctor/context";
 import { runStack } from "../../cli/plan/program";
 import { AzureNativeAdapter } from "../../sandbox/azure/adapters/azure-native";
 import { findAzureType } from "../../model/azure/resource-types";
@@ -78,8 +78,8 @@ async function examine(resources: readonly object[], check = unrecorded) {
   const systems = systemsOn(sandbox.azure, {
     run: async () => JSON.stringify({ deployment: { resources } }),
   });
-  const patient = await Patient.admit(await stackOf(chosen), systems, {});
-  return { checks: await resultsOf(check, patient), problems: [] };
+  const context = await DoctorContext.load(await stackOf(chosen), systems, {});
+  return { checks: await resultsOf(check, context), problems: [] };
 }
 
 async function interruptedAt(resource: Registered) {

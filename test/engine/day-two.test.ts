@@ -187,7 +187,7 @@ describe("clusters and pools", () => {
   });
 
   test("adding a cluster, and removing it again, changes nothing else", async () => {
-    const [without, inAzure] = [deployment.config, deployment.surroundings.leftovers()];
+    const [without, inAzure] = [deployment.config, deployment.prerequisites.leftovers()];
     const second = { release: "4.22.9", deletionProtection: false, nodePools: { workers: {} } };
     const added = await deployment.up(
       changed((config) => (config.clusters.second = second)),
@@ -196,7 +196,7 @@ describe("clusters and pools", () => {
     expect(stepsOf(added)).toContain("create HostedCluster second");
     const removed = await deployment.up(without, NOW);
     expect(others([...stepsOf(added), ...stepsOf(removed)], /^second/)).toEqual([]);
-    expect(deployment.surroundings.leftovers()).toEqual(inAzure);
+    expect(deployment.prerequisites.leftovers()).toEqual(inAzure);
   });
 });
 
@@ -304,7 +304,7 @@ describe("teardown", () => {
     await deployment.destroy(NOW);
     azure.onWrite = undefined;
     expect(early).toEqual([]);
-    expect(deployment.surroundings.leftovers()).toEqual([]);
+    expect(deployment.prerequisites.leftovers()).toEqual([]);
   });
 
   test("up under the same name then works", async () => {

@@ -29,6 +29,6 @@ test.skipIf(realPlugins)(
     expect(await protectedUrns()).toEqual([]);
 
     expect((await deployment.run("destroy", unprotected, NOW)).ok).toBe(true);
-    expect(deployment.surroundings.leftovers()).toEqual([]);
+    expect(deployment.prerequisites.leftovers()).toEqual([]);
   },
 );

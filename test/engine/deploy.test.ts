@@ -151,10 +151,10 @@ test("no secret is in plain text, in state or in output", async () => {
 });
 
 test("destroy leaves nothing", async () => {
-  expect(deployment.surroundings.leftovers().length).toBeGreaterThan(40);
+  expect(deployment.prerequisites.leftovers().length).toBeGreaterThan(40);
   await deployment.stack.manage("state", "unprotect", "--all", "--yes");
   await deployment.destroy("--skip-preview");
-  expect(deployment.surroundings.leftovers()).toEqual([]);
+  expect(deployment.prerequisites.leftovers()).toEqual([]);
   expect((await deployment.stack.export()).deployment.resources ?? []).toEqual([]);
   const client = await deployment.sandbox.management.client();
   const namespaces = (await client.list(NAMESPACE)).map(({ metadata }) => metadata.name);

@@ -192,7 +192,7 @@ const destroyed = once(async () => {
 
 describe("before up", () => {
   test("a prepared subscription and management cluster have no problem", async () => {
-    await d.surroundings.prepare(await stackOf(config));
+    await d.prerequisites.prepare(await stackOf(config));
     await d.preview(config);
     const result = await examine();
     expect(result.problems).toEqual([]);

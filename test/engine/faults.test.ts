@@ -28,7 +28,7 @@ async function inventory(): Promise<string[]> {
   const objects = (await Promise.all([HOSTED_CLUSTER, JOB, SECRET].map((kind) => client.list(kind)))).flat();
   const { resources = [] } = (await deployment.stack.export()).deployment;
   return [
-    ...deployment.surroundings
+    ...deployment.prerequisites
       .leftovers()
       .map((id) => id.replace(/(?<=roleAssignments\/).*|(?<=vaults\/)[^/]+/gi, "")),
     ...objects.map(({ kind, metadata }) => (kind === JOB.kind ? kind : `${kind} ${metadata.name}`)),
@@ -91,7 +91,7 @@ async function expectConvergence() {
   expect(await inventory()).toEqual(clean.inventory);
   expect((await deployment.trust()).map(({ broken }) => broken)).toEqual(Array(13).fill(undefined));
   await deployment.destroy(NOW);
-  expect(deployment.surroundings.leftovers()).toEqual([]);
+  expect(deployment.prerequisites.leftovers()).toEqual([]);
 }
 
 afterEach(async ({ task }) => {

@@ -3,7 +3,7 @@ import { Subnet } from "@pulumi/azure-native/network";
 import { ResourceGroup } from "@pulumi/azure-native/resources";
 import { expect, test } from "vitest";
 import { resourcesOf } from "../../cli/plan/policy";
-import { Estate } from "../../model/graph/estate";
+import { ResourceGraph } from "../../model/graph/graph";
 import { existingIds } from "../../model/graph/existing";
 import { runProgram } from "../../testing";
 import { GROUP, inGroup } from "../support/azure";
@@ -16,7 +16,7 @@ test("a program's existing resources are those that it refers to, and those that
     new Zone("zone", { resourceGroupName: "group" });
     new Zone("in-own", { resourceGroupName: own.name });
   });
-  expect(existingIds(new Estate(resourcesOf(run))).sort()).toEqual([
+  expect(existingIds(new ResourceGraph(resourcesOf(run))).sort()).toEqual([
     GROUP,
     routeTable.id,
     inGroup("Network/virtualNetworks/hub"),

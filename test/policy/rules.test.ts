@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs";
 import fc from "fast-check";
 import { beforeAll, describe, expect, it } from "vitest";
-import { judge } from "../../policy/judge";
-import { Estate } from "../../model/graph/estate";
+import { evaluate } from "../../policy/evaluate";
+import { ResourceGraph } from "../../model/graph/graph";
 import { nameOf, type Resource } from "../../model/graph/resource";
 import { RULES } from "../../policy/rules";
 import { UNKNOWN } from "../../testing";
@@ -104,8 +104,8 @@ it("never crashes, whatever an input holds", () => {
   const value = fc.oneof(fc.jsonValue(), fc.constantFrom<unknown>(UNKNOWN, [UNKNOWN], [null], "constructor"));
   fc.assert(
     fc.property(fc.constantFrom(...paths), value, ([name, path], junk) => {
-      const estate = new Estate(edited(sound, name, path, junk));
-      for (const rule of RULES) expect(() => judge(rule, estate)).not.toThrow();
+      const graph = new ResourceGraph(edited(sound, name, path, junk));
+      for (const rule of RULES) expect(() => evaluate(rule, graph)).not.toThrow();
     }),
     { seed: 6, numRuns: 150 },
   );

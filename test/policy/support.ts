@@ -1,6 +1,6 @@
 import { resourcesOf } from "../../cli/plan/policy";
-import { judge, type Waiver } from "../../policy/judge";
-import { Estate } from "../../model/graph/estate";
+import { evaluate, type Waiver } from "../../policy/evaluate";
+import { ResourceGraph } from "../../model/graph/graph";
 import { nameOf, type Resource } from "../../model/graph/resource";
 import { RULES } from "../../policy/rules";
 import { runProgram, type RunOptions } from "../../testing";
@@ -45,11 +45,13 @@ export const without = (resources: readonly Resource[], name: string) =>
 export const ruleOf = (id: string) => RULES.find((rule) => rule.id === id)!;
 
 export function findings(id: string, resources: readonly Resource[], waivers?: Waiver[]) {
-  return judge(ruleOf(id), new Estate(resources), waivers).map(({ verdict, resource, message }) => ({
-    verdict,
-    name: nameOf(resource),
-    message,
-  }));
+  return evaluate(ruleOf(id), new ResourceGraph(resources), waivers).map(
+    ({ verdict, resource, message }) => ({
+      verdict,
+      name: nameOf(resource),
+      message,
+    }),
+  );
 }
 
 export const broken = (id: string, resources: readonly Resource[]) =>

@@ -12,7 +12,7 @@ import { layoutOf } from "../../sandbox/environment";
 import { startProcess } from "../../sandbox/processes";
 import { ensurePrograms, missingPrograms } from "../../sandbox/programs";
 import type { Run, SandboxStack } from "../../sandbox/stack";
-import { Surroundings } from "../../sandbox/surroundings";
+import { Prerequisites } from "../../sandbox/prerequisites";
 import { checkTrust } from "../../sandbox/trust";
 import { hasReferenceData, referencePath, skipUnless } from "./reference";
 
@@ -108,7 +108,7 @@ export interface DeploymentOptions {
 export class Deployment {
   sandbox!: Sandbox;
   stack!: SandboxStack;
-  surroundings!: Surroundings;
+  prerequisites!: Prerequisites;
   /** The last config that came up. */
   config: Config = {};
   /** Every run so far. */
@@ -123,7 +123,7 @@ export class Deployment {
       crds: crds && crdsIfPresent(crds),
       realPlugins,
     });
-    this.surroundings = new Surroundings(this.sandbox);
+    this.prerequisites = new Prerequisites(this.sandbox);
     this.stack = await this.sandbox.stack("dev");
     if (config) await this.up(config, "--skip-preview");
   }
@@ -137,7 +137,7 @@ export class Deployment {
 
   async run(command: "preview" | "up" | "destroy", config = this.config, ...flags: string[]): Promise<Run> {
     const stack = await withStackFile(config, (file) => readStack(this.project, file, this.stack.name));
-    await this.stack.configure(await this.surroundings.prepare(stack));
+    await this.stack.configure(await this.prerequisites.prepare(stack));
     const run = await this.stack[command](...flags);
     this.runs.push(run);
     if (run.ok && command === "up") this.config = config;

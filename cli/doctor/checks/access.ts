@@ -8,7 +8,7 @@ import { knownList, knownText } from "../../../model/graph/values";
 import { PASSWORD } from "../../../testing/providers/azuread-types";
 import { clientIdsOf } from "../cluster";
 import { type Check, failed, type Finding, notChecked, RESTORE } from "../finding";
-import { type Identity, type Patient, UNKNOWN_PRINCIPAL } from "../patient";
+import { type Identity, type DoctorContext, UNKNOWN_PRINCIPAL } from "../context";
 import { credentialsOf } from "./trust";
 
 const DAY_MS = 86_400_000;
@@ -25,33 +25,33 @@ function reaches(held: string, id: string): boolean {
 }
 
 export async function liveIdentity(
-  patient: Patient,
+  context: DoctorContext,
   made: Resource | undefined,
 ): Promise<Identity | undefined> {
-  return (await patient.identities()).find(({ id }) => sameId(id, made?.id ?? ""));
+  return (await context.identities()).find(({ id }) => sameId(id, made?.id ?? ""));
 }
 
-export const roles: Check<Patient> = {
+export const roles: Check<DoctorContext> = {
   id: "roles",
   title: "Each identity holds its roles on their scopes",
-  appliesTo: (patient) => patient.has(TYPES.assignment, TYPES.cluster),
-  async *run(patient) {
-    const made = patient.estate.ofType(TYPES.assignment).filter((each) => patient.isDeployed(each) !== false);
-    if (made.length === 0 && patient.has(TYPES.assignment))
+  appliesTo: (context) => context.has(TYPES.assignment, TYPES.cluster),
+  async *run(context) {
+    const made = context.graph.ofType(TYPES.assignment).filter((each) => context.isDeployed(each) !== false);
+    if (made.length === 0 && context.has(TYPES.assignment))
       return yield notChecked("none has been assigned yet");
-    for (const assignment of made) yield* missingRole(patient, assignment);
-    yield* rolelessIdentities(patient);
+    for (const assignment of made) yield* missingRole(context, assignment);
+    yield* rolelessIdentities(context);
   },
 };
 
-async function* missingRole(patient: Patient, assignment: Resource): AsyncGenerator<Finding> {
-  const { estate, state } = patient;
-  const principal = principalOf(estate, assignment);
-  const identity = principal?.type === TYPES.identity ? await liveIdentity(patient, principal) : undefined;
+async function* missingRole(context: DoctorContext, assignment: Resource): AsyncGenerator<Finding> {
+  const { graph, state } = context;
+  const principal = principalOf(graph, assignment);
+  const identity = principal?.type === TYPES.identity ? await liveIdentity(context, principal) : undefined;
   // The output comes from the state. The deployer's input is the mocks' login.
   const principalId = identity?.properties.principalId ?? knownText(assignment.outputs, "principalId") ?? "";
   const scope = knownText(assignment.inputs, "scope") ?? "";
-  const isHeld = (await patient.assignmentsIn(scope)).some(
+  const isHeld = (await context.assignmentsIn(scope)).some(
     ({ properties }) =>
       sameId(properties.principalId, principalId) &&
       roleGuidOf(properties) === roleGuidOf(assignment.inputs) &&
@@ -59,31 +59,31 @@ async function* missingRole(patient: Patient, assignment: Resource): AsyncGenera
   );
   if (isHeld) return;
   // Without the state, a made-up principal or a name with a random part could be all that is wrong.
-  const isSure = !(state instanceof Error) || (identity && (await (await patient.azure()).get(scope)));
+  const isSure = !(state instanceof Error) || (identity && (await (await context.azure()).get(scope)));
   if (!isSure) yield notChecked(`some roles depend on the state: ${(state as Error).message}`);
   else if (principalId === UNKNOWN_PRINCIPAL)
     yield notChecked(`the identity of ${nameOf(assignment)} is not in this subscription`);
   else {
     const who = principal ? principalName(principal) : `principal ${principalId}`;
     yield failed(
-      `${who} lacks ${roleNameOf(estate, assignment)} on ${scope}`,
+      `${who} lacks ${roleNameOf(graph, assignment)} on ${scope}`,
       `Run ${RESTORE}, then allow 10 minutes.`,
     );
   }
 }
 
 /** Where the stack leaves an identity's roles to its owner, it can only ask for some role on the cluster's group. */
-async function* rolelessIdentities(patient: Patient): AsyncGenerator<Finding> {
+async function* rolelessIdentities(context: DoctorContext): AsyncGenerator<Finding> {
   const granted = new Set(
-    patient.estate.ofType(TYPES.assignment).map(({ inputs }) => knownText(inputs, "principalId")),
+    context.graph.ofType(TYPES.assignment).map(({ inputs }) => knownText(inputs, "principalId")),
   );
-  for (const cluster of patient.clusters) {
+  for (const cluster of context.clusters) {
     for (const [component, clientId] of clientIdsOf(cluster).filter(([component]) => component !== "kms")) {
-      const identity = (await patient.identities()).find(({ properties }) =>
+      const identity = (await context.identities()).find(({ properties }) =>
         sameId(properties.clientId, clientId),
       );
       if (!identity || granted.has(identity.properties.principalId)) continue;
-      const held = (await patient.assignmentsIn(cluster.managedGroup)).some(
+      const held = (await context.assignmentsIn(cluster.managedGroup)).some(
         ({ properties }) =>
           properties.principalId === identity.properties.principalId &&
           reaches(properties.scope, cluster.managedGroup),
@@ -100,12 +100,12 @@ async function* rolelessIdentities(patient: Patient): AsyncGenerator<Finding> {
 const isWorkloads = ({ inputs }: Resource): boolean =>
   !COMPONENT_SUBJECTS.has(knownText(inputs, "subject") ?? "");
 
-export const workloadFederation: Check<Patient> = {
+export const workloadFederation: Check<DoctorContext> = {
   id: "workload-federation",
   title: "The identities of operators and applications trust their service accounts",
-  appliesTo: ({ estate }) => estate.ofType(TYPES.credential).some(isWorkloads),
-  async *run(patient) {
-    const made = patient.deployed(TYPES.credential).filter(isWorkloads);
+  appliesTo: ({ graph }) => graph.ofType(TYPES.credential).some(isWorkloads),
+  async *run(context) {
+    const made = context.deployed(TYPES.credential).filter(isWorkloads);
     if (made.length === 0) yield notChecked("none has been created yet");
     for (const credential of made) {
       const { issuer, subject, audiences } = credential.inputs as {
@@ -113,27 +113,27 @@ export const workloadFederation: Check<Patient> = {
         subject: string;
         audiences: [string];
       };
-      const planned = identityOf(patient.estate, credential);
+      const planned = identityOf(context.graph, credential);
       if (!planned) continue;
-      const identity = await liveIdentity(patient, planned);
+      const identity = await liveIdentity(context, planned);
       const clientId = knownText(planned.outputs, "clientId") ?? "";
       const held =
-        identity?.properties.clientId === clientId ? await credentialsOf(patient, identity) : undefined;
+        identity?.properties.clientId === clientId ? await credentialsOf(context, identity) : undefined;
       const broken = checkFederation({ issuer, subject, audience: audiences[0] }, clientId, held);
       if (broken) yield failed(`${principalName(planned)}: ${broken.message}`, `Run ${RESTORE}.`);
     }
   },
 };
 
-export const clientSecrets: Check<Patient> = {
+export const clientSecrets: Check<DoctorContext> = {
   id: "client-secrets",
   title: `No client secret expires within ${EXPIRY_WARNING_DAYS} days`,
-  appliesTo: (patient) => patient.has(PASSWORD),
-  async *run(patient) {
-    const made = patient.deployed(PASSWORD);
+  appliesTo: (context) => context.has(PASSWORD),
+  async *run(context) {
+    const made = context.deployed(PASSWORD);
     if (made.length === 0) yield notChecked("none has been created yet");
     for (const password of made) {
-      const end = await endOf(patient, password);
+      const end = await endOf(context, password);
       const remedy = "Increase management.clientSecrets.generation, and run `pulumi up`.";
       if (end === undefined)
         yield failed(`${nameOf(password)} has been removed from its application`, remedy);
@@ -148,9 +148,9 @@ export const clientSecrets: Check<Patient> = {
 };
 
 /** From Microsoft Graph, or from the state for a login that may not read applications. */
-async function endOf(patient: Patient, { inputs, outputs }: Resource): Promise<string | undefined> {
+async function endOf(context: DoctorContext, { inputs, outputs }: Resource): Promise<string | undefined> {
   try {
-    const application = await (await patient.azure()).graph(knownText(inputs, "applicationId") ?? "");
+    const application = await (await context.azure()).graph(knownText(inputs, "applicationId") ?? "");
     const live = knownList(application, "passwordCredentials").find(
       (each) => knownText(each, "keyId") === knownText(outputs, "keyId"),
     );

@@ -73,19 +73,19 @@ export const conditions: Check<Cluster> = {
   title: "The HostedCluster and its NodePools report no failing condition",
   async *run(cluster) {
     const live = await cluster.find();
-    if (!live && cluster.patient.isDeployed(cluster.resource)) {
+    if (!live && cluster.context.isDeployed(cluster.resource)) {
       return yield failed(
         "the HostedCluster is in the state, but not on the management cluster",
         `Check that this is the right cluster; if so, run ${RESTORE}.`,
       );
     }
     const namespace = controlPlaneNamespace(cluster.namespace, cluster.name);
-    yield* faultsOf("HostedCluster", await cluster.live(), namespace);
-    for (const pool of await cluster.livePools()) yield* faultsOf("NodePool", pool, namespace);
+    yield* failingConditions("HostedCluster", await cluster.live(), namespace);
+    for (const pool of await cluster.livePools()) yield* failingConditions("NodePool", pool, namespace);
   },
 };
 
-function* faultsOf(
+function* failingConditions(
   kind: string,
   { metadata, status }: KubeObject<unknown>,
   namespace: string,

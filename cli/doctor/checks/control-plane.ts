@@ -1,4 +1,4 @@
-/** While it runs: the control plane's token minters, and the nodes' way out. */
+/** While it runs: the control plane's token minters, and the nodes' egress. */
 import { RESOURCE_TYPES } from "../../../model/azure/resource-types";
 import { nodesServed, peakOfPool } from "../../../model/azure/egress";
 import { sameId, vnetIdOf } from "../../../model/azure/resource-id";
@@ -44,7 +44,7 @@ function flagOf({ command = [], args = [] }: Container, name: string): string | 
 }
 
 /** A pod may have a second minter, for the guest's API server; the audience tells them apart. */
-export function minterFault(
+export function minterError(
   component: Component,
   { containers, initContainers = [] }: PodSpec,
 ): string | undefined {
@@ -82,7 +82,7 @@ export const tokenMinters: Check<Cluster> = {
   id: "token-minters",
   title: "Each control plane Deployment that talks to Azure has its token minter",
   async *run(cluster) {
-    const [live, management] = [await cluster.live(), await cluster.patient.management()];
+    const [live, management] = [await cluster.live(), await cluster.context.management()];
     const namespace = controlPlaneNamespace(cluster.namespace, cluster.name);
     const isInstalled = knownList(live, "status.version.history").some(
       (entry) => knownText(entry, "state") === "Completed",
@@ -92,8 +92,8 @@ export const tokenMinters: Check<Cluster> = {
       const deployment = await management.get<KubeObject<{ template: { spec: PodSpec } }>>(
         pathOf("apps/v1", "deployments", namespace, name),
       );
-      const fault = deployment && minterFault(component, deployment.spec.template.spec);
-      if (fault) yield failed(`${name} ${fault}`, minterRemedy(component, live));
+      const error = deployment && minterError(component, deployment.spec.template.spec);
+      if (error) yield failed(`${name} ${error}`, minterRemedy(component, live));
       else if (!deployment && !isInstalled) yield notChecked(`${name} does not exist yet`);
       else if (!deployment) {
         yield failed(
@@ -109,14 +109,14 @@ export const egress: Check<Cluster> = {
   id: "egress",
   title: "The nodes' egress is configured, and has enough SNAT ports for every node",
   async *run(cluster) {
-    const { patient } = cluster;
-    const [{ spec }, azure] = [await cluster.live(), await patient.azure()];
+    const { context } = cluster;
+    const [{ spec }, azure] = [await cluster.live(), await context.azure()];
     const id = `${cluster.managedGroup}/providers/${RESOURCE_TYPES.loadBalancer}/${spec.infraID}`;
     const balancer = await azure.get(id);
     if (!balancer) return yield failed(`the load balancer ${id} does not exist`, `Run ${RESTORE}.`);
-    const planned = patient.estate.ofType(TYPES.loadBalancer).find((each) => sameId(each.id ?? "", id));
-    yield* outboundFaults(cluster, balancer, knownList(planned?.inputs, "outboundRules")[0]);
-    for (const subnet of patient.estate.ofType(TYPES.subnet)) {
+    const planned = context.graph.ofType(TYPES.loadBalancer).find((each) => sameId(each.id ?? "", id));
+    yield* checkOutboundRule(cluster, balancer, knownList(planned?.inputs, "outboundRules")[0]);
+    for (const subnet of context.graph.ofType(TYPES.subnet)) {
       if (!sameId(vnetIdOf(subnet.id ?? ""), spec.platform.azure.vnetID)) continue;
       for (const way of ["natGateway", "routeTable"]) {
         const wanted = knownText(subnet.inputs, `${way}.id`);
@@ -129,7 +129,7 @@ export const egress: Check<Cluster> = {
 };
 
 /** Pulumi never updates the load balancer, as that would erase the cluster's ingress; so the remedies are by hand. */
-async function* outboundFaults(
+async function* checkOutboundRule(
   cluster: Cluster,
   balancer: AzureResource,
   plannedRule: unknown,

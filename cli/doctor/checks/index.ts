@@ -1,9 +1,9 @@
 /** Every check, in the order of the report. */
 import type { Cluster } from "../cluster";
 import type { Check } from "../finding";
-import type { Patient } from "../patient";
+import type { DoctorContext } from "../context";
 import { clientSecrets, roles, workloadFederation } from "./access";
-import { brought, delegation, fit } from "./brought";
+import { delegation, existing, fit } from "./existing";
 import { conditions } from "./conditions";
 import { egress, tokenMinters } from "./control-plane";
 import {
@@ -20,14 +20,14 @@ import { clientId, documents, exchange, federation, issuer, signingKey, timedTok
 import { unrecorded } from "./unrecorded";
 
 /** These need no accepted config. */
-export const ACCESS: readonly Check<Patient>[] = [config, state, login];
+export const ACCESS: readonly Check<DoctorContext>[] = [config, state, login];
 
-export const BEFORE_UP: readonly Check<Patient>[] = [
-  ...[permissions, providers, encryptionAtHost, vmSizes, quota, names, unrecorded, brought, fit, delegation],
+export const BEFORE_UP: readonly Check<DoctorContext>[] = [
+  ...[permissions, providers, encryptionAtHost, vmSizes, quota, names, unrecorded, existing, fit, delegation],
   ...[management, managementApis, operatorRelease],
 ];
 
-export const RUNNING: readonly Check<Patient>[] = [
+export const RUNNING: readonly Check<DoctorContext>[] = [
   operator,
   bindings,
   roles,
@@ -40,7 +40,7 @@ export const EACH_CLUSTER: readonly Check<Cluster>[] = [
   ...[timedToken, tokenMinters, egress, conditions],
 ];
 
-export const AFTER_DESTROY: readonly Check<Patient>[] = [
+export const AFTER_DESTROY: readonly Check<DoctorContext>[] = [
   leftoverResources,
   leftoverAssignments,
   leftoverRecords,

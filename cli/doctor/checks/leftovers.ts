@@ -6,26 +6,26 @@ import { TYPES } from "../../../model/graph/resource";
 import { knownList, knownText } from "../../../model/graph/values";
 import type { Cluster } from "../cluster";
 import { type Check, command, failed } from "../finding";
-import type { Patient } from "../patient";
+import type { DoctorContext } from "../context";
 import { existingIds, madeInAzure } from "../../../model/graph/existing";
 import type { AzureResource } from "../systems/azure";
 import { roleGuidOf } from "./access";
 import { DELETED_VAULTS, type DeletedVault } from "./subscription";
 import { deletionOf, findUnrecorded } from "./unrecorded";
 
-export const leftoverResources: Check<Patient> = {
+export const leftoverResources: Check<DoctorContext> = {
   id: "leftover-resources",
   title: "None of the stack's resources, and no disk or machine of its clusters, is left",
-  async *run(patient) {
-    const azure = await patient.azure();
-    const own = new Set(madeInAzure(patient.estate).map(({ id }) => id.toLowerCase()));
-    for (const resource of await findUnrecorded(patient)) {
+  async *run(context) {
+    const azure = await context.azure();
+    const own = new Set(madeInAzure(context.graph).map(({ id }) => id.toLowerCase()));
+    for (const resource of await findUnrecorded(context)) {
       yield failed(
         `${resource.id} exists, but is not in the stack's state; \`up\` would stop at it`,
         `Import it, or run ${deletionOf(resource)}.`,
       );
     }
-    for (const { managedGroup, spec } of patient.clusters) {
+    for (const { managedGroup, spec } of context.clusters) {
       for (const { id, name, tags = {} } of await azure.list(`${managedGroup}/resources`)) {
         const isClusters = [name, ...Object.keys(tags)].some(
           (text) => spec.infraID && text.includes(spec.infraID),
@@ -40,16 +40,16 @@ export const leftoverResources: Check<Patient> = {
   },
 };
 
-export const leftoverAssignments: Check<Patient> = {
+export const leftoverAssignments: Check<DoctorContext> = {
   id: "leftover-assignments",
   title: "No role is still assigned to a deleted identity",
-  appliesTo: (patient) => patient.has(TYPES.assignment),
-  async *run(patient) {
-    const azure = await patient.azure();
-    const living = new Set((await patient.identities()).map(({ properties }) => properties.principalId));
-    for (const { inputs } of patient.estate.ofType(TYPES.assignment)) {
+  appliesTo: (context) => context.has(TYPES.assignment),
+  async *run(context) {
+    const azure = await context.azure();
+    const living = new Set((await context.identities()).map(({ properties }) => properties.principalId));
+    for (const { inputs } of context.graph.ofType(TYPES.assignment)) {
       const [scope, role] = [knownText(inputs, "scope") ?? "", roleGuidOf(inputs)];
-      for (const { id, properties } of await patient.assignmentsIn(scope)) {
+      for (const { id, properties } of await context.assignmentsIn(scope)) {
         const { principalId, principalType } = properties;
         const isAlike =
           sameId(properties.scope, scope) &&
@@ -76,18 +76,18 @@ function isClustersRecord({ name, spec }: Pick<Cluster, "name" | "spec">, fqdn: 
   return isWithinDomain(fqdn, `apps.${domain}`) || hosts.includes(owned);
 }
 
-export const leftoverRecords: Check<Patient> = {
+export const leftoverRecords: Check<DoctorContext> = {
   id: "leftover-records",
   title: "No DNS record of the clusters is left",
   appliesTo: ({ clusters }) => clusters.length > 0,
-  async *run(patient) {
-    const { clusters, estate } = patient;
-    const azure = await patient.azure();
+  async *run(context) {
+    const { clusters, graph } = context;
+    const azure = await context.azure();
     const hosts = JSON.stringify(clusters.map(({ spec }) => [spec.dns?.baseDomain, spec.services]));
-    const publicZones = (await patient.all(RESOURCE_TYPES.publicZone)).filter(({ name }) =>
+    const publicZones = (await context.all(RESOURCE_TYPES.publicZone)).filter(({ name }) =>
       hosts.includes(`${name}"`),
     );
-    const privateZones = existingIds(estate).filter((id) => partsOf(id).type === RESOURCE_TYPES.privateZone);
+    const privateZones = existingIds(graph).filter((id) => partsOf(id).type === RESOURCE_TYPES.privateZone);
     for (const path of [
       ...publicZones.map(({ id }) => `${id}/recordsets`),
       ...privateZones.map((id) => `${id}/ALL`),
@@ -105,13 +105,13 @@ export const leftoverRecords: Check<Patient> = {
   },
 };
 
-export const leftoverNatSubnet: Check<Patient> = {
+export const leftoverNatSubnet: Check<DoctorContext> = {
   id: "leftover-nat-subnet",
   title: "The operator has left no NAT subnet in the management cluster's VNet",
   appliesTo: ({ clusters }) => clusters.some(({ spec }) => spec.platform.azure.private),
-  async *run(patient) {
-    const names = patient.clusters.map(({ spec }) => `${spec.infraID}-pls-nat`);
-    for (const vnet of await patient.all(RESOURCE_TYPES.vnet)) {
+  async *run(context) {
+    const names = context.clusters.map(({ spec }) => `${spec.infraID}-pls-nat`);
+    for (const vnet of await context.all(RESOURCE_TYPES.vnet)) {
       for (const { id, name } of knownList(vnet, "properties.subnets") as AzureResource[]) {
         if (names.includes(name))
           yield failed(
@@ -123,13 +123,13 @@ export const leftoverNatSubnet: Check<Patient> = {
   },
 };
 
-export const leftoverVaults: Check<Patient> = {
+export const leftoverVaults: Check<DoctorContext> = {
   id: "leftover-vaults",
   title: "No soft-deleted vault is left that could be purged",
-  appliesTo: (patient) => patient.has(TYPES.vault),
-  async *run(patient) {
-    const groups = patient.estate.ofType(TYPES.vault).map(({ id = "" }) => groupIdOf(id));
-    for (const { name, properties } of await patient.all<DeletedVault>(DELETED_VAULTS)) {
+  appliesTo: (context) => context.has(TYPES.vault),
+  async *run(context) {
+    const groups = context.graph.ofType(TYPES.vault).map(({ id = "" }) => groupIdOf(id));
+    for (const { name, properties } of await context.all<DeletedVault>(DELETED_VAULTS)) {
       if (!groups.some((group) => covers(group, properties.vaultId))) continue;
       const message = `the vault ${name} is soft-deleted, with its keys, until ${properties.scheduledPurgeDate.slice(0, 10)}`;
       if (properties.purgeProtectionEnabled)

@@ -4,7 +4,7 @@ import { sameId } from "../../../model/azure/resource-id";
 import { groupBy, knownText } from "../../../model/graph/values";
 import { type Cluster, type NodePool } from "../cluster";
 import { type Check, command, failed, type Finding } from "../finding";
-import type { Patient } from "../patient";
+import type { DoctorContext } from "../context";
 
 interface Size {
   readonly resourceType: string;
@@ -28,7 +28,7 @@ interface Usage {
 const REGIONAL_TOTAL = "cores";
 const ARCHITECTURES = { amd64: "x64", arm64: "Arm64" };
 
-const hasPools = ({ clusters }: Patient): boolean => clusters.some(({ pools }) => pools.length > 0);
+const hasPools = ({ clusters }: DoctorContext): boolean => clusters.some(({ pools }) => pools.length > 0);
 const locationOf = ({ spec }: Cluster): string => spec.platform.azure.location;
 /** The CRD's default is Enabled. */
 const encryptsAtHost = ({ spec }: NodePool): boolean => spec.platform.azure.encryptionAtHost !== "Disabled";
@@ -38,9 +38,9 @@ function capabilityOf(size: Size, name: string): string | undefined {
 }
 
 async function sizeOf(cluster: Cluster, { spec }: NodePool): Promise<Size | undefined> {
-  const { patient } = cluster;
-  const azure = await patient.azure();
-  const path = `${patient.subscription}/providers/Microsoft.Compute/skus`;
+  const { context } = cluster;
+  const azure = await context.azure();
+  const path = `${context.subscription}/providers/Microsoft.Compute/skus`;
   const sizes = await azure.list<Size>(path, `location eq '${locationOf(cluster)}'`);
   return sizes.find(
     ({ resourceType, name }) =>
@@ -48,17 +48,17 @@ async function sizeOf(cluster: Cluster, { spec }: NodePool): Promise<Size | unde
   );
 }
 
-export const encryptionAtHost: Check<Patient> = {
+export const encryptionAtHost: Check<DoctorContext> = {
   id: "encryption-at-host",
   title: "The subscription has the EncryptionAtHost feature",
   appliesTo: ({ clusters }) => clusters.some(({ pools }) => pools.some(encryptsAtHost)),
-  async *run(patient) {
-    const azure = await patient.azure();
+  async *run(context) {
+    const azure = await context.azure();
     const path = "/providers/Microsoft.Features/providers/Microsoft.Compute/features/EncryptionAtHost";
     const state =
-      knownText(await azure.get(patient.subscription + path), "properties.state") ?? "NotRegistered";
+      knownText(await azure.get(context.subscription + path), "properties.state") ?? "NotRegistered";
     if (state === "Registered") return;
-    const pools = patient.clusters
+    const pools = context.clusters
       .flatMap(({ pools }) => pools.filter(encryptsAtHost))
       .map(({ metadata }) => metadata.name);
     yield failed(
@@ -68,7 +68,7 @@ export const encryptionAtHost: Check<Patient> = {
   },
 };
 
-export const vmSizes: Check<Patient> = {
+export const vmSizes: Check<DoctorContext> = {
   id: "vm-sizes",
   title: "The VM sizes are offered in the region and zones, and suit their pools",
   appliesTo: hasPools,
@@ -76,11 +76,11 @@ export const vmSizes: Check<Patient> = {
     for (const cluster of clusters) {
       for (const pool of cluster.pools) {
         const location = locationOf(cluster);
-        const fault = sizeFault(await sizeOf(cluster, pool), pool, location);
-        if (!fault) continue;
+        const error = sizeError(await sizeOf(cluster, pool), pool, location);
+        if (!error) continue;
         const list = command`az vm list-skus --location ${location} --output table`;
         yield failed(
-          `pool ${pool.metadata.name}: ${pool.spec.platform.azure.vmSize} ${fault}`,
+          `pool ${pool.metadata.name}: ${pool.spec.platform.azure.vmSize} ${error}`,
           `Choose a vmSize and zones from ${list}.`,
         );
       }
@@ -88,7 +88,7 @@ export const vmSizes: Check<Patient> = {
   },
 };
 
-function sizeFault(size: Size | undefined, pool: NodePool, location: string): string | undefined {
+function sizeError(size: Size | undefined, pool: NodePool, location: string): string | undefined {
   if (!size) return `is not offered in ${location}`;
   const { availabilityZone: zone, osDisk } = pool.spec.platform.azure;
   const restriction = size.restrictions?.find(
@@ -112,16 +112,16 @@ function sizeFault(size: Size | undefined, pool: NodePool, location: string): st
   return lacking && `does not support ${lacking[2]}`;
 }
 
-export const quota: Check<Patient> = {
+export const quota: Check<DoctorContext> = {
   id: "quota",
   title: "The vCPU quota covers the pools at their maximum size, during a rolling update",
   appliesTo: hasPools,
-  async *run(patient) {
-    const azure = await patient.azure();
-    for (const [location, clusters] of groupBy(patient.clusters, locationOf)) {
+  async *run(context) {
+    const azure = await context.azure();
+    for (const [location, clusters] of groupBy(context.clusters, locationOf)) {
       const wanted = (await Promise.all(clusters.map(furtherCores))).flat();
       const usages = await azure.list<Usage>(
-        `${patient.subscription}/providers/Microsoft.Compute/locations/${location}/usages`,
+        `${context.subscription}/providers/Microsoft.Compute/locations/${location}/usages`,
       );
       for (const usage of usages) {
         const counted = wanted.filter(({ family }) =>
@@ -139,7 +139,7 @@ export const quota: Check<Patient> = {
 
 /** Machines that run are in the usage already. */
 async function furtherCores(cluster: Cluster): Promise<{ family: string; cores: number }[]> {
-  const isNew = cluster.patient.isDeployed(cluster.resource) === false;
+  const isNew = cluster.context.isDeployed(cluster.resource) === false;
   const running = isNew ? [] : await cluster.livePools();
   const further = cluster.pools.map(async (pool) => {
     const size = await sizeOf(cluster, pool);

@@ -4,7 +4,7 @@ import { API_VERSION, EXTERNAL_DNS, OPERATOR } from "../../../model/upstream/hyp
 import { namespaceOf, objectNameOf } from "../../../model/graph/kubernetes";
 import { kindOf, type Resource } from "../../../model/graph/resource";
 import { type Check, command, failed, notChecked, reasonOf } from "../finding";
-import type { Patient } from "../patient";
+import type { DoctorContext } from "../context";
 import { type KubeObject, pathOf } from "../systems/kubernetes";
 
 interface Binding extends KubeObject {
@@ -24,21 +24,21 @@ const REINSTALL =
   "Install the operator again: `pulumi up --refresh`, with `--replace` on its installer Job if it has one.";
 
 /** The Job that installs the operator, or its Deployment in a rendered install. */
-function installers({ estate }: Patient): Resource[] {
-  const rendered = estate.resources.filter(
+function installers({ graph }: DoctorContext): Resource[] {
+  const rendered = graph.resources.filter(
     (each) => kindOf(each) === "Deployment" && objectNameOf(each) === OPERATOR.deployment,
   );
-  return [...estate.ofType("kubernetes:batch/v1:Job"), ...rendered].filter(
+  return [...graph.ofType("kubernetes:batch/v1:Job"), ...rendered].filter(
     (each) => namespaceOf(each) === namespace,
   );
 }
 
-export const management: Check<Patient> = {
+export const management: Check<DoctorContext> = {
   id: "management",
   title: "The management cluster is reachable",
-  async *run(patient) {
+  async *run(context) {
     try {
-      await patient.management();
+      await context.management();
     } catch (error) {
       yield failed(
         reasonOf((error as Error).cause),
@@ -48,15 +48,15 @@ export const management: Check<Patient> = {
   },
 };
 
-export const managementApis: Check<Patient> = {
+export const managementApis: Check<DoctorContext> = {
   id: "management-apis",
   title: "The management cluster serves the APIs that HyperShift and its installer need",
-  async *run(patient) {
-    const cluster = await patient.management();
-    const installs = installers(patient);
+  async *run(context) {
+    const cluster = await context.management();
+    const installs = installers(context);
     const hasExternalDns =
       JSON.stringify(installs.map(({ inputs }) => inputs)).includes(`--${EXTERNAL_DNS.name}-provider`) ||
-      patient.estate.resources.some((each) => kindOf(each) === "PodMonitor");
+      context.graph.resources.some((each) => kindOf(each) === "PodMonitor");
     const monitors = ["servicemonitors", "prometheusrules", ...(hasExternalDns ? ["podmonitors"] : [])];
     const needed: [string, string[]][] = [
       ["route.openshift.io/v1", ["routes"]],
@@ -75,11 +75,11 @@ export const managementApis: Check<Patient> = {
   },
 };
 
-export const operator: Check<Patient> = {
+export const operator: Check<DoctorContext> = {
   id: "operator",
   title: "The HyperShift operator is running",
-  async *run(patient) {
-    const cluster = await patient.management();
+  async *run(context) {
+    const cluster = await context.management();
     const deployment = await cluster.get(pathOf("apps/v1", "deployments", namespace, OPERATOR.deployment));
     if (deployment?.status?.availableReplicas) return;
     const jobs = await cluster.list(pathOf("batch/v1", "jobs", namespace));
@@ -97,24 +97,24 @@ export const operator: Check<Patient> = {
         `the installer Job ${job.metadata.name} failed`,
         `Read ${logs}; the next \`pulumi up\` runs it again.`,
       );
-    } else if (installers(patient).some((installer) => !patient.isDeployed(installer))) {
+    } else if (installers(context).some((installer) => !context.isDeployed(installer))) {
       yield notChecked("it is not installed yet");
     } else yield failed(`there is no Deployment ${namespace}/operator`, REINSTALL);
   },
 };
 
-export const operatorRelease: Check<Patient> = {
+export const operatorRelease: Check<DoctorContext> = {
   id: "operator-release",
   title: "The operator supports each cluster's release",
   appliesTo: ({ clusters }) => clusters.length > 0,
-  async *run(patient) {
-    const cluster = await patient.management();
+  async *run(context) {
+    const cluster = await context.management();
     const listed = (await cluster.get(pathOf("v1", "configmaps", namespace, SUPPORTED_VERSIONS)))?.data?.[
       SUPPORTED_VERSIONS
     ];
     if (!listed) return yield notChecked("no operator has listed its versions yet");
     const { versions } = JSON.parse(listed) as { versions: string[] };
-    for (const { name, spec } of patient.clusters) {
+    for (const { name, spec } of context.clusters) {
       const version = parseRelease(spec.release.image)?.version;
       if (!version) yield notChecked(`${name}'s release image does not show its version`);
       else if (!versions.some((supported) => minorOf(supported) === minorOf(version))) {
@@ -127,11 +127,11 @@ export const operatorRelease: Check<Patient> = {
   },
 };
 
-export const bindings: Check<Patient> = {
+export const bindings: Check<DoctorContext> = {
   id: "bindings",
   title: "The operator's role bindings refer to roles and service accounts that exist",
-  async *run(patient) {
-    const cluster = await patient.management();
+  async *run(context) {
+    const cluster = await context.management();
     const accountsOf = ({ subjects = [], metadata }: Binding): string[] =>
       subjects
         .filter(

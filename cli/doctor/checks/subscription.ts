@@ -10,7 +10,7 @@ import { ASSIGN_ROLES_ACTION, ROLES } from "../../../model/upstream/roles";
 import { type Resource, TYPES } from "../../../model/graph/resource";
 import { knownText } from "../../../model/graph/values";
 import { type Check, command, failed, type Finding, notChecked, reasonOf } from "../finding";
-import type { Patient } from "../patient";
+import type { DoctorContext } from "../context";
 import type { AzureResource } from "../systems/azure";
 
 export interface Permission {
@@ -48,7 +48,7 @@ const NEEDS = [
   },
 ];
 
-export const config: Check<Patient> = {
+export const config: Check<DoctorContext> = {
   id: "config",
   title: "The program accepts the config",
   async *run({ configProblems }) {
@@ -61,7 +61,7 @@ export const config: Check<Patient> = {
   },
 };
 
-export const state: Check<Patient> = {
+export const state: Check<DoctorContext> = {
   id: "state",
   title: "The stack's state can be read",
   async *run({ state }) {
@@ -69,12 +69,12 @@ export const state: Check<Patient> = {
   },
 };
 
-export const login: Check<Patient> = {
+export const login: Check<DoctorContext> = {
   id: "login",
   title: "The Azure login can read the subscription",
-  async *run(patient) {
+  async *run(context) {
     try {
-      const { subscriptionId, state } = await patient.login();
+      const { subscriptionId, state } = await context.login();
       if (["Enabled", "PastDue"].includes(state)) return;
       yield failed(`subscription ${subscriptionId} is ${state}`, "Have its billing owner reactivate it.");
     } catch (error) {
@@ -94,13 +94,13 @@ export function allows(permissions: readonly Permission[], action: string): bool
   );
 }
 
-export const permissions: Check<Patient> = {
+export const permissions: Check<DoctorContext> = {
   id: "permissions",
   title: "The Azure login may create the resource groups, roles and role assignments that do not exist yet",
-  async *run(patient) {
+  async *run(context) {
     for (const { type, action, role } of NEEDS) {
-      for (const resource of patient.estate.ofType(type).filter((each) => !patient.isDeployed(each))) {
-        const scope = await scopeLacking(patient, resource, action);
+      for (const resource of context.graph.ofType(type).filter((each) => !context.isDeployed(each))) {
+        const scope = await scopeLacking(context, resource, action);
         if (!scope) continue;
         const grant = command`az role assignment create --assignee LOGIN --role ${role.name} --scope ${scope}`;
         yield failed(`the login lacks ${action} on ${scope}`, `Have an owner run ${grant}.`);
@@ -111,11 +111,11 @@ export const permissions: Check<Patient> = {
 
 /** Where the login would need `action` to create this: in its group if that exists, else in the subscription. */
 async function scopeLacking(
-  patient: Patient,
+  context: DoctorContext,
   resource: Resource,
   action: string,
 ): Promise<string | undefined> {
-  const azure = await patient.azure();
+  const azure = await context.azure();
   const rightsOn = (id: string): Promise<Permission[]> =>
     azure.list(`${id}/providers/Microsoft.Authorization/permissions`);
   const wanted = knownText(resource.inputs, "scope") ?? resource.id ?? "";
@@ -125,22 +125,22 @@ async function scopeLacking(
     return allows(await rightsOn(subscription), action) ? undefined : subscription;
   }
   // Without the state, a group that exists is the only sign that this may be done already.
-  if (resource.type === TYPES.group || patient.isDeployed(resource) === undefined) return undefined;
+  if (resource.type === TYPES.group || context.isDeployed(resource) === undefined) return undefined;
   return allows(await rightsOn(group), action) || allows(await rightsOn(wanted), action) ? undefined : group;
 }
 
-export const providers: Check<Patient> = {
+export const providers: Check<DoctorContext> = {
   id: "providers",
   title: "The resource providers are registered",
-  async *run(patient) {
-    const azure = await patient.azure();
+  async *run(context) {
+    const azure = await context.azure();
     const known = await azure.list<Record<"namespace" | "registrationState", string>>(
-      `${patient.subscription}/providers`,
+      `${context.subscription}/providers`,
     );
-    const planned = patient.estate.resources.flatMap(
+    const planned = context.graph.resources.flatMap(
       ({ id = "" }) => parseResourceId(id)?.type?.split("/")[0] ?? [],
     );
-    const needed = [...planned, ...(patient.clusters.length > 0 ? USED_BY_CLUSTERS : [])];
+    const needed = [...planned, ...(context.clusters.length > 0 ? USED_BY_CLUSTERS : [])];
     for (const { namespace, registrationState } of known) {
       if (registrationState === "Registered" || !needed.some((name) => sameId(name, namespace))) continue;
       yield failed(
@@ -156,34 +156,34 @@ const GLOBAL_NAMES = [
   { type: TYPES.vault, armType: RESOURCE_TYPES.vault },
 ];
 
-export const names: Check<Patient> = {
+export const names: Check<DoctorContext> = {
   id: "names",
   title: "The globally unique names are available",
-  appliesTo: (patient) => patient.has(...GLOBAL_NAMES.map(({ type }) => type)),
-  async *run(patient) {
-    const azure = await patient.azure();
+  appliesTo: (context) => context.has(...GLOBAL_NAMES.map(({ type }) => type)),
+  async *run(context) {
+    const azure = await context.azure();
     for (const { type, armType } of GLOBAL_NAMES) {
-      for (const { id = "" } of patient.estate.ofType(type)) {
+      for (const { id = "" } of context.graph.ofType(type)) {
         if (await azure.get(id)) continue;
         const name = id.slice(id.lastIndexOf("/") + 1);
-        const path = `${patient.subscription}/providers/${armType.split("/")[0]}/checkNameAvailability`;
+        const path = `${context.subscription}/providers/${armType.split("/")[0]}/checkNameAvailability`;
         const answer = (await azure.ask(path, { name, type: armType })) as
           { nameAvailable?: boolean } | undefined;
         if (!answer) yield notChecked(`Azure did not say whether ${name} is free`);
-        else if (!answer.nameAvailable) yield await taken(patient, armType, name);
+        else if (!answer.nameAvailable) yield await taken(context, armType, name);
       }
     }
   },
 };
 
-async function taken(patient: Patient, armType: string, name: string): Promise<Finding> {
+async function taken(context: DoctorContext, armType: string, name: string): Promise<Finding> {
   if (armType !== RESOURCE_TYPES.vault) {
     return failed(
       `the storage account name ${name} is taken`,
       "Choose another with the setting `storageAccount`.",
     );
   }
-  const deleted = (await patient.all<DeletedVault>(DELETED_VAULTS)).find((vault) => sameId(vault.name, name));
+  const deleted = (await context.all<DeletedVault>(DELETED_VAULTS)).find((vault) => sameId(vault.name, name));
   if (!deleted)
     return failed(
       `the vault name ${name} is taken`,

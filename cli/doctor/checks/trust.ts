@@ -17,7 +17,7 @@ import { knownText } from "../../../model/graph/values";
 import { clientIdsOf, type Cluster } from "../cluster";
 import { symptomsIn } from "../symptoms";
 import { type Check, failed, type Finding, notChecked, RESTORE } from "../finding";
-import type { Identity, Patient } from "../patient";
+import type { Identity, DoctorContext } from "../context";
 import type { AzureResource } from "../systems/azure";
 import { entryOf, pathOf } from "../systems/kubernetes";
 
@@ -28,25 +28,28 @@ const NO_SIGNER = { kid: "" } as PublishedKey;
 
 async function issuerLink(cluster: Cluster, signer: PublishedKey): Promise<BrokenLink | undefined> {
   const { issuerURL = "" } = (await cluster.live()).spec;
-  const documents = await readIssuerDocuments(issuerURL, (url) => cluster.patient.web.publicText(url));
+  const documents = await readIssuerDocuments(issuerURL, (url) => cluster.context.web.publicText(url));
   return checkIssuer(issuerURL, signer, documents);
 }
 
-export async function credentialsOf(patient: Patient, { id }: Identity): Promise<FederatedCredential[]> {
+export async function credentialsOf(
+  context: DoctorContext,
+  { id }: Identity,
+): Promise<FederatedCredential[]> {
   const listed = await (
-    await patient.azure()
+    await context.azure()
   ).list<AzureResource<FederatedCredential>>(`${id}/federatedIdentityCredentials`);
   return listed.map(({ properties }) => properties);
 }
 
 /** The identities that the cluster names, and those that the stack made for it. */
 async function identitiesAround(cluster: Cluster): Promise<Identity[]> {
-  const { patient, spec } = cluster;
+  const { context, spec } = cluster;
   const named = clientIdsOf(await cluster.live()).map(([, clientId]) => clientId);
-  const made = credentialsTrusting(patient.estate, spec.issuerURL).map(
-    (each) => identityOf(patient.estate, each)?.id ?? "",
+  const made = credentialsTrusting(context.graph, spec.issuerURL).map(
+    (each) => identityOf(context.graph, each)?.id ?? "",
   );
-  return (await patient.identities()).filter(({ id, properties }) =>
+  return (await context.identities()).filter(({ id, properties }) =>
     [...named, ...made].some((known) => sameId(known, id) || sameId(known, properties.clientId)),
   );
 }
@@ -62,7 +65,7 @@ async function* federationLinks(
   for (const identity of await identitiesAround(cluster)) {
     credentials.set(
       identity.properties.clientId.toLowerCase(),
-      await credentialsOf(cluster.patient, identity),
+      await credentialsOf(cluster.context, identity),
     );
   }
   for (const [component, clientId] of clientIdsOf(live)) {
@@ -104,9 +107,9 @@ export const signingKey: Check<Cluster> = {
     const name = (await cluster.live()).spec.serviceAccountSigningKey?.name;
     const secret = await cluster.secret(name);
     const [key, oldKey] = [entryOf(secret, SIGNING_KEY_ENTRY), entryOf(secret, OLD_PUBLIC_KEY_ENTRY)];
-    const fault = key === undefined ? "is missing" : signingKeyFault(key);
-    if (key === undefined || fault)
-      return yield failed(`the key in Secret ${name ?? "(none named)"} ${fault}`, `Run ${RESTORE}.`);
+    const error = key === undefined ? "is missing" : signingKeyFault(key);
+    if (key === undefined || error)
+      return yield failed(`the key in Secret ${name ?? "(none named)"} ${error}`, `Run ${RESTORE}.`);
     for (const pem of oldKey ? [key, oldKey] : [key]) {
       const broken = await issuerLink(cluster, publishedKeyOf(pem));
       if (broken?.link === "key" || broken?.link === "keyId") yield failed(broken.message, REPUBLISH);
@@ -139,7 +142,7 @@ export const clientId: Check<Cluster> = {
     const remedy = `Run ${RESTORE}, or correct the identities that the config names.`;
     yield* federationLinks(cluster, ["clientId"], remedy);
     const { tenantID } = (await cluster.live()).spec.platform.azure;
-    const { tenantId } = await cluster.patient.login();
+    const { tenantId } = await cluster.context.login();
     if (!sameId(tenantID, tenantId))
       yield failed(
         `the HostedCluster logs in to tenant ${tenantID}, but its identities are in ${tenantId}`,
@@ -152,7 +155,7 @@ export const exchange: Check<Cluster> = {
   id: "exchange",
   title: "Entra accepts the hosted cluster's service account tokens",
   async *run(cluster) {
-    if (!cluster.patient.options.exchange)
+    if (!cluster.context.options.exchange)
       return yield notChecked("it requests tokens, so it runs only with --exchange");
     const [live, guest] = [await cluster.live(), await cluster.guest()];
     for (const [component, clientId] of clientIdsOf(live)) {
@@ -162,7 +165,7 @@ export const exchange: Check<Cluster> = {
         const token = await guest.mintToken(account.namespace, account.name, TOKEN_AUDIENCE);
         minted ||= token !== undefined;
         const refusal =
-          token && (await cluster.patient.web.exchange(live.spec.platform.azure.tenantID, clientId, token));
+          token && (await cluster.context.web.exchange(live.spec.platform.azure.tenantID, clientId, token));
         if (!refusal) continue;
         const [symptom] = symptomsIn(refusal);
         const remedy = symptom

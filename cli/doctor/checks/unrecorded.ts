@@ -5,16 +5,16 @@ import { principalOf } from "../../../model/graph/identities";
 import { labelOf, nameOf, type Resource, TYPES } from "../../../model/graph/resource";
 import { knownText } from "../../../model/graph/values";
 import { type Check, command, failed, notChecked } from "../finding";
-import type { Identity, Patient } from "../patient";
+import type { Identity, DoctorContext } from "../context";
 import { type Made, madeInAzure } from "../../../model/graph/existing";
 import { liveIdentity, roleGuidOf } from "./access";
 
 /** Each has the ID that Azure knows it by. What lies inside one of them is left out. */
-export async function findUnrecorded(patient: Patient): Promise<Made[]> {
-  const recorded = new Set(patient.stored().map(({ id }) => id?.toLowerCase()));
+export async function findUnrecorded(context: DoctorContext): Promise<Made[]> {
+  const recorded = new Set(context.stored().map(({ id }) => id?.toLowerCase()));
   // By ID, as a resource may have an alias, or a replacement that was interrupted.
   const isRecorded = (id: string): boolean => recorded.has(id.toLowerCase());
-  const missing = madeInAzure(patient.estate)
+  const missing = madeInAzure(context.graph)
     // The mocks only guess the ID of a type that they do not know.
     .filter(({ type, id }) => findAzureType(type) && !isRecorded(id))
     // `up` expects to find what it is told to import.
@@ -22,19 +22,19 @@ export async function findUnrecorded(patient: Patient): Promise<Made[]> {
   const found: Made[] = [];
   for (const planned of missing) {
     if (missing.some(({ id }) => !sameId(id, planned.id) && covers(id, planned.id))) continue;
-    const id = await liveIdOf(patient, planned);
+    const id = await liveIdOf(context, planned);
     if (id && !isRecorded(id)) found.push({ ...planned, id });
   }
   return found;
 }
 
-async function liveIdOf(patient: Patient, planned: Made): Promise<string | undefined> {
-  if (planned.type === TYPES.assignment) return liveAssignmentOf(patient, planned);
-  const azure = await patient.azure();
+async function liveIdOf(context: DoctorContext, planned: Made): Promise<string | undefined> {
+  if (planned.type === TYPES.assignment) return liveAssignmentOf(context, planned);
+  const azure = await context.azure();
   if (planned.type !== TYPES.blob && planned.type !== TYPES.website)
     return (await azure.get(planned.id)) ? planned.id : undefined;
   // Resource Manager does not serve these two, so they are read as Entra reads them.
-  if (patient.isDeployed(planned)) return undefined;
+  if (context.isDeployed(planned)) return undefined;
   const account = planned.id.replace(/\/(blobServices\/default\/.*|staticWebsite)$/, "");
   const website = knownText(await azure.get(account), "properties.primaryEndpoints.web") ?? "";
   if (planned.type === TYPES.website)
@@ -47,14 +47,14 @@ async function liveIdOf(patient: Patient, planned: Made): Promise<string | undef
 }
 
 /**
- * Azure refuses a twin under any name, and most names follow a principal ID which the state may lack. The deployer's
+ * Azure refuses a duplicate under any name, and most names follow a principal ID which the state may lack. The deployer's
  * assignment is the reverse: its name is known, and its principal is not.
  */
-async function liveAssignmentOf(patient: Patient, planned: Made): Promise<string | undefined> {
-  const identity = await liveIdentity(patient, principalOf(patient.estate, planned));
+async function liveAssignmentOf(context: DoctorContext, planned: Made): Promise<string | undefined> {
+  const identity = await liveIdentity(context, principalOf(context.graph, planned));
   const principalId = identity?.properties.principalId ?? knownText(planned.inputs, "principalId") ?? "";
   const scope = knownText(planned.inputs, "scope") ?? "";
-  return (await patient.assignmentsIn(scope)).find(
+  return (await context.assignmentsIn(scope)).find(
     ({ id, properties }) =>
       sameId(id, planned.id) ||
       (sameId(properties.scope, scope) &&
@@ -92,43 +92,43 @@ function importOf(planned: Made & { parent?: string }): string {
 }
 
 /** Nothing is built on a resource before it is recorded, so one that is in use came about in another way. */
-async function reasonToKeep(patient: Patient, { type, id }: Made): Promise<string | undefined> {
+async function reasonToKeep(context: DoctorContext, { type, id }: Made): Promise<string | undefined> {
   if (findAzureType(type)?.path.startsWith(AZURE_TYPES.vault.path))
     return "a deleted vault or key keeps its name";
-  const azure = await patient.azure();
+  const azure = await context.azure();
   if (type === TYPES.group && (await azure.list(`${id}/resources`)).length > 0) return "it holds resources";
   const identity = type === TYPES.identity ? await azure.get<Identity>(id) : undefined;
   const names = [id, identity?.properties.principalId, identity?.properties.clientId].flatMap((name) =>
     name ? [`${name}"`.toLowerCase(), `${name}/`.toLowerCase()] : [],
   );
-  const user = patient.stored().find((stored) => {
+  const user = context.stored().find((stored) => {
     const text = JSON.stringify([stored.id, stored.inputs]).toLowerCase();
     return names.some((name) => text.includes(name));
   });
   return user && `${labelOf(user)} uses it`;
 }
 
-export const unrecorded: Check<Patient> = {
+export const unrecorded: Check<DoctorContext> = {
   id: "unrecorded",
   title: "Everything that is planned and exists in Azure is in the state",
   // With an empty state, `leftover-resources` says the same.
-  appliesTo: (patient) => patient.stored().some(({ type }) => !type.startsWith("pulumi:")),
-  async *run(patient) {
-    for (const stored of patient.stored() as (Resource & { initErrors?: string[] })[]) {
+  appliesTo: (context) => context.stored().some(({ type }) => !type.startsWith("pulumi:")),
+  async *run(context) {
+    for (const stored of context.stored() as (Resource & { initErrors?: string[] })[]) {
       if (stored.initErrors?.length)
         yield {
           status: "passed",
           message: `${labelOf(stored)} is partially created; the next \`up\` retries it`,
         };
     }
-    const found = await findUnrecorded(patient);
+    const found = await findUnrecorded(context);
     if (found.length === 0) return;
-    for (const cluster of patient.clusters) {
-      if (!patient.isDeployed(cluster.resource) && (await cluster.find()))
+    for (const cluster of context.clusters) {
+      if (!context.isDeployed(cluster.resource) && (await cluster.find()))
         return yield notChecked(cluster.notFromThisState);
     }
     for (const resource of found) {
-      const reason = await reasonToKeep(patient, resource);
+      const reason = await reasonToKeep(context, resource);
       yield failed(
         `${resource.id} exists, but is not in the stack's state; \`up\` would stop at it`,
         reason

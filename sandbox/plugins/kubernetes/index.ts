@@ -13,15 +13,15 @@ import { awaited } from "./readiness";
 const POLL_MS = 150;
 const MANAGER_OUTPUT = "__fieldManager";
 
-export interface Surroundings {
+export interface AdapterOptions {
   /** The path that KUBECONFIG gives the engine. */
   readonly ambientKubeconfig: string;
   /** Real timeouts run to an hour. A wait here ends once nothing more can happen: since `started`, in epoch ms. */
   isHopeless(started: number): boolean;
 }
 
-export function kubernetesAdapter(surroundings: Surroundings): AdapterFactory {
-  return Object.assign((configuration: Properties) => new Kubernetes(configuration, surroundings), {
+export function kubernetesAdapter(options: AdapterOptions): AdapterFactory {
+  return Object.assign((configuration: Properties) => new Kubernetes(configuration, options), {
     diffConfig,
   });
 }
@@ -34,7 +34,7 @@ class Kubernetes implements Adapter {
 
   constructor(
     private readonly configuration: Properties,
-    private readonly surroundings: Surroundings,
+    private readonly options: AdapterOptions,
   ) {}
 
   secretOutputs(type: string): readonly string[] {
@@ -136,7 +136,7 @@ class Kubernetes implements Adapter {
 
   private client(): Promise<Client> {
     const connect = async (): Promise<Client> => {
-      const { kubeconfig = this.surroundings.ambientKubeconfig, context } = this.configuration;
+      const { kubeconfig = this.options.ambientKubeconfig, context } = this.configuration;
       const found = readKubeconfig(String(kubeconfig), context as string | undefined);
       if (!found) throw new Error("unable to load Kubernetes client configuration from kubeconfig file");
       const client = new Client(found.connection, CREATOR);
@@ -167,7 +167,7 @@ class Kubernetes implements Adapter {
       try {
         return await send();
       } catch (error) {
-        if (!(error instanceof ApiError) || error.code !== 404 || this.surroundings.isHopeless(started))
+        if (!(error instanceof ApiError) || error.code !== 404 || this.options.isHopeless(started))
           throw error;
       }
     }
@@ -196,7 +196,7 @@ class Kubernetes implements Adapter {
     pending: (live: KubeObject | undefined) => string | undefined,
   ): Promise<KubeObject | undefined> {
     for (const started = Date.now(); ; await sleep(POLL_MS)) {
-      const lastChance = this.surroundings.isHopeless(started);
+      const lastChance = this.options.isHopeless(started);
       const live = await (await this.client()).get(object);
       const what = pending(live);
       if (!what) return live;

@@ -28,7 +28,7 @@ export function platformStackOf({ config }: StackConfig): string | undefined {
   return /"stack":"(?:[^"]*\/)?([^"/]+)"/.exec(config[configPath("platform")] ?? "")?.[1];
 }
 
-export class Surroundings {
+export class Prerequisites {
   /** Sentences for a report: what was taken on trust. */
   readonly assumptions = new Set<string>();
   private readonly seeded = new Set<string>();

@@ -6,7 +6,7 @@ import { TYPES } from "../../../model/graph/resource";
 import { knownList, knownText } from "../../../model/graph/values";
 import { clientIdsOf, type Cluster } from "../cluster";
 import { type Check, command, failed, type Finding, notChecked, reasonOf } from "../finding";
-import type { Patient } from "../patient";
+import type { DoctorContext } from "../context";
 import { existingIds, holderOf, isMade } from "../../../model/graph/existing";
 import type { AzureReader, AzureResource } from "../systems/azure";
 import { within } from "../systems/calls";
@@ -23,21 +23,21 @@ async function exists(azure: AzureReader, id: string): Promise<boolean> {
   return (await azure.list(`${holderOf(id)}/resources`)).some((resource) => sameId(resource.id, id));
 }
 
-export const brought: Check<Patient> = {
+export const existing: Check<DoctorContext> = {
   id: "brought",
   title: "The existing resources in the config can be found",
-  async *run(patient) {
-    const azure = await patient.azure();
-    for (const id of existingIds(patient.estate)) {
+  async *run(context) {
+    const azure = await context.azure();
+    for (const id of existingIds(context.graph)) {
       // It may be in a subscription that the login cannot read.
       const found = await exists(azure, id).catch(reasonOf);
       if (typeof found === "string") yield notChecked(`${id}: ${found}`);
       else if (!found)
         yield failed(`${id} does not exist`, "Create it, or correct the setting that refers to it.");
     }
-    for (const [component, clientId] of patient.clusters.flatMap(clientIdsOf)) {
-      if (withClientId(patient.estate, clientId).length > 0) continue;
-      if ((await patient.identities()).some(({ properties }) => sameId(properties.clientId, clientId)))
+    for (const [component, clientId] of context.clusters.flatMap(clientIdsOf)) {
+      if (withClientId(context.graph, clientId).length > 0) continue;
+      if ((await context.identities()).some(({ properties }) => sameId(properties.clientId, clientId)))
         continue;
       yield failed(
         `no identity in the subscription has the client ID ${clientId}, given for ${component}`,
@@ -47,23 +47,23 @@ export const brought: Check<Patient> = {
   },
 };
 
-export const fit: Check<Patient> = {
+export const fit: Check<DoctorContext> = {
   id: "fit",
   title: "The existing networks and DNS zones in the config are compatible with the clusters",
-  async *run(patient) {
-    const azure = await patient.azure();
-    const broughtAt = async (id: string | undefined): Promise<AzureResource | undefined> =>
-      id && !isMade(patient.estate, id) ? azure.get(id) : undefined;
-    for (const cluster of patient.clusters) {
-      yield* networkFit(cluster, broughtAt);
-      yield* privateZoneFit(cluster, broughtAt);
+  async *run(context) {
+    const azure = await context.azure();
+    const getExisting = async (id: string | undefined): Promise<AzureResource | undefined> =>
+      id && !isMade(context.graph, id) ? azure.get(id) : undefined;
+    for (const cluster of context.clusters) {
+      yield* networkFit(cluster, getExisting);
+      yield* privateZoneFit(cluster, getExisting);
     }
-    yield* subnetsFit(patient, broughtAt);
-    yield* peeringsFit(patient, broughtAt);
+    yield* subnetsFit(context, getExisting);
+    yield* peeringsFit(context, getExisting);
   },
 };
 
-type BroughtAt = (id: string | undefined) => Promise<AzureResource | undefined>;
+type GetExisting = (id: string | undefined) => Promise<AzureResource | undefined>;
 
 function rangesOf(properties: unknown): string[] {
   const lists = ["addressSpace.addressPrefixes", "addressPrefixes"].flatMap((path) =>
@@ -76,23 +76,23 @@ function clash(left: readonly string[], right: readonly string[]): string | unde
   return left.find((range) => right.some((other) => overlaps(range, other)));
 }
 
-async function* networkFit({ name, spec, pools }: Cluster, broughtAt: BroughtAt): Findings {
+async function* networkFit({ name, spec, pools }: Cluster, getExisting: GetExisting): Findings {
   const { location, vnetID, subnetID, securityGroupID, private: link } = spec.platform.azure;
   const natSubnetId = link?.privateLink.natSubnetID;
   for (const id of [vnetID, securityGroupID, natSubnetId && vnetIdOf(natSubnetId)]) {
-    const found = (await broughtAt(id))?.location;
+    const found = (await getExisting(id))?.location;
     if (found && found !== location)
       yield failed(`${id} is in ${found}, but ${name} is in ${location}`, "Use one region for both.");
   }
   const own = [...spec.networking.clusterNetwork, ...spec.networking.serviceNetwork].map(({ cidr }) => cidr);
-  const overlapping = clash(own, rangesOf((await broughtAt(vnetID))?.properties));
+  const overlapping = clash(own, rangesOf((await getExisting(vnetID))?.properties));
   if (overlapping)
     yield failed(
       `${name}'s range ${overlapping} overlaps ${vnetID}`,
       "Choose another clusterCidr or serviceCidr.",
     );
   for (const id of [subnetID, ...pools.map((pool) => pool.spec.platform.azure.subnetID)]) {
-    const subnet = await broughtAt(id);
+    const subnet = await getExisting(id);
     const attached = knownText(subnet, "properties.networkSecurityGroup.id");
     if (!subnet || sameId(attached ?? "", securityGroupID)) continue;
     const attach = command`az network vnet subnet update --ids ${id} --network-security-group ${securityGroupID}`;
@@ -101,7 +101,7 @@ async function* networkFit({ name, spec, pools }: Cluster, broughtAt: BroughtAt)
       `Correct securityGroupId, or run ${attach}.`,
     );
   }
-  const natSubnet = await broughtAt(natSubnetId);
+  const natSubnet = await getExisting(natSubnetId);
   if (natSubnet && natSubnet.properties.privateLinkServiceNetworkPolicies !== "Disabled") {
     const disable = command`az network vnet subnet update --ids ${natSubnet.id} --private-link-service-network-policies Disabled`;
     yield failed(
@@ -111,21 +111,21 @@ async function* networkFit({ name, spec, pools }: Cluster, broughtAt: BroughtAt)
   }
 }
 
-async function* privateZoneFit({ patient, name, spec }: Cluster, broughtAt: BroughtAt): Findings {
-  const zone = await broughtAt(spec.dns?.privateZoneID);
+async function* privateZoneFit({ context, name, spec }: Cluster, getExisting: GetExisting): Findings {
+  const zone = await getExisting(spec.dns?.privateZoneID);
   const { vnetID } = spec.platform.azure;
   const linksIt = (link: unknown): boolean => sameId(knownText(link, "virtualNetwork.id") ?? "", vnetID);
-  if (!zone || patient.estate.ofType(TYPES.zoneLink).some(({ inputs }) => linksIt(inputs))) return;
-  const links = await (await patient.azure()).list(`${zone.id}/virtualNetworkLinks`);
+  if (!zone || context.graph.ofType(TYPES.zoneLink).some(({ inputs }) => linksIt(inputs))) return;
+  const links = await (await context.azure()).list(`${zone.id}/virtualNetworkLinks`);
   if (links.some(({ properties }) => linksIt(properties))) return;
   const { resourceGroup } = partsOf(zone.id);
   const link = command`az network private-dns link vnet create --resource-group ${resourceGroup} --zone-name ${zone.name} --name ${name} --virtual-network ${vnetID} --registration-enabled false`;
   yield failed(`the private DNS zone ${zone.name} is not linked to ${name}'s VNet`, `Run ${link}.`);
 }
 
-async function* subnetsFit({ estate }: Patient, broughtAt: BroughtAt): Findings {
-  for (const { id = "", inputs } of estate.ofType(TYPES.subnet)) {
-    const vnet = await broughtAt(vnetIdOf(id));
+async function* subnetsFit({ graph }: DoctorContext, getExisting: GetExisting): Findings {
+  for (const { id = "", inputs } of graph.ofType(TYPES.subnet)) {
+    const vnet = await getExisting(vnetIdOf(id));
     const [wanted, space] = [rangesOf(inputs), rangesOf(vnet?.properties)];
     const remedy = `Choose a free range in ${space.join(", ")}.`;
     const outside = wanted.find((range) => !space.some((outer) => contains(outer, range)));
@@ -137,26 +137,26 @@ async function* subnetsFit({ estate }: Patient, broughtAt: BroughtAt): Findings 
   }
 }
 
-async function* peeringsFit({ estate }: Patient, broughtAt: BroughtAt): Findings {
-  for (const { id = "", inputs } of estate.ofType(TYPES.peering)) {
-    const hub = await broughtAt(knownText(inputs, "remoteVirtualNetwork.id"));
-    const spoke = estate.ofType(TYPES.vnet).find((vnet) => sameId(vnet.id ?? "", vnetIdOf(id)));
+async function* peeringsFit({ graph }: DoctorContext, getExisting: GetExisting): Findings {
+  for (const { id = "", inputs } of graph.ofType(TYPES.peering)) {
+    const hub = await getExisting(knownText(inputs, "remoteVirtualNetwork.id"));
+    const spoke = graph.ofType(TYPES.vnet).find((vnet) => sameId(vnet.id ?? "", vnetIdOf(id)));
     const overlapping = clash(rangesOf(spoke?.inputs), rangesOf(hub?.properties));
     if (overlapping)
       yield failed(`the VNet's range ${overlapping} overlaps the hub ${hub?.id}`, "Choose another vnetCidr.");
   }
 }
 
-export const delegation: Check<Patient> = {
+export const delegation: Check<DoctorContext> = {
   id: "delegation",
   title: "The public DNS delegates to the zones",
-  async *run(patient) {
-    const { estate, systems } = patient;
-    const azure = await patient.azure();
-    const made = estate.ofType(TYPES.publicZone).map(({ id = "" }) => id);
+  async *run(context) {
+    const { graph, systems } = context;
+    const azure = await context.azure();
+    const made = graph.ofType(TYPES.publicZone).map(({ id = "" }) => id);
     for (const id of [
       ...made,
-      ...existingIds(estate).filter((each) => partsOf(each).type === RESOURCE_TYPES.publicZone),
+      ...existingIds(graph).filter((each) => partsOf(each).type === RESOURCE_TYPES.publicZone),
     ]) {
       const [{ name }, zone] = [partsOf(id), await azure.get(id)];
       if (!zone) {

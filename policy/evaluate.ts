@@ -1,5 +1,5 @@
 /** Runs rules. The pack and `plan` both come through here. */
-import type { Estate } from "../model/graph/estate";
+import type { ResourceGraph } from "../model/graph/graph";
 import { nameOf, type Resource } from "../model/graph/resource";
 import { groupBy, Undecided } from "../model/graph/values";
 import { type Rule, subjectsOf } from "./rule";
@@ -17,16 +17,16 @@ export interface Finding {
   readonly message: string;
 }
 
-export function judge(rule: Rule, estate: Estate, waivers: readonly Waiver[] = []): Finding[] {
-  return subjectsOf(rule, estate).flatMap((resource) => {
+export function evaluate(rule: Rule, graph: ResourceGraph, waivers: readonly Waiver[] = []): Finding[] {
+  return subjectsOf(rule, graph).flatMap((resource) => {
     const waiver = waivers.find((each) => names(each, resource));
-    return faultsOf(rule, resource, estate).flatMap((fault): Finding[] => {
-      if (fault instanceof Undecided) {
-        return waiver ? [] : [{ rule, resource, verdict: "undecided", message: fault.message }];
+    return findViolations(rule, resource, graph).flatMap((violation): Finding[] => {
+      if (violation instanceof Undecided) {
+        return waiver ? [] : [{ rule, resource, verdict: "undecided", message: violation.message }];
       }
       return waiver
-        ? [{ rule, resource, verdict: "waived", message: `${fault}. Waived: ${waiver.reason}` }]
-        : [{ rule, resource, verdict: "broken", message: fault }];
+        ? [{ rule, resource, verdict: "waived", message: `${violation}. Waived: ${waiver.reason}` }]
+        : [{ rule, resource, verdict: "broken", message: violation }];
     });
   });
 }
@@ -35,17 +35,17 @@ export function names(waiver: Waiver, resource: Resource): boolean {
   return waiver.resource === resource.urn || waiver.resource === nameOf(resource);
 }
 
-function faultsOf(rule: Rule, resource: Resource, estate: Estate): (string | Undecided)[] {
-  const faults: (string | Undecided)[] = [];
+function findViolations(rule: Rule, resource: Resource, graph: ResourceGraph): (string | Undecided)[] {
+  const violations: (string | Undecided)[] = [];
   for (const check of [rule.check, rule.checkAmong]) {
     try {
-      for (const fault of check?.(resource, estate) ?? []) faults.push(fault);
+      for (const violation of check?.(resource, graph) ?? []) violations.push(violation);
     } catch (error) {
       if (!(error instanceof Undecided)) throw error;
-      faults.push(error);
+      violations.push(error);
     }
   }
-  return [...new Set(faults)];
+  return [...new Set(violations)];
 }
 
 /** One line for each rule that could not decide, since a first preview leaves dozens of resources undecided. */

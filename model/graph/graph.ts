@@ -3,9 +3,9 @@ import { azureIdOf, propertyOf, type Resource, stackOf, TYPES } from "./resource
 import { groupBy, knownText } from "./values";
 
 type Keys = string | undefined | readonly (string | undefined)[];
-export type Lookup = (estate: Estate, key: string | undefined) => readonly Resource[];
+export type Lookup = (graph: ResourceGraph, key: string | undefined) => readonly Resource[];
 
-export class Estate {
+export class ResourceGraph {
   private readonly byType: Map<string, Resource[]>;
   private readonly byUrn: Map<string, Resource>;
 
@@ -34,24 +34,24 @@ export class Estate {
   }
 }
 
-/** Computes a value once for each estate. */
-export function derived<Value>(compute: (estate: Estate) => Value): (estate: Estate) => Value {
-  const values = new WeakMap<Estate, Value>();
-  return (estate) => {
-    if (!values.has(estate)) values.set(estate, compute(estate));
-    return values.get(estate) as Value;
+/** Computes a value once for each graph. */
+export function derived<Value>(compute: (graph: ResourceGraph) => Value): (graph: ResourceGraph) => Value {
+  const values = new WeakMap<ResourceGraph, Value>();
+  return (graph) => {
+    if (!values.has(graph)) values.set(graph, compute(graph));
+    return values.get(graph) as Value;
   };
 }
 
 /** A search by key among resources of some types, or of all. The index keeps rules linear in a fleet's size. */
 export function lookup(
   types: readonly string[],
-  keysOf: (resource: Resource, estate: Estate) => Keys,
+  keysOf: (resource: Resource, graph: ResourceGraph) => Keys,
 ): Lookup {
-  const index = derived((estate) =>
-    groupBy(types.length > 0 ? estate.ofType(...types) : estate.resources, (item) => keysOf(item, estate)),
+  const index = derived((graph) =>
+    groupBy(types.length > 0 ? graph.ofType(...types) : graph.resources, (item) => keysOf(item, graph)),
   );
-  return (estate, key) => (key === undefined ? [] : (index(estate).get(key) ?? []));
+  return (graph, key) => (key === undefined ? [] : (index(graph).get(key) ?? []));
 }
 
 export const withAzureId = lookup([], azureIdOf);
@@ -65,22 +65,22 @@ export function only<Item>(items: readonly Item[]): Item | undefined {
 export function parentBy(
   type: string,
   input: string,
-): (estate: Estate, child: Resource) => Resource | undefined {
+): (graph: ResourceGraph, child: Resource) => Resource | undefined {
   const keyOf = (resource: Resource, name: string | undefined): string | undefined => {
     const group = knownText(resource.inputs, "resourceGroupName");
     return group && name && `${stackOf(resource)}/${group}/${name}`.toLowerCase();
   };
   const named = lookup([type], (parent) => keyOf(parent, propertyOf(parent, input, "name")));
-  return (estate, child) =>
-    named(estate, keyOf(child, knownText(child.inputs, input)))[0] ??
-    only(estate.sourcesOf(child, input, type));
+  return (graph, child) =>
+    named(graph, keyOf(child, knownText(child.inputs, input)))[0] ??
+    only(graph.sourcesOf(child, input, type));
 }
 
 export const accountOf = parentBy(TYPES.storageAccount, "accountName");
 
 /** The lower-cased name of the resource group that a resource is, or lies in. */
-export function groupNameOf(estate: Estate, resource: Resource): string | undefined {
-  const group = only(estate.sourcesOf(resource, "resourceGroupName", TYPES.group));
+export function groupNameOf(graph: ResourceGraph, resource: Resource): string | undefined {
+  const group = only(graph.sourcesOf(resource, "resourceGroupName", TYPES.group));
   const name =
     knownText(resource.inputs, "resourceGroupName") ?? knownText(group?.inputs, "resourceGroupName");
   // A group that Pulumi names itself has no name before it is made.

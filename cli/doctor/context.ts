@@ -1,9 +1,9 @@
-/** A stack under examination: what it should be, and the systems that say what it is. */
+/** The stack that doctor checks: what it should be, and the systems that say what it is. */
 import { RESOURCE_TYPES } from "../../model/azure/resource-types";
 import { sameId, subscriptionScopeOf } from "../../model/azure/resource-id";
 import type { Problem } from "../../model/schema/problem";
 import { CLOUDS, cloudOfEnvironment, DEFAULT_CLOUD } from "../../model/upstream/clouds";
-import { Estate } from "../../model/graph/estate";
+import { ResourceGraph } from "../../model/graph/graph";
 import { type Resource, TYPES } from "../../model/graph/resource";
 import { knownText } from "../../model/graph/values";
 import { GET_SERVICE_PRINCIPAL } from "../../testing/providers/azuread-types";
@@ -31,15 +31,15 @@ export interface ExamOptions {
   readonly exchange?: boolean;
 }
 
-/** Stands for the principal of a brought identity that is not in the subscription. */
+/** Stands for the principal of an existing identity that is not in the subscription. */
 export const UNKNOWN_PRINCIPAL = "00000000-0000-0000-0000-000000000000";
 const SUBSCRIPTION_KEY = "azure-native:subscriptionId";
 
 /** Thrown to every check but the one that reports `cause`. */
 class Unreachable extends Error {}
 
-export class Patient {
-  estate = new Estate([]);
+export class DoctorContext {
+  graph = new ResourceGraph([]);
   clusters: readonly Cluster[] = [];
   configProblems: readonly Problem[] = [];
   /** What `pulumi up` has made, by URN; or why that is not known. */
@@ -65,11 +65,11 @@ export class Patient {
     this.pulumi = new PulumiReader(systems, stack, options.fullName ?? stack.name);
   }
 
-  static async admit(stack: Stack, systems: Systems, options: ExamOptions): Promise<Patient> {
-    const patient = new Patient(stack, systems, options);
-    await patient.readState();
-    await patient.readIntent();
-    return patient;
+  static async load(stack: Stack, systems: Systems, options: ExamOptions): Promise<DoctorContext> {
+    const context = new DoctorContext(stack, systems, options);
+    await context.readState();
+    await context.readIntent();
+    return context;
   }
 
   /** The subscription as Azure describes it. */
@@ -116,7 +116,7 @@ export class Patient {
   /** Throws when the state cannot be read. */
   deployed(...types: readonly string[]): Resource[] {
     if (this.state instanceof Error) throw this.state;
-    return this.estate.ofType(...types).filter((resource) => this.isDeployed(resource));
+    return this.graph.ofType(...types).filter((resource) => this.isDeployed(resource));
   }
 
   /** Empty when the state cannot be read. */
@@ -125,7 +125,7 @@ export class Patient {
   }
 
   has(...types: readonly string[]): boolean {
-    return this.estate.ofType(...types).length > 0;
+    return this.graph.ofType(...types).length > 0;
   }
 
   private setting(name: string, variable: string): string | undefined {
@@ -167,21 +167,21 @@ export class Patient {
         "azure-native:tenantId": login.tenantId,
       }),
     };
-    const { estate, problems } = await intentOf({ ...this.stack, config }, this.pulumi, this.stored(), {
+    const { graph, problems } = await intentOf({ ...this.stack, config }, this.pulumi, this.stored(), {
       [GET_SERVICE_PRINCIPAL]: ({ clientId }) => {
         const identity = identities.find(({ properties }) => sameId(properties.clientId, String(clientId)));
         return { clientId, objectId: identity?.properties.principalId ?? UNKNOWN_PRINCIPAL };
       },
     });
-    this.estate = estate;
+    this.graph = graph;
     this.configProblems = problems;
-    this.clusters = estate.ofType(TYPES.cluster).map((resource) => new Cluster(this, resource));
+    this.clusters = graph.ofType(TYPES.cluster).map((resource) => new Cluster(this, resource));
   }
 
   private async connect(): Promise<KubeReader> {
-    const { estate, stack, systems } = this;
+    const { graph, stack, systems } = this;
     const provider =
-      estate.find(this.clusters[0]?.resource.provider) ?? estate.ofType("pulumi:providers:kubernetes")[0];
+      graph.find(this.clusters[0]?.resource.provider) ?? graph.ofType("pulumi:providers:kubernetes")[0];
     const secretKey = stack.placeholders.find((key) => key.endsWith(":kubeconfig"));
     const source =
       systems.kubeconfig ??
