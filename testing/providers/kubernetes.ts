@@ -7,14 +7,30 @@ import type { Model, Request, State } from "./model";
 const KUBECONFIG_SUFFIX = "-admin-kubeconfig";
 
 /** Source: pulumi-kubernetes, provider/pkg/provider/diff.go. */
-const IMMUTABLE: Readonly<Record<string, readonly string[]>> = {
-  Job: ["spec.template", "spec.selector", "spec.completions", "spec.parallelism"],
-  Deployment: ["spec.selector"],
-  RoleBinding: ["roleRef"],
+export const IDENTITY = ["metadata.name", "metadata.namespace"];
+const REPLACED_BY: Readonly<Record<string, readonly string[]>> = {
   ClusterRoleBinding: ["roleRef"],
+  RoleBinding: ["roleRef"],
+  DaemonSet: ["spec.selector"],
+  Deployment: ["spec.selector"],
+  Job: ["spec.completions", "spec.parallelism", "spec.selector", "spec.template"],
+  PodDisruptionBudget: ["spec"],
   Secret: ["type"],
+  Service: ["spec.clusterIP"],
+  StorageClass: ["parameters", "provisioner"],
 };
-const DATA = ["data", "stringData", "binaryData"];
+/** Replaced too, unless the provider's option makes the kind mutable. */
+const CONTENT: Readonly<Record<string, { option: string; fields: readonly string[] }>> = {
+  Secret: { option: "enableSecretMutable", fields: ["stringData", "data"] },
+  ConfigMap: { option: "enableConfigMapMutable", fields: ["binaryData", "data"] },
+};
+
+/** The fields whose change makes the provider replace an object. `settings` is the provider's configuration. */
+export function replacingFields({ kind, immutable }: Properties, settings: Properties): string[] {
+  const content = CONTENT[String(kind)];
+  const frozen = content && (String(settings[content.option]) !== "true" || immutable) ? content.fields : [];
+  return [...IDENTITY, ...(REPLACED_BY[String(kind)] ?? []), ...frozen];
+}
 
 function conditions(statuses: Record<string, "True" | "False">): Properties[] {
   return Object.entries(statuses).map(([type, status]) => ({ type, status, reason: "AsExpected" }));
@@ -82,10 +98,7 @@ function kubeconfigOf(cluster: string): string {
 
 export const kubernetes: Model = {
   replaces({ inputs, settings }, _changed, oldInputs) {
-    const kind = String(inputs.kind);
-    const fixedData =
-      /^(Secret|ConfigMap)$/.test(kind) && String(settings[`enable${kind}Mutable`]) !== "true";
-    return ["metadata.name", "metadata.namespace", ...(IMMUTABLE[kind] ?? []), ...(fixedData ? DATA : [])]
+    return replacingFields(inputs, settings)
       .map((path) => path.split("."))
       .filter((path) => !isDeepStrictEqual(valueAt(inputs, ...path), valueAt(oldInputs, ...path)))
       .map(([input]) => input as string);

@@ -1,28 +1,11 @@
 /** What pulumi-kubernetes calls a change, and what it replaces for. Source: its provider/{provider,diff}.go at 4.32. */
 import { isDeepStrictEqual } from "node:util";
+import { IDENTITY, replacingFields } from "../../../testing/providers/kubernetes";
 import { isObject, valueAt } from "../../../testing/values";
 import { readKubeconfig } from "../../cluster/kubeconfig";
 import { type Difference, type Properties, UNKNOWN } from "../adapter";
 
 type Path = readonly string[];
-
-const IDENTITY = ["metadata.name", "metadata.namespace"];
-const REPLACED_BY: Readonly<Record<string, readonly string[]>> = {
-  ClusterRoleBinding: ["roleRef"],
-  RoleBinding: ["roleRef"],
-  DaemonSet: ["spec.selector"],
-  Deployment: ["spec.selector"],
-  Job: ["spec.completions", "spec.parallelism", "spec.selector", "spec.template"],
-  PodDisruptionBudget: ["spec"],
-  Secret: ["type"],
-  Service: ["spec.clusterIP"],
-  StorageClass: ["parameters", "provisioner"],
-};
-/** Replaced too, unless the provider's option makes the kind mutable. */
-const CONTENT: Readonly<Record<string, { option: string; fields: readonly string[] }>> = {
-  Secret: { option: "enableSecretMutable", fields: ["stringData", "data"] },
-  ConfigMap: { option: "enableConfigMapMutable", fields: ["binaryData", "data"] },
-};
 
 export function isOn(value: unknown): boolean {
   return String(value) === "true";
@@ -73,13 +56,16 @@ export interface Comparison {
 }
 
 export function diffObject(comparison: Comparison): Difference {
-  const { oldInputs, live, inputs, ignoreChanges } = comparison;
+  const { oldInputs, live, inputs, ignoreChanges, isPatch, configuration } = comparison;
   const builtIn = /^([^.]*|.*\.k8s\.io\/.*)$/.test(String(inputs.apiVersion));
   // A custom resource is compared with what the server kept, so a field that its CRD lacks stays a change.
   const paths = (
     builtIn ? builtInChanges(oldInputs, inputs, live) : changedPaths(prune(live, oldInputs), inputs)
   ).filter((path) => !ignoreChanges.some((ignored) => startsWith(path, ignored.split("."))));
-  const replacing = replacedBy(comparison).filter((field) =>
+  const fields = (isPatch ? IDENTITY : replacingFields(inputs, configuration)).map((field) =>
+    field.split("."),
+  );
+  const replacing = fields.filter((field) =>
     paths.some(
       (path) =>
         startsWith(path, field) ||
@@ -106,15 +92,6 @@ function builtInChanges(oldInputs: Properties, inputs: Properties, live: Propert
     ),
   );
   return [...asked, ...stored];
-}
-
-function replacedBy({ inputs, isPatch, configuration }: Comparison): Path[] {
-  const kind = String(inputs.kind);
-  const content = CONTENT[kind];
-  const fixed = content && (!isOn(configuration[content.option]) || inputs.immutable) ? content.fields : [];
-  return [...IDENTITY, ...(isPatch ? [] : [...(REPLACED_BY[kind] ?? []), ...fixed])].map((field) =>
-    field.split("."),
-  );
 }
 
 function topLevel(paths: readonly Path[]): string[] {
