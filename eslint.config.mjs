@@ -1,14 +1,30 @@
 import js from "@eslint/js";
 import { defineConfig } from "eslint/config";
+import { createNodeResolver, importX } from "eslint-plugin-import-x";
 import tseslint from "typescript-eslint";
 
-/** Imports run one way: `files` may import nothing whose path matches `regex`. */
-const forbid = (files, regex, message) => ({
-  files,
-  rules: { "no-restricted-imports": ["error", { patterns: [{ regex, message }] }] },
-});
-const folders = (...names) => `^(\\.\\.?/)+(${names.join("|")})(/|$)`;
-const tooling = ["cli", "sandbox", "testing"];
+/** In each list, a folder may import only from those before it. */
+const LAYERS = {
+  ".": ["model", "components", "config", "testing", "sandbox", "cli", "scripts"],
+  model: ["upstream", "schema", "azure", "openshift", "oidc", "platform", "cluster", "graph"],
+  components: [
+    ...["pulumi", "azure", "kubernetes", "guard"],
+    ...["identity", "network", "management", "hosted", "workloads", "pipeline"],
+    ...["platform", "cluster"],
+  ],
+};
+const zone = (target, from, message) => ({ target, from, message });
+const tools = ["testing", "sandbox", "cli", "scripts", "policy"];
+const zones = [
+  ...Object.entries(LAYERS).flatMap(([root, folders]) => {
+    const paths = folders.map((folder) => `${root}/${folder}`);
+    const order = `Imports run one way: ${folders.join(" < ")}.`;
+    return paths.slice(0, -1).map((path, index) => zone(path, paths.slice(index + 1), order));
+  }),
+  zone(["index.ts", "model", "components", "config"], tools, "`pulumi up` loads no tooling."),
+  zone("policy", ["components", "config", ...tools.slice(0, -1)], "The policy pack uses only the model."),
+  zone("testing", ["config", "policy"], "Users' unit tests load only the mocks."),
+];
 
 export default defineConfig(
   { ignores: ["dist", ".sandbox", "policy/dist"] },
@@ -33,24 +49,26 @@ export default defineConfig(
     languageOptions: { sourceType: "commonjs", globals: { process: "readonly" } },
     rules: { "@typescript-eslint/no-require-imports": "off" },
   },
-  forbid(["index.ts", "config/**"], folders("policy", ...tooling), "`pulumi up` loads no tooling."),
-  forbid(["components/**"], folders("config", "policy", ...tooling), "The library stands alone."),
-  forbid(
-    ["components/{hosted,identity,management,network,settings,support,workloads}/**"],
-    folders("cluster", "platform", "platform-from-stack", "config", "policy", ...tooling),
-    "The library stands alone, and its parts know nothing of what composes them.",
-  ),
-  forbid(["components/checks/**"], "^@pulumi/|^\\.\\./(?!upstream/)", "Checks are pure and use only facts."),
-  forbid(["model/upstream/**"], "^@pulumi/|^\\.\\./", "Facts depend on nothing."),
-  forbid(
-    ["policy/**"],
-    `${folders("config", ...tooling)}|^(\\.\\./)+components(?!/(upstream|checks)/)`,
-    "The policy pack takes only facts and pure checks.",
-  ),
-  forbid(
-    ["testing/**"],
-    folders("config", "policy", "cli", "sandbox"),
-    "Users' unit tests load only the mocks.",
-  ),
-  forbid(["sandbox/**"], folders("cli"), "The commands use the sandbox, not the other way round."),
+  {
+    files: ["**/*.ts"],
+    ignores: ["test/**"],
+    plugins: { import: importX },
+    settings: {
+      "import-x/extensions": [".ts"],
+      "import-x/resolver-next": [createNodeResolver({ extensions: [".ts"] })],
+    },
+    rules: {
+      "import/no-restricted-paths": ["error", { basePath: import.meta.dirname, zones }],
+      "import/no-cycle": ["error", { ignoreExternal: true }],
+    },
+  },
+  {
+    files: ["model/**"],
+    rules: {
+      "no-restricted-imports": [
+        "error",
+        { patterns: [{ group: ["@pulumi/*"], message: "The model holds what can be known with no engine." }] },
+      ],
+    },
+  },
 );

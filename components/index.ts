@@ -5,7 +5,7 @@ export { platformFromStack, type PlatformStackArgs } from "./platform/from-stack
 export { Cluster, type ClusterResources } from "./cluster/cluster";
 export type { ClusterArgs } from "./cluster/args";
 export type { ClusterOutputs, ClusterParts } from "./cluster/outputs";
-export type { ClusterWorkloads, WorkloadOutputs } from "./cluster/workloads";
+export type { ClusterWorkloads, IdentityIds, WorkloadOutputs } from "./cluster/workloads";
 
 // Their parts.
 export { OidcIssuer, type OidcIssuerArgs, type Secrets, type SigningIssuerRef } from "./identity/oidc-issuer";
@@ -31,6 +31,7 @@ export {
   type InstalledExternalDns,
   type OperatorRef,
 } from "./management/hypershift-operator";
+export type { ExternalDns } from "./management/external-dns";
 export type { BackupStorage } from "./management/etcd-backup";
 export {
   type ClientSecretRef,
@@ -51,7 +52,7 @@ export type { NamedScopes } from "./workloads/access";
 // What their signatures use.
 export type * from "./inputs.generated";
 export type { AzureArgs, AzureContext, AzureInputs } from "./azure/context";
-export { type Group, scopeAt } from "./azure/scopes";
+export { type Group, type LateScope, scopeAt } from "./azure/scopes";
 export { type ClusterAccess, kubernetesProvider, type ManagementAccess } from "./kubernetes/provider";
 export type { LibraryComponent } from "./pulumi/component";
 export { SettingsError } from "./pulumi/errors";
@@ -70,6 +71,6 @@ export type {
   ScopeName,
   ServiceAccountName,
 } from "../model/upstream/identities";
-export type { OperatorVersion } from "../model/upstream/releases";
+export type { OperatorBranch, OperatorVersion } from "../model/upstream/releases";
 export type { RoleKey } from "../model/upstream/roles";
 export type { HostedClusterSpec, NodePoolSpec, Patch } from "../model/upstream/specs";

@@ -12,36 +12,34 @@ import type { PublicZoneRef } from "../network/public-zone";
 import type { NodeIdentity } from "../workloads/node-identity";
 import { type ClusterWorkloads, workloadOutputs, type WorkloadOutputs } from "./workloads";
 
-type Text = pulumi.Output<string>;
-
 /** A cluster's URLs and IDs. Nothing here is secret. */
 export interface ClusterOutputs {
-  readonly apiUrl: Text;
+  readonly apiUrl: pulumi.Output<string>;
   readonly consoleUrl: string;
   readonly namespace: string;
   readonly infraId: string;
-  readonly issuerUrl: Text;
+  readonly issuerUrl: pulumi.Output<string>;
   /** The issuer's documents, by their path below its URL. */
-  readonly issuerDocuments: Readonly<Record<string, Text>>;
-  readonly clientIds: Readonly<Partial<Record<Component, Text>>>;
-  readonly resourceGroup: Text;
+  readonly issuerDocuments: Readonly<Record<string, pulumi.Output<string>>>;
+  readonly clientIds: Readonly<Partial<Record<Component, pulumi.Output<string>>>>;
+  readonly resourceGroup: pulumi.Output<string>;
   readonly identityResourceGroup: string;
-  readonly vnetId: Text;
-  readonly subnetId: Text;
-  readonly securityGroupId: Text;
+  readonly vnetId: pulumi.Output<string>;
+  readonly subnetId: pulumi.Output<string>;
+  readonly securityGroupId: pulumi.Output<string>;
   readonly egressAddresses: pulumi.Output<string[]>;
   /** The two settings of `encryption` that name the same key as an existing one. */
   readonly kms?: {
     readonly keyUrl: pulumi.Input<string>;
     readonly previousKeyUrl?: pulumi.Input<string>;
-    readonly vaultId?: Text;
+    readonly vaultId?: pulumi.Output<string>;
   };
-  readonly nodeIdentityId?: Text;
+  readonly nodeIdentityId?: pulumi.Output<string>;
   readonly workloads?: WorkloadOutputs;
   /** For `--workload-identities-file` of upstream's CLI. */
-  readonly workloadIdentitiesJson: Text;
+  readonly workloadIdentitiesJson: pulumi.Output<string>;
   /** For its `--infra-json`. */
-  readonly infraYaml: Text;
+  readonly infraYaml: pulumi.Output<string>;
 }
 
 /** The parts that a `Cluster` is made of. */

@@ -16,12 +16,13 @@ export interface ClusterWorkloads {
   readonly applications: Readonly<Record<string, ApplicationIdentity>>;
 }
 
-type Ids = Pick<WorkloadIdentity, "clientId" | "principalId">;
+/** The IDs of one identity. */
+export type IdentityIds = Pick<WorkloadIdentity, "clientId" | "principalId">;
 
 export interface WorkloadOutputs {
   /** By `NAMESPACE/SECRET`. */
-  readonly credentialsRequests: Readonly<Record<string, Ids>>;
-  readonly applications: Readonly<Record<string, Ids>>;
+  readonly credentialsRequests: Readonly<Record<string, IdentityIds>>;
+  readonly applications: Readonly<Record<string, IdentityIds>>;
   /** Their objects in the guest, as YAML for GitOps. */
   readonly manifests: pulumi.Output<string>;
 }
@@ -60,7 +61,7 @@ export function createWorkloads(
 }
 
 export function workloadOutputs({ credentialsRequests, applications }: ClusterWorkloads): WorkloadOutputs {
-  const idsOf = ({ clientId, principalId }: Ids): Ids => ({ clientId, principalId });
+  const idsOf = ({ clientId, principalId }: IdentityIds): IdentityIds => ({ clientId, principalId });
   const holders = [credentialsRequests, ...Object.values(applications)];
   return {
     credentialsRequests: mapValues(credentialsRequests.identities, idsOf),

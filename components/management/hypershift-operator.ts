@@ -133,7 +133,7 @@ export class HyperShiftOperator extends LibraryComponent implements OperatorRef 
       );
     }
     this.resources = { installer: this.children(Job)[0], objects: this.children(pulumi.CustomResource) };
-    this.finish({ version: this.version });
+    this.finish({ version: this.version, namespace: OPERATOR.namespace });
   }
 }
 

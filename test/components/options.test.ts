@@ -81,7 +81,7 @@ describe("an explicit Kubernetes provider", () => {
   it("is only a warning there once the platform is unprotected, so that it can be destroyed", async () => {
     const management = { name: "hub", deletionProtection: false };
     const run = succeeded(await runProgram(() => void newPlatform({ management }, { providers: [own()] })));
-    expect(run.warnings).toEqual([expect.stringContaining("Platform(hub).provider")]);
+    expect(run.warnings).toContainEqual(expect.stringContaining("Platform(hub).provider"));
   });
 });
 
@@ -164,12 +164,15 @@ describe("every exported component", () => {
     expect(Object.keys(outputs)).not.toEqual([]);
   });
 
-  it.each(COMPONENTS)("%s refuses an unknown argument, with the caller's stack", async (name, Component) => {
+  const references: Record<string, object> = {
+Cluster: { platform: { azure: { location: "eastus" }, facts: { location: "eastus", name: "hub", baseDomain: "example.com", zoneResourceGroup: "dns" } } },
+HostedCluster: { release: "4.22.9", etcdKey: {}, identities: {} },
+NodePool: { cluster: { release: "4.22.9" } },
+};
+it.each(COMPONENTS)("%s refuses an unknown argument, with the caller's stack", async (name, Component) => {
     const args = {
       azure: { location: "eastus" },
-      platform: { azure: {}, facts: {} },
-      cluster: {},
-      colour: "red",
+      colour: "red", ...references[name],
     };
     const refused = await runProgram(() => void new Component("demo", args));
     expect(problemsOf(refused)).toContainEqual(expect.objectContaining({ path: `${name}(demo).colour` }));

@@ -83,12 +83,12 @@ it("has help for every field of every component's arguments", () => {
     seen.add(type);
     if (type.isUnion()) return type.types.forEach((member) => visit(member, path));
     for (const held of [type.getNumberIndexType(), type.getStringIndexType()]) if (held) visit(held, path);
-    // The custom resources' own fields are described by their CRDs.
-    for (const field of type.getProperties().filter((each) => isOurs(each) && each.name !== "overrides")) {
+    // The CRDs describe what `overrides` holds, and the other two hold what the library itself hands over.
+    for (const field of type.getProperties().filter(isOurs)) {
       const held = checker.getTypeOfSymbol(field);
       if (checker.getNonNullableType(held).flags & ts.TypeFlags.Never) continue;
       help.set(`${path}.${field.name}`, ts.displayPartsToString(field.getDocumentationComment(checker)));
-      visit(held, `${path}.${field.name}`);
+      if (!["overrides", "facts", "scopes"].includes(field.name)) visit(held, `${path}.${field.name}`);
     }
   };
   const roots = exported

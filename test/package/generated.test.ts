@@ -23,8 +23,8 @@ it("leaves no described setting out of the configuration page", () => {
   const described: string[] = [];
   JSON.stringify(settingsTree(), (key, value) => {
     if (key === "description") described.push(value);
-    // The page describes a file that is given whole, and a map of plain values, in one row.
-    if (key === "additionalProperties" && !value.properties) return undefined;
+    // The page describes a file that is given whole, and a map or a list of plain values, in one row.
+    if (["additionalProperties", "items"].includes(key) && !value.properties) return undefined;
     return value?.opaque ? { description: value.description } : value;
   });
   const page = read("docs/configuration.md");

@@ -2,8 +2,8 @@
 import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import * as pulumi from "@pulumi/pulumi";
-import type { Registered } from "../../testing";
-import { withValueAt, valueAt } from "../../testing/values";
+import type { Registered } from "../../../testing";
+import { withValueAt, valueAt } from "../../../testing/values";
 
 type ResourceClass = new (
   name: string,

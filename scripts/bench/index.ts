@@ -3,19 +3,19 @@ import { writeFileSync } from "node:fs";
 import { availableParallelism, cpus } from "node:os";
 import { join } from "node:path";
 import { stringify } from "yaml";
-import { runStack } from "../cli/plan/program";
-import { step } from "../cli/report/progress";
-import { MARKS, table } from "../cli/report/text";
-import { findProject } from "../cli/stack/project";
-import { readStack } from "../cli/stack/stack";
-import { startSandbox } from "../sandbox";
-import { temporaryFolder } from "../sandbox/processes";
-import type { SandboxStack, StackConfig } from "../sandbox/stack";
+import { runStack } from "../../cli/plan/program";
+import { step } from "../../cli/report/progress";
+import { MARKS, table } from "../../cli/report/text";
+import { findProject } from "../../cli/stack/project";
+import { readStack } from "../../cli/stack/stack";
+import { startSandbox } from "../../sandbox";
+import { temporaryFolder } from "../../sandbox/processes";
+import type { SandboxStack, StackConfig } from "../../sandbox/stack";
 import { node, race, usageOf } from "./measure";
 
 const ROUNDS = 5;
 const GIB = 2 ** 30;
-const project = findProject(join(__dirname, ".."));
+const project = findProject(join(__dirname, "..", ".."));
 const folder = temporaryFolder();
 
 interface Result {
