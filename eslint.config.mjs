@@ -67,7 +67,9 @@ export default defineConfig(
     rules: {
       "no-restricted-imports": [
         "error",
-        { patterns: [{ group: ["@pulumi/*"], message: "The model holds what can be known with no engine." }] },
+        {
+          patterns: [{ group: ["@pulumi/*"], message: "The model holds what can be known with no engine." }],
+        },
       ],
     },
   },

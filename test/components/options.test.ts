@@ -165,14 +165,20 @@ describe("every exported component", () => {
   });
 
   const references: Record<string, object> = {
-Cluster: { platform: { azure: { location: "eastus" }, facts: { location: "eastus", name: "hub", baseDomain: "example.com", zoneResourceGroup: "dns" } } },
-HostedCluster: { release: "4.22.9", etcdKey: {}, identities: {} },
-NodePool: { cluster: { release: "4.22.9" } },
-};
-it.each(COMPONENTS)("%s refuses an unknown argument, with the caller's stack", async (name, Component) => {
+    Cluster: {
+      platform: {
+        azure: { location: "eastus" },
+        facts: { location: "eastus", name: "hub", baseDomain: "example.com", zoneResourceGroup: "dns" },
+      },
+    },
+    HostedCluster: { release: "4.22.9", etcdKey: {}, identities: {} },
+    NodePool: { cluster: { release: "4.22.9" } },
+  };
+  it.each(COMPONENTS)("%s refuses an unknown argument, with the caller's stack", async (name, Component) => {
     const args = {
       azure: { location: "eastus" },
-      colour: "red", ...references[name],
+      colour: "red",
+      ...references[name],
     };
     const refused = await runProgram(() => void new Component("demo", args));
     expect(problemsOf(refused)).toContainEqual(expect.objectContaining({ path: `${name}(demo).colour` }));

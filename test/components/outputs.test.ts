@@ -13,6 +13,7 @@ import { everySetting, existingResources } from "../stored-state/programs";
 import { newCluster } from "../support/library";
 import {
   all,
+  changesOf,
   idIn,
   kindOf,
   NSG,
@@ -120,6 +121,21 @@ describe("a virtual network that the same program creates", () => {
     expect(specOf(preview).platform.azure.vnetID).toBe(UNKNOWN);
     expect(specOf(update).platform.azure.vnetID).toBe(VNET);
     expect(assignments(preview)).toEqual(assignments(update));
+  });
+
+  it("changes nothing in place of a plain ID, given the name of its resource group as its key", async () => {
+    const withVnet = (vnetId: () => unknown, previous?: Run) =>
+      runProgram(
+        () =>
+          void newCluster({
+            network: { type: "existingVnet", vnetId: vnetId(), subnetCidr: "10.40.0.0/24" },
+          }),
+        { previous },
+      );
+    const deployed = succeeded(await withVnet(() => VNET));
+    expect(
+      changesOf(succeeded(await withVnet(() => ({ key: "net", id: pulumi.output(VNET) }), deployed))),
+    ).toEqual([]);
   });
 
   // Azure answers a second assignment of one role on one scope with RoleAssignmentExists.
