@@ -31,7 +31,7 @@ export {
   type InstalledExternalDns,
   type OperatorRef,
 } from "./management/hypershift-operator";
-export type { ExternalDns } from "./management/external-dns";
+
 export type { BackupStorage } from "./management/etcd-backup";
 export {
   type ClientSecretRef,

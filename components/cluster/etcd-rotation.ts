@@ -2,8 +2,9 @@
 import { shortHash } from "../../model/azure/names";
 import { parseKeyUrl } from "../../model/cluster/encryption/rules";
 import { hasFeature, releaseOf } from "../../model/openshift/versions";
-import { isPending, type Late } from "../../model/schema/pending";
+import { isPending, type Late, whenKnown } from "../../model/schema/pending";
 import { FEATURES } from "../../model/upstream/releases";
+import type { VaultKey } from "../../model/upstream/specs";
 import { keyOf } from "../azure/scopes";
 import type { GuardedSettings, Rotation } from "../guard/change-guard";
 import type { CheckedArgs } from "./args";
@@ -55,12 +56,17 @@ export function etcdRotationOf({ cluster, pathOf }: CheckedArgs): Rotation {
 /** The role on a key is named after the key alone, so a namesake in another vault would take it from the old key. */
 export function keyVaultOf({ cluster, pathOf }: CheckedArgs): [string, GuardedSettings][] {
   const { encryption } = cluster.settings;
-  if (encryption.type !== "existingKey" || !encryption.vaultId || isPending(encryption.keyUrl)) return [];
-  const { keyName, keyVaultName } = parseKeyUrl(encryption.keyUrl.toLowerCase());
+  if (encryption.type !== "existingKey" || !encryption.vaultId) return [];
+  const { keyUrl } = encryption;
+  const parsed = (url: string): VaultKey => parseKeyUrl(url.toLowerCase());
   const vault = {
     path: pathOf("encryption.keyUrl"),
-    value: `${keyName} in ${keyVaultName}`,
-    remedy: "or give the key in the new vault another name",
+    value: whenKnown(keyUrl, (url) => `${parsed(url).keyName} in ${parsed(url).keyVaultName}`),
+    remedy: isPending(keyUrl)
+      ? 'or give the new URL a key of its own, as { key: "NAME", id }'
+      : "or give the key in the new vault another name",
   };
-  return [[`etcd-vault-of-${keyName}`, { vault }]];
+  return [
+    [`etcd-vault-of-${isPending(keyUrl) ? keyOf(keyUrl, "output") : parsed(keyUrl).keyName}`, { vault }],
+  ];
 }

@@ -10,7 +10,7 @@ import type { WorkloadIdentity } from "../identity/workload-identity";
 import type { PlatformInputs } from "../inputs.generated";
 import type { ManagementAccess } from "../kubernetes/provider";
 import type { BackupStorage } from "../management/etcd-backup";
-import type { ExternalDns } from "../management/external-dns";
+
 import type { HyperShiftOperator } from "../management/hypershift-operator";
 import type { ServicePrincipal } from "../management/service-principal";
 import type { PublicZone, PublicZoneRef } from "../network/public-zone";
@@ -51,7 +51,7 @@ export interface PlatformOutputs extends Omit<PlatformFacts, "natSubnetId"> {
 export interface PlatformResources {
   readonly publicZone: PublicZone;
   readonly operator: HyperShiftOperator;
-  readonly externalDns?: ExternalDns;
+  readonly externalDns?: pulumi.ComponentResource & { readonly zone: PublicZone };
   readonly namespaces: readonly Namespace[];
   readonly resourceGroup?: ResourceGroup;
   readonly natSubnet?: Subnet;

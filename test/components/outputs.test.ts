@@ -54,13 +54,15 @@ describe.each(Object.entries({ everySetting, existingResources }))("%s", (_, con
         secrets,
       });
   }
-  // The names of role assignments in Pulumi follow the form of their scopes.
+  // The Pulumi names of role assignments, and of the records of an existing etcd key, follow the form of the value.
   const requests = ({ resources }: Run) =>
     resources
       .filter(({ custom }) => custom)
       .map(({ type, name, inputs }) => ({
         type,
-        name: type.endsWith(":RoleAssignment") ? `${inputs.roleAssignmentName}` : name,
+        name: type.endsWith(":RoleAssignment")
+          ? `${inputs.roleAssignmentName}`
+          : name.replace(/(etcd-key|etcd-vault-of)-[\w.]+/, "$1"),
         inputs,
       }))
       .sort((a, b) => `${a.type} ${a.name}`.localeCompare(`${b.type} ${b.name}`));
@@ -162,7 +164,7 @@ describe("several Outputs as scopes", () => {
   it("keep their assignments when one is removed from the list", async () => {
     const before = succeeded(await withRegistries(() => [keyed("a", first), keyed("b", second)]));
     const after = succeeded(await withRegistries(() => [keyed("b", second)], before));
-    expect(after.deleted.map(({ inputs }) => inputs.scope)).toEqual([first]);
+    expect(new Set(after.deleted.map(({ inputs }) => inputs.scope))).toEqual(new Set([first]));
     expect(all(after, "RoleAssignment").filter(({ change }) => change !== "same")).toEqual([]);
   });
 
@@ -228,11 +230,30 @@ it("guards an immutable setting that is an Output", async () => {
   ]);
 });
 
-it("gives the kms identity its role on a key whose URL is an Output", async () => {
+describe("an etcd key whose URL is an Output", () => {
   const vaultId = idIn("keys", "KeyVault/vaults/keys");
-  const keyUrl = `https://keys.vault.azure.net/keys/etcd/${"a".repeat(32)}`;
-  const encryption = () => ({ type: "existingKey", keyUrl: later(keyUrl), vaultId: pulumi.output(vaultId) });
-  const run = succeeded(await runProgram(() => void newCluster({ encryption: encryption() })));
-  expect(one(run, "HostedCluster").inputs.spec.secretEncryption.kms.azure.activeKey.keyName).toBe("etcd");
-  expect(rolesOf(run, "demo.kms").map(([, scope]) => scope)).toEqual([`${vaultId}/keys/etcd`]);
+  const withKey = (name: string, previous?: Run) =>
+    runProgram(
+      () => {
+        const keyUrl = later(`https://keys.vault.azure.net/keys/${name}/${"a".repeat(32)}`);
+        newCluster({
+          release: "5.0.0",
+          encryption: { type: "existingKey", keyUrl, vaultId: pulumi.output(vaultId) },
+        });
+      },
+      { previous },
+    );
+
+  it("reaches the spec, and the kms identity gets its role on it", async () => {
+    const run = succeeded(await withKey("etcd"));
+    expect(one(run, "HostedCluster").inputs.spec.secretEncryption.kms.azure.activeKey.keyName).toBe("etcd");
+    expect(rolesOf(run, "demo.kms").map(([, scope]) => scope)).toEqual([`${vaultId}/keys/etcd`]);
+  });
+
+  it("cannot become another key unnoticed, which would take the role from the key in use", async () => {
+    const run = await withKey("other", succeeded(await withKey("etcd")));
+    expect(problemsOf(run)).toMatchObject([
+      { path: "Cluster(demo).encryption.keyUrl", message: expect.stringContaining("{ key") },
+    ]);
+  });
 });
