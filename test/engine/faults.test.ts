@@ -30,7 +30,7 @@ async function inventory(): Promise<string[]> {
   return [
     ...deployment.prerequisites
       .leftovers()
-      .map((id) => id.replace(/(?<=roleAssignments\/).*|(?<=vaults\/)[^/]+/gi, "")),
+      .map((id) => id.replace(/(?<=roleAssignments\/).*|(?<=\/kv-demo-)[\da-f]{8}/gi, "")),
     ...objects.map(({ kind, metadata }) => (kind === JOB.kind ? kind : `${kind} ${metadata.name}`)),
     ...resources.map(({ urn }) => urn),
   ].sort();
