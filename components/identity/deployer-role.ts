@@ -4,7 +4,7 @@ import {
   RoleAssignment,
 } from "@pulumi/azure-native/authorization";
 import * as pulumi from "@pulumi/pulumi";
-import { decodeJwt } from "jose";
+import { decodeJwt } from "jose/jwt/decode";
 import { roleAssignmentName } from "../../model/azure/names";
 import { ROLES } from "../../model/upstream/roles";
 import { type AzureContext, azureOptions } from "../azure/context";
