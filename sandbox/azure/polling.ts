@@ -2,7 +2,7 @@
 import { randomUUID } from "node:crypto";
 import { subscriptionScopeOf } from "../../model/azure/resource-id";
 import type { Call, Reply } from "./http";
-import { idParts, TYPES } from "./ids";
+import { idParts } from "./ids";
 import type { Store } from "./store";
 
 /** Public DNS answers at once. */
