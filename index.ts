@@ -8,18 +8,29 @@ import { clusterArgs, platformArgs, platformStackArgs, stackSettings } from "./c
 const ADVICE =
   "If a step fails, fix the cause and run `pulumi up` again: it continues where it stopped. `hypershift-azure doctor --explain` says what an error means.";
 
+/** The Pulumi SDK formats a stack trace for each output of each resource, which takes a sixth of this program's time. */
+function withShortStackTraces<T>(create: () => T): T {
+  const limit = Error.stackTraceLimit;
+  Error.stackTraceLimit = 1;
+  try {
+    return create();
+  } finally {
+    Error.stackTraceLimit = limit;
+  }
+}
+
 export = async () => {
   const settings = stackSettings();
   if (!pulumi.runtime.isDryRun()) void pulumi.log.info(ADVICE);
 
   const platform =
     "management" in settings
-      ? new Platform("management", platformArgs(settings))
+      ? withShortStackTraces(() => new Platform("management", platformArgs(settings)))
       : await platformFromStack("management", platformStackArgs(settings));
 
   const clusters: Record<string, Cluster> = {};
   for (const [name, args] of Object.entries(clusterArgs(settings, platform))) {
-    clusters[name] = new Cluster(name, args);
+    clusters[name] = withShortStackTraces(() => new Cluster(name, args));
     // Lets this cluster's promises settle. If all clusters' are pending at once, a large stack uses gigabytes.
     await setImmediate();
   }
