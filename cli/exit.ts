@@ -26,7 +26,7 @@ export function finish<Result extends { readonly problems: readonly Problem[] }>
 }
 
 /** Reports why a command could not run, without a stack trace unless `DEBUG` is set. */
-export function exitCodeOf(error: unknown, json: boolean): number {
+export function reportFailure(error: unknown, json: boolean): number {
   // Commander has already printed its message, or the help.
   if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.ok : EXIT.couldNotRun;
   const path = error instanceof CannotRun ? error.path : "";

@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 import { createRequire } from "node:module";
 import { Command } from "commander";
-import { CannotRun, EXIT, exitCodeOf } from "./exit";
+import { CannotRun, EXIT, reportFailure } from "./exit";
 import { ensurePackages, manifest } from "./optional-packages";
 
 const COMMANDS = {
@@ -55,5 +55,5 @@ process.stdout.on("error", (error: NodeJS.ErrnoException) => {
 });
 
 program.parseAsync().catch((error: unknown) => {
-  process.exitCode = exitCodeOf(error, process.argv.includes("--json"));
+  process.exitCode = reportFailure(error, process.argv.includes("--json"));
 });

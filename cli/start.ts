@@ -1,7 +1,7 @@
 /** `npm start`: `plan`, then `rehearse` where the sandbox's programs can be had. Options go to both. */
 import { spawnSync } from "node:child_process";
 import { ensurePrograms, MissingPrograms, missingPrograms } from "../sandbox/programs";
-import { EXIT, exitCodeOf } from "./exit";
+import { EXIT, reportFailure } from "./exit";
 import { step } from "./report/progress";
 import { item, MARKS, section } from "./report/text";
 import { findProject } from "./stack/project";
@@ -29,5 +29,5 @@ async function start(): Promise<number> {
 }
 
 void start()
-  .catch((error: unknown) => exitCodeOf(error, false))
+  .catch((error: unknown) => reportFailure(error, false))
   .then((code) => (process.exitCode = code));

@@ -1,5 +1,5 @@
 import { PolicyPack } from "@pulumi/policy";
-import { policiesOf } from "./policies";
+import { buildPolicies } from "./policies";
 import { RULES } from "./rules";
 
-new PolicyPack("hypershift-azure", { policies: policiesOf(RULES) });
+new PolicyPack("hypershift-azure", { policies: buildPolicies(RULES) });

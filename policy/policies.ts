@@ -30,7 +30,7 @@ const CONFIG_SCHEMA: PolicyConfigSchema = {
 };
 
 /** One policy for each rule. They share what they have seen of the stack. */
-export function policiesOf(rules: readonly Rule[]): (ResourceValidationPolicy & StackValidationPolicy)[] {
+export function buildPolicies(rules: readonly Rule[]): (ResourceValidationPolicy & StackValidationPolicy)[] {
   // At the end the engine sends outputs alone, so inputs are kept from when each resource was validated.
   const inputs = new Map<string, unknown>();
   let graph: Promise<ResourceGraph> | undefined;

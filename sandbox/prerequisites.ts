@@ -116,10 +116,8 @@ export class Prerequisites {
         ? issuer.url
         : `https://${issuer.storageAccount}.blob.${CLOUDS[cloud].storageSuffix}/oidc`;
     const { azure } = this.sandbox;
-    for (const [component, clientId] of Object.entries(clientIdsIn(identities.workloadIdentities)) as [
-      Component,
-      string,
-    ][]) {
+    const clientIds = Object.entries(clientIdsIn(identities.workloadIdentities)) as [Component, string][];
+    for (const [component, clientId] of clientIds) {
       const identity = identitiesIn(azure).find((candidate) => candidate.clientId === clientId);
       if (!identity || identity.credentials.length > 0) continue;
       const principalId = identities.principalIds[component] ?? identity.principalId;

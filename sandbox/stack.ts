@@ -1,7 +1,6 @@
 /** One stack of a project, driven by the real `pulumi` CLI. Nothing is written to the project's folder. */
 import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { isDeepStrictEqual } from "node:util";
 import { parse, stringify } from "yaml";
 import { type Events, readEvents } from "./events";
 import type { Properties } from "./plugins/adapter";
@@ -78,7 +77,9 @@ export class SandboxStack {
   /** Replaces the whole config. */
   async configure({ config, secretKeys }: StackConfig): Promise<void> {
     const secrets = Object.fromEntries(Object.entries(config).filter(([key]) => secretKeys.includes(key)));
-    if (secretKeys.length > 0 && !isDeepStrictEqual(secrets, this.secrets)) await this.encrypt(secrets);
+    for (const [key, value] of Object.entries(secrets)) {
+      if (this.secrets[key] !== value) await this.setSecret(key, value);
+    }
     const file = parse(readFileSync(this.file, "utf8"));
     const values = Object.entries(config).map(([key, text]) => [
       key,
@@ -120,18 +121,11 @@ export class SandboxStack {
   }
 
   /** Through standard input, so that no secret is ever an argument. */
-  private async encrypt(secrets: Record<string, string>): Promise<void> {
-    for (const [key, input] of Object.entries(secrets).filter(
-      ([name, value]) => this.secrets[name] !== value,
-    )) {
-      const cli = this.start(
-        ["config", "set", "--secret", "--stack", this.name, "--", key],
-        this.folder,
-        input,
-      );
-      if ((await cli.exited) !== 0)
-        throw new SandboxError(`pulumi could not set ${key}: ${cli.output().trim()}`);
-    }
+  private async setSecret(key: string, value: string): Promise<void> {
+    const args = ["config", "set", "--secret", "--stack", this.name, "--", key];
+    const cli = this.start(args, this.folder, value);
+    if ((await cli.exited) !== 0)
+      throw new SandboxError(`pulumi could not set ${key}: ${cli.output().trim()}`);
   }
 
   private start(args: readonly string[], cwd: string, input?: string): RunningProcess {
@@ -142,16 +136,9 @@ export class SandboxStack {
   private async run(...args: string[]): Promise<Run> {
     const log = join(this.folder, "events.json");
     rmSync(log, { force: true });
-    const flags = [
-      "--stack",
-      this.name,
-      "--config-file",
-      this.file,
-      "--event-log",
-      log,
-      "--suppress-progress",
-    ];
-    const [cli, started] = [this.start([...args, ...flags], this.project.dir), Date.now()];
+    const flags = ["--stack", this.name, "--config-file", this.file, "--event-log", log];
+    const cli = this.start([...args, ...flags, "--suppress-progress"], this.project.dir);
+    const started = Date.now();
     this.running = cli;
     const watchdog = setInterval(() => this.engine.isStuck(started) && void cli.stop(), STUCK_CHECK_MS);
     const ok = (await cli.exited) === 0;

@@ -48,22 +48,17 @@ async function checkCluster({ azure, guests }: Sandbox, cluster: HostedCluster):
   if (!guest) throw new Error(`${idOf(cluster)} has no API server to mint tokens.`);
   const claims = await claimsOf(cluster, guest, identitiesIn(azure));
   const { keys } = await guest.call<{ keys: PublishedKey[] }>("GET", `/${JWKS_PATH}`);
-  return withAccounts(
-    guest,
-    claims.map(({ account }) => account),
-    () =>
-      Promise.all(
-        claims.map(async (claim) => {
-          const token = await mintToken(guest, claim.account, claim.audience);
-          const signer = keys.find(({ kid }) => kid === decodeProtectedHeader(token).kid);
-          const result = await azure.exchange({ clientId: claim.clientId, token, signer });
-          const broken = result.ok
-            ? undefined
-            : { link: result.link, message: `${result.code}: ${result.message}` };
-          return { ...claim, cluster: cluster.metadata.name, broken };
-        }),
-      ),
-  );
+  const exchange = async (claim: Claim): Promise<Exchange> => {
+    const token = await mintToken(guest, claim.account, claim.audience);
+    const signer = keys.find(({ kid }) => kid === decodeProtectedHeader(token).kid);
+    const result = await azure.exchange({ clientId: claim.clientId, token, signer });
+    const broken = result.ok
+      ? undefined
+      : { link: result.link, message: `${result.code}: ${result.message}` };
+    return { ...claim, cluster: cluster.metadata.name, broken };
+  };
+  const accounts = claims.map(({ account }) => account);
+  return withAccounts(guest, accounts, () => Promise.all(claims.map(exchange)));
 }
 
 async function claimsOf(
@@ -86,10 +81,8 @@ async function claimsOf(
   const operators = (await guest.list(SECRET)).flatMap((secret) => {
     const [holder, clientId] = [`Secret ${idOf(secret)}`, entryOf(secret, CLIENT_ID_ENTRY)];
     if (!clientId) return [];
-    const claims = federatedWith(
-      holder,
-      identities.find((identity) => identity.clientId === clientId),
-    );
+    const identity = identities.find((each) => each.clientId === clientId);
+    const claims = federatedWith(holder, identity);
     const account = { namespace: secret.metadata.namespace ?? "", name: "default" };
     return claims.length > 0 ? claims : { holder, account, audience: TOKEN_AUDIENCE, clientId };
   });
@@ -129,9 +122,8 @@ async function withAccounts<Result>(
   work: () => Promise<Result>,
 ): Promise<Result> {
   const made: Reference[] = [];
-  for (const { namespace, name } of new Map(
-    accounts.map((account) => [subjectOf(account), account]),
-  ).values()) {
+  const distinct = new Map(accounts.map((account) => [subjectOf(account), account]));
+  for (const { namespace, name } of distinct.values()) {
     for (const object of [reference(NAMESPACE, namespace), reference(SERVICE_ACCOUNT, name, namespace)]) {
       if (!(await guest.get(object))) made.unshift(await guest.create(object));
     }

@@ -1,9 +1,9 @@
 /** One hosted cluster that doctor checks. */
 import { formatResourceId } from "../../model/azure/resource-id";
 import { API_VERSION } from "../../model/upstream/hypershift";
-import { COMPONENTS, type Component, IDENTITIES, type IdentityFacts } from "../../model/upstream/identities";
+import { COMPONENTS, type Component } from "../../model/upstream/identities";
 import type { HostedClusterSpec, NodePoolSpec } from "../../model/upstream/specs";
-import { clientIdPath } from "../../model/graph/identities";
+import { clientIdPath, isEnabled } from "../../model/graph/identities";
 import { namespaceOf, objectNameOf, poolsOf } from "../../model/graph/kubernetes";
 import type { Resource } from "../../model/graph/resource";
 import { knownText } from "../../model/graph/values";
@@ -53,9 +53,8 @@ export class Cluster {
   }
 
   async livePools(): Promise<NodePool[]> {
-    const pools = await (
-      await this.context.management()
-    ).list<NodePool>(pathOf(API_VERSION, "nodepools", this.namespace));
+    const management = await this.context.management();
+    const pools = await management.list<NodePool>(pathOf(API_VERSION, "nodepools", this.namespace));
     return pools.filter(({ spec }) => spec.clusterName === this.name);
   }
 
@@ -77,10 +76,8 @@ export class Cluster {
 
 /** The client ID of each component that runs. */
 export function clientIdsOf({ spec }: Pick<HostedCluster, "spec">): [Component, string][] {
-  return COMPONENTS.flatMap((component) => {
-    const { capability }: IdentityFacts = IDENTITIES[component];
+  return COMPONENTS.flatMap((component): [Component, string][] => {
     const clientId = knownText({ spec }, clientIdPath(component));
-    const isOff = capability && spec.capabilities?.disabled?.includes(capability);
-    return clientId && !isOff ? [[component, clientId] satisfies [Component, string]] : [];
+    return clientId && isEnabled({ spec }, component) ? [[component, clientId]] : [];
   });
 }

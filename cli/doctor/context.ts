@@ -1,6 +1,7 @@
 /** The stack that doctor checks: what it should be, and the systems that say what it is. */
 import { RESOURCE_TYPES } from "../../model/azure/resource-types";
 import { sameId, subscriptionScopeOf } from "../../model/azure/resource-id";
+import type { FederatedCredential } from "../../model/oidc/trust";
 import type { Problem } from "../../model/schema/problem";
 import { CLOUDS, cloudOfEnvironment, DEFAULT_CLOUD } from "../../model/upstream/clouds";
 import { ResourceGraph } from "../../model/graph/graph";
@@ -10,7 +11,7 @@ import { GET_SERVICE_PRINCIPAL } from "../../testing/providers/azuread-types";
 import type { Stack } from "../stack/stack";
 import { Cluster } from "./cluster";
 import { reasonOf } from "./finding";
-import { intentOf } from "./intent";
+import { loadIntent } from "./intent";
 import type { Systems } from "./systems";
 import { AzureReader, type AzureResource } from "./systems/azure";
 import { once } from "./systems/calls";
@@ -103,6 +104,21 @@ export class DoctorContext {
     return this.all(RESOURCE_TYPES.identity);
   }
 
+  async identityWithClientId(clientId: string): Promise<Identity | undefined> {
+    return (await this.identities()).find(({ properties }) => sameId(properties.clientId, clientId));
+  }
+
+  /** The identity in Azure that a planned one stands for. */
+  async liveIdentity(planned: Resource | undefined): Promise<Identity | undefined> {
+    return (await this.identities()).find(({ id }) => sameId(id, planned?.id ?? ""));
+  }
+
+  async credentialsOf({ id }: Identity): Promise<FederatedCredential[]> {
+    const azure = await this.azure();
+    const listed = await azure.list<AzureResource<FederatedCredential>>(`${id}/federatedIdentityCredentials`);
+    return listed.map(({ properties }) => properties);
+  }
+
   async assignmentsIn(scope: string): Promise<Assignment[]> {
     const subscription = subscriptionScopeOf(scope);
     return (await this.azure()).list(`${subscription}/providers/${RESOURCE_TYPES.assignment}`);
@@ -167,7 +183,7 @@ export class DoctorContext {
         "azure-native:tenantId": login.tenantId,
       }),
     };
-    const { graph, problems } = await intentOf({ ...this.stack, config }, this.pulumi, this.stored(), {
+    const { graph, problems } = await loadIntent({ ...this.stack, config }, this.pulumi, this.stored(), {
       [GET_SERVICE_PRINCIPAL]: ({ clientId }) => {
         const identity = identities.find(({ properties }) => sameId(properties.clientId, String(clientId)));
         return { clientId, objectId: identity?.properties.principalId ?? UNKNOWN_PRINCIPAL };

@@ -4,7 +4,7 @@ import { CannotRun } from "../exit";
 import type { Stack } from "../stack/stack";
 import { ACCESS, AFTER_DESTROY, BEFORE_UP, EACH_CLUSTER, RUNNING } from "./checks";
 import type { Cluster } from "./cluster";
-import { type Check, notChecked, reasonOf, type Result, resultsOf } from "./finding";
+import { type Check, notChecked, reasonOf, type Result, runCheck } from "./finding";
 import { type ExamOptions, DoctorContext } from "./context";
 import type { Systems } from "./systems";
 
@@ -41,7 +41,7 @@ async function run<Subject>(
   subject: Subject,
   cluster?: string,
 ): Promise<Result[]> {
-  return (await Promise.all(checks.map((check) => resultsOf(check, subject, cluster)))).flat();
+  return (await Promise.all(checks.map((check) => runCheck(check, subject, cluster)))).flat();
 }
 
 function chosenClusters({ clusters, options: { clusters: names } }: DoctorContext): readonly Cluster[] {

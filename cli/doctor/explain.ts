@@ -4,7 +4,7 @@ import type { Readable } from "node:stream";
 import type { Problem } from "../../model/schema/problem";
 import { decodeText } from "../../model/schema/text";
 import { CannotRun } from "../exit";
-import { item, MARKS } from "../report/text";
+import { problemList } from "../report/text";
 import { symptomsIn } from "./symptoms";
 
 const MAX_MEGABYTES = 20;
@@ -26,7 +26,7 @@ export function explain(text: string): Explanation {
 export function renderExplanation({ problems }: Explanation): string {
   if (problems.length === 0)
     return "Nothing in this text is a known symptom. Run doctor without --explain to check the stack.";
-  return problems.map(({ path, message }) => item(MARKS.failed, path, message)).join("\n");
+  return problemList(problems);
 }
 
 /** `source` is the text itself or a file's name; `true` or `-` is standard input. */

@@ -37,7 +37,7 @@ export function reasonOf(error: unknown): string {
   return text.trim().split("\n", 1)[0]?.replace(/\.$/, "") ?? "";
 }
 
-export async function resultsOf<Subject>(
+export async function runCheck<Subject>(
   check: Check<Subject>,
   subject: Subject,
   cluster?: string,

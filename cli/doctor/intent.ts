@@ -20,7 +20,7 @@ export interface Intent {
   readonly problems: readonly Problem[];
 }
 
-export async function intentOf(
+export async function loadIntent(
   stack: Stack,
   pulumi: PulumiReader,
   state: readonly Resource[],

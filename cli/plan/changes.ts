@@ -8,7 +8,7 @@ import { labelOf, nameOf, type Resource, TYPES } from "../../model/graph/resourc
 import { knownList, knownText, peek } from "../../model/graph/values";
 import { masked, type Registered } from "../../testing";
 import { isObject } from "../../testing/values";
-import { accessOf, sorted } from "../report/access";
+import { listAccess, sorted } from "../report/access";
 import type { StackPlan } from "./stacks";
 
 export const ACTIONS = ["delete", "replace", "update", "create"] as const;
@@ -41,12 +41,12 @@ export interface Changes {
   readonly rolls: readonly Roll[];
 }
 
-export function changesOf(plans: readonly StackPlan[]): Changes {
+export function computeChanges(plans: readonly StackPlan[]): Changes {
   const sound = plans.filter(({ problems }) => problems.length === 0);
   const before = sound.flatMap(({ previous }) => previous?.resources ?? []);
   const after = sound.flatMap(({ run }) => run.resources);
   const old = new Map(before.map((resource) => [resource.urn, resource]));
-  const [rightsBefore, rightsAfter] = [rightsOf(before), rightsOf(after)];
+  const [rightsBefore, rightsAfter] = [listRights(before), listRights(after)];
   const resources = [
     ...sound.flatMap(({ run }) => run.deleted).flatMap((resource) => changeOf(resource, "delete")),
     ...after.flatMap((resource) => changeOf(resource, resource.change, old.get(resource.urn))),
@@ -60,7 +60,7 @@ export function changesOf(plans: readonly StackPlan[]): Changes {
     ),
     gained: without(rightsAfter, rightsBefore),
     lost: without(rightsBefore, rightsAfter),
-    rolls: rollsOf(new ResourceGraph(after), old),
+    rolls: findRolls(new ResourceGraph(after), old),
   };
 }
 
@@ -85,8 +85,8 @@ function differences(before: unknown, after: unknown, shown: unknown, path: stri
   );
 }
 
-function rightsOf(resources: readonly Resource[]): Right[] {
-  return accessOf(resources).flatMap(({ identity, trusts, grants }): Right[] => [
+function listRights(resources: readonly Resource[]): Right[] {
+  return listAccess(resources).flatMap(({ identity, trusts, grants }): Right[] => [
     ...grants.map(({ role, scope }): Right => ({ identity, kind: "role", what: role, where: scope })),
     ...[...new Map(grants.map(({ role, actions }) => [role, actions ?? []]))].flatMap(([role, actions]) =>
       actions.map((what): Right => ({ identity, kind: "action", what, where: role })),
@@ -105,7 +105,7 @@ function without(rights: readonly Right[], others: readonly Right[]): Right[] {
   return rights.filter((right) => !known.has(JSON.stringify(right)));
 }
 
-function rollsOf(graph: ResourceGraph, old: ReadonlyMap<string, Resource>): Roll[] {
+function findRolls(graph: ResourceGraph, old: ReadonlyMap<string, Resource>): Roll[] {
   const changedIn = (resource: Resource | undefined, paths: readonly string[]): string[] => {
     const before = old.get(resource?.urn ?? "");
     return paths.filter(

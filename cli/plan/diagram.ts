@@ -34,12 +34,8 @@ export function trustDiagram(access: readonly Access[], gained: readonly Right[]
     }
     for (const [scope, group] of groupBy(grants, (grant) => grant.scope)) {
       const to = node(scope.toLowerCase(), `[(${label(shortScope(scope))})]`);
-      lines.push(
-        `  ${self} ${arrow(
-          scope,
-          group.map(({ role }) => shortRole(role)),
-        )} ${to}`,
-      );
+      const roles = group.map(({ role }) => shortRole(role));
+      lines.push(`  ${self} ${arrow(scope, roles)} ${to}`);
     }
   }
   return lines.join("\n");

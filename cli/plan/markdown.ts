@@ -1,12 +1,12 @@
 /** The plan as a pull request comment. Users' text goes only in code, where it cannot link, mention or format. */
 import { kindOf, nameOf, stackOf } from "../../model/graph/resource";
 import { groupBy } from "../../model/graph/values";
-import { accessOf } from "../report/access";
+import { listAccess } from "../report/access";
 import { count, paragraphs, printable } from "../report/text";
-import { type Changes, changesOf, type Right } from "./changes";
+import { type Changes, computeChanges, type Right } from "./changes";
 import { trustDiagram } from "./diagram";
 import { type Plan, problemsIn } from "./plan";
-import { byRule, describeRight, shortened, sizeOf, tally, verdictOf } from "./summary";
+import { byRule, describeRight, shortened, sizeOf, tally, describeVerdict } from "./summary";
 
 /** GitHub refuses a comment of more than 65,536 characters. */
 const MAX_LENGTH = 60_000;
@@ -17,7 +17,7 @@ const OPEN_ROWS = 15;
 const MAX_TEXT = 1000;
 
 export function asMarkdown(plan: Plan): string {
-  const changes = plan.changes ?? changesOf(plan.stacks);
+  const changes = plan.changes ?? computeChanges(plan.stacks);
   for (let rows = MOST_ROWS; ; rows = Math.floor(rows / 2)) {
     const comment = render(plan, changes, rows);
     if (comment.length <= MAX_LENGTH || rows === 0) return comment;
@@ -45,7 +45,7 @@ function render(plan: Plan, changes: Changes, most: number): string {
   const planned = plan.resources.length > 0;
   return paragraphs(
     `## ${problemsIn(plan).length > 0 ? "❌" : "✅"} Plan for ${subject}${planned ? `: ${tally(changes)}` : ""}`,
-    planned ? `${verdictOf(plan)} In all: ${sizeOf(plan)}.` : verdictOf(plan),
+    planned ? `${describeVerdict(plan)} In all: ${sizeOf(plan)}.` : describeVerdict(plan),
     titled("Problems", block(problems)),
     titled("Warnings", block(warnings)),
     planned ? titled("Pools that will roll", table(["Pool", "Because of"], rolls, most) || "None.") : "",
@@ -110,7 +110,7 @@ function rightTable(rights: readonly Right[], most: number): string {
 /** One for each cluster. Those whose rights change come first, and are unfolded. */
 function diagrams({ resources }: Plan, { gained, lost }: Changes, most: number): string {
   const touched = new Set([...gained, ...lost].map(({ identity }) => identity));
-  const groups = [...groupBy(accessOf(resources), ({ cluster }) => cluster ?? "")].map(
+  const groups = [...groupBy(listAccess(resources), ({ cluster }) => cluster ?? "")].map(
     ([cluster, access]) => ({
       title: cluster ? `Cluster ${code(cluster)}` : "Outside the hosted clusters",
       access,

@@ -8,7 +8,7 @@ import { CannotRun } from "../exit";
 import { stackNameOf } from "../options";
 import { projectAround } from "../stack/project";
 import { readStack, type Stack } from "../stack/stack";
-import { type Changes, changesOf, protectionProblems } from "./changes";
+import { type Changes, computeChanges, protectionProblems } from "./changes";
 import { applyRules, resourcesOf, type RuleSetting, type Verdicts } from "./policy";
 import { planStacks, type StackPlan } from "./stacks";
 
@@ -54,7 +54,7 @@ export async function makePlan(
       ...chosen.flatMap(protectionProblems),
     ],
     verdicts,
-    changes: earlier && changesOf(chosen),
+    changes: earlier && computeChanges(chosen),
     warnings: [
       ...chosen.flatMap((plan) => plan.run.warnings.map((warning) => within(plan, warning))),
       ...(earlier ?? []).flatMap((old) => earlierWarning(old, names)),

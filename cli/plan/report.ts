@@ -19,7 +19,7 @@ import {
 } from "../report/text";
 import type { Changes, Right } from "./changes";
 import { type Plan, problemsIn } from "./plan";
-import { byRule, describeRight, shortened, sizeOf, tally, verdictOf } from "./summary";
+import { byRule, describeRight, shortened, sizeOf, tally, describeVerdict } from "./summary";
 
 const MOST = { clusters: 2, findings: 8, changes: 40 };
 const ALL = { clusters: Infinity, findings: Infinity, changes: Infinity };
@@ -48,7 +48,7 @@ export function asReport(plan: Plan, verbose = false): string {
     section("Waived", findings(MARKS.skipped, verdicts.waived).join("\n")),
     section("Warnings", warnings.join("\n")),
     section("Problems", problems.join("\n")),
-    `${problemsIn(plan).length > 0 ? MARKS.failed : MARKS.passed} ${verdictOf(plan)}`,
+    `${problemsIn(plan).length > 0 ? MARKS.failed : MARKS.passed} ${describeVerdict(plan)}`,
   );
 }
 

@@ -1,11 +1,9 @@
 /** Runs several stacks, each after those whose outputs it reads. */
-import { existsSync } from "node:fs";
-import { dirname, join } from "node:path";
 import type { Problem } from "../../model/schema/problem";
 import { masked, type Properties, type Run } from "../../testing";
 import { CannotRun } from "../exit";
 import { shortStackName } from "../stack/project";
-import { readStack, type Stack } from "../stack/stack";
+import { findReferencedStack, type Stack } from "../stack/stack";
 import { problemsOf, runStack } from "./program";
 
 export interface StackPlan {
@@ -44,7 +42,10 @@ export async function planStacks(
     const missing = new Set<string>();
     const run = await runStack(stack, { previous, stacks: outputsOf(stack, plans, missing) });
     // Only a run shows which stacks a program reads, so it runs again once they have.
-    const needed = [...missing].map((name) => referenced(stack, name, chosen, folders));
+    const needed = [...missing].map((reference) => {
+      assertLocal(stack, reference);
+      return findReferencedStack(stack, reference, chosen, folders);
+    });
     const waiting = needed.filter(({ name }) => !plans.has(name));
     for (const other of waiting) await plan(other, [...readers, stack.name]);
     if (waiting.length > 0) return plan(stack, readers);
@@ -63,8 +64,8 @@ function unusable({ name }: Stack): Problem {
 
 /** `NAME`, `ORG/NAME` and `ORG/PROJECT/NAME` are stacks of the reader's project; another project's is not. */
 function localName(reader: Stack, reference: string): string | undefined {
-  const project = reference.split("/").at(-3) === undefined ? undefined : reference.split("/").at(-2);
-  return project === undefined || project === reader.project.name ? shortStackName(reference) : undefined;
+  const parts = reference.split("/");
+  return parts.length < 3 || parts.at(-2) === reader.project.name ? shortStackName(reference) : undefined;
 }
 
 /** The outputs of the planned stacks, by any form of their names. It notes the names that it lacks. */
@@ -82,24 +83,8 @@ function outputsOf(
   return new Proxy({}, { get });
 }
 
-function referenced(
-  reader: Stack,
-  reference: string,
-  chosen: readonly Stack[],
-  folders: readonly string[],
-): Stack {
-  const name = localName(reader, reference);
-  const lead = `it reads the outputs of stack "${reference}"`;
-  if (!name)
-    throw new CannotRun(`${lead}, of another project, which only \`pulumi preview\` can do`, reader.file);
-  const given = chosen.find((stack) => stack.name === name);
-  if (given) return given;
-  const file = [dirname(reader.file), ...folders, reader.project.stackDir]
-    .map((folder) => join(folder, `Pulumi.${name}.yaml`))
-    .find(existsSync);
-  if (file) return readStack(reader.project, file, name);
-  throw new CannotRun(
-    `${lead}; put Pulumi.${name}.yaml beside it, or add that file to --config`,
-    reader.file,
-  );
+function assertLocal(reader: Stack, reference: string): void {
+  if (localName(reader, reference)) return;
+  const cause = `it reads the outputs of stack "${reference}", of another project`;
+  throw new CannotRun(`${cause}, which only \`pulumi preview\` can do`, reader.file);
 }

@@ -23,7 +23,7 @@ export function tally({ resources }: Changes): string {
   return parts.join(", ") || "no changes";
 }
 
-export function verdictOf(plan: Plan): string {
+export function describeVerdict(plan: Plan): string {
   const problems = problemsIn(plan).length;
   if (problems > 0) return `${count(problems, "problem")}.`;
   const { rules, advice, waived, undecided } = plan.verdicts;

@@ -8,7 +8,7 @@ import { step } from "../report/progress";
 import { findProject } from "../stack/project";
 import { Rehearsal } from "./rehearsal";
 import { renderRehearsal } from "./report";
-import { scriptOf } from "./script";
+import { buildScript } from "./script";
 
 interface RehearseOptions extends StackOptions {
   readonly from?: readonly string[];
@@ -27,7 +27,7 @@ export function define(command: Command): void {
 async function rehearse(options: RehearseOptions): Promise<void> {
   const { from = [], crds, realPlugins, json } = options;
   const project = findProject();
-  const script = scriptOf(selectStacks(options, project), from);
+  const script = buildScript(selectStacks(options, project), from);
   const sandbox = await start({ project, crds, realPlugins });
   try {
     const rehearsal = new Rehearsal(sandbox, script);

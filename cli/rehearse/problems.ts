@@ -27,7 +27,7 @@ export function failuresOf(run: Run, complaints: readonly string[]): Problem[] {
     : [{ path: "", message: run.output.trim().split("\n").slice(-LAST_LINES).join("\n") }];
 }
 
-export function restless({ urn, change, diffs }: Step): Problem {
+export function perpetualDiffProblem({ urn, change, diffs }: Step): Problem {
   const fields = diffs.length > 0 ? ` (${diffs.join(", ")})` : "";
   return {
     path: placeOf(urn),
@@ -35,7 +35,7 @@ export function restless({ urn, change, diffs }: Step): Problem {
   };
 }
 
-export function untrusted({ cluster, holder, account, broken }: Exchange): Problem[] {
+export function trustProblems({ cluster, holder, account, broken }: Exchange): Problem[] {
   if (!broken) return [];
   const message = `${holder} cannot log in as ${subjectOf(account)}. The failing check is ${broken.link}. ${broken.message}`;
   return [{ path: `HostedCluster ${cluster}`, message }];

@@ -9,7 +9,7 @@ import { step } from "../report/progress";
 import { count } from "../report/text";
 import type { Stack } from "../stack/stack";
 import { existingInProgram } from "./existing";
-import { failuresOf, problemsIn, restless, unique, untrusted } from "./problems";
+import { failuresOf, problemsIn, perpetualDiffProblem, unique, trustProblems } from "./problems";
 import type { Part } from "./script";
 
 export interface StepResult {
@@ -75,7 +75,7 @@ export class Rehearsal {
       const exported = Promise.all([...this.stacks.values()].map((stack) => stack.export()));
       this.exchanges = await checkTrust(this.sandbox, update);
       this.deployed.push(...(await exported).flatMap(({ deployment }) => deployment.resources ?? []));
-      return this.exchanges.flatMap(untrusted);
+      return this.exchanges.flatMap(trustProblems);
     };
     const problems = await step("Trust", check, ({ length: refused }) => ({
       ok: refused === 0,
@@ -88,7 +88,7 @@ export class Rehearsal {
   private preview({ name }: SandboxStack): Promise<Run> {
     return this.engineStep("preview", "Preview again", name, async (stack) => {
       const run = await stack.preview();
-      return { run, problems: run.steps.map(restless) };
+      return { run, problems: run.steps.map(perpetualDiffProblem) };
     });
   }
 

@@ -13,11 +13,11 @@ export function renderRehearsal(rehearsal: Rehearsal, notes: readonly string[]):
     section("Warnings", problemList(warnings, MARKS.warning)),
     section("Notes", noteList(notes)),
     section(count(problems.length, "problem"), problemList(problems)) ||
-      section("No problems", verdictOf(rehearsal)),
+      section("No problems", describeVerdict(rehearsal)),
   )}`;
 }
 
-function verdictOf({ exchanges }: Rehearsal): string {
+function describeVerdict({ exchanges }: Rehearsal): string {
   const tokens = `${count(exchanges.length, "token")} from real API servers passed the exchange`;
   return item(
     MARKS.passed,

@@ -1,9 +1,8 @@
 /** Which configs are brought up, as which stacks, and in which order. */
-import { existsSync } from "node:fs";
-import { basename, dirname, join } from "node:path";
+import { basename } from "node:path";
 import { platformStackOf } from "../../sandbox/prerequisites";
 import { CannotRun } from "../exit";
-import { readStack, type Stack } from "../stack/stack";
+import { findReferencedStack, readStack, type Stack } from "../stack/stack";
 
 export interface Part {
   readonly stack: Stack;
@@ -12,7 +11,7 @@ export interface Part {
 }
 
 /** A platform stack comes before the stacks that read it, and is added if it was not chosen. */
-export function scriptOf(chosen: readonly Stack[], from: readonly string[]): Part[] {
+export function buildScript(chosen: readonly Stack[], from: readonly string[]): Part[] {
   const stacks = new Set(chosen.flatMap((stack) => [...platformOf(stack, chosen), stack]));
   const earlier = from.map((file) => {
     const { project, name } = ownerOf(file, chosen);
@@ -25,16 +24,7 @@ export function scriptOf(chosen: readonly Stack[], from: readonly string[]): Par
 
 function platformOf(reader: Stack, chosen: readonly Stack[]): Stack[] {
   const name = platformStackOf(reader);
-  if (!name) return [];
-  const given = chosen.find((stack) => stack.name === name);
-  if (given) return [given];
-  const { project } = reader;
-  const file = [dirname(reader.file), project.stackDir]
-    .map((dir) => join(dir, `Pulumi.${name}.yaml`))
-    .find(existsSync);
-  if (file) return [readStack(project, file, name)];
-  const remedy = `put Pulumi.${name}.yaml beside it, or add that file to --config`;
-  throw new CannotRun(`it reads the outputs of stack "${name}"; ${remedy}`, reader.file);
+  return name ? [findReferencedStack(reader, name, chosen)] : [];
 }
 
 function ownerOf(file: string, chosen: readonly Stack[]): Stack {

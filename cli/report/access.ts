@@ -33,7 +33,7 @@ export interface Access {
 }
 
 /** In a fixed order: by cluster, HyperShift's components first. */
-export function accessOf(resources: readonly Resource[]): Access[] {
+export function listAccess(resources: readonly Resource[]): Access[] {
   const graph = new ResourceGraph(resources);
   const rank = ({ cluster, component, identity }: Access): string =>
     `${cluster ? `0${cluster}` : 1} ${component ? `0${component}` : 1} ${identity}`;
@@ -89,7 +89,7 @@ export function shortRole(role: string): string {
 
 /** One table for each cluster, up to `mostClusters`, and one for the identities that belong to none. */
 export function accessReport(resources: readonly Resource[], mostClusters = Infinity): string {
-  const access = accessOf(resources);
+  const access = listAccess(resources);
   const clusters = [...groupBy(access, ({ cluster }) => cluster)];
   const hidden = clusters.slice(mostClusters).length;
   const tables = paragraphs(

@@ -1,7 +1,7 @@
 /** Well-formed values that stand in for the stack's secrets. None opens anything. */
 import { seeded } from "../../testing/providers/entropy";
 import { throwawayRsaKey } from "../../testing/providers/keys";
-import { isObject } from "../../testing/values";
+import { isObject, valueAt } from "../../testing/values";
 import { type Mapping } from "./yaml-file";
 
 export const PLACEHOLDER = "placeholder";
@@ -33,7 +33,7 @@ export function expectedSecrets(
   stack: string,
 ): Map<string, ExpectedSecret> {
   const signingKeys = valuesOf(values[`${NAMESPACE}:clusters`])
-    .flatMap((cluster) => valuesOf(["issuer", "signingKey", "secrets"].reduce(field, cluster)))
+    .flatMap((cluster) => valuesOf(valueAt(cluster, "issuer", "signingKey", "secrets")))
     .filter((name) => typeof name === "string");
   const secrets: [string, ExpectedSecret][] = [
     ...signingKeys.map((name): [string, ExpectedSecret] => [
@@ -47,7 +47,6 @@ export function expectedSecrets(
   return new Map(secrets.map(([name, secret]) => [`${namespace}:${name}`, secret]));
 }
 
-const field = (value: unknown, key: string): unknown => (isObject(value) ? value[key] : undefined);
 const valuesOf = (value: unknown): unknown[] => (isObject(value) ? Object.values(value) : []);
 
 /** The same key for the same secret, so that the two sides of a change agree. */

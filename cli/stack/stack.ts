@@ -1,4 +1,6 @@
 /** A stack's config as the engine hands it to a program, with placeholders for the secrets. */
+import { existsSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { parseResourceId } from "../../model/azure/resource-id";
 import { isObject } from "../../testing/values";
 import { CannotRun } from "../exit";
@@ -53,6 +55,24 @@ export function readStack(project: Project, file: string, name: string, content 
       ...(content.environment ? ["Values from the stack's ESC environments are not read."] : []),
     ],
   };
+}
+
+/** The stack whose outputs `reader` reads: a chosen one, or else the first that has a file beside it or in `folders`. */
+export function findReferencedStack(
+  reader: Stack,
+  reference: string,
+  chosen: readonly Stack[],
+  folders: readonly string[] = [],
+): Stack {
+  const name = shortStackName(reference);
+  const given = chosen.find((stack) => stack.name === name);
+  if (given) return given;
+  const file = [dirname(reader.file), ...folders, reader.project.stackDir]
+    .map((folder) => join(folder, `Pulumi.${name}.yaml`))
+    .find(existsSync);
+  if (file) return readStack(reader.project, file, name);
+  const remedy = `put Pulumi.${name}.yaml beside it, or add that file to --config`;
+  throw new CannotRun(`it reads the outputs of stack "${reference}"; ${remedy}`, reader.file);
 }
 
 const SUBSCRIPTION_KEY = "azure-native:subscriptionId";

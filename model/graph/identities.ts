@@ -1,5 +1,5 @@
 /** Who can log in to Azure, whose tokens they trust, and what roles they hold. */
-import { COMPONENTS, type Component } from "../upstream/identities";
+import { COMPONENTS, type Component, IDENTITIES, type IdentityFacts } from "../upstream/identities";
 import { findRole } from "../upstream/roles";
 import { type ResourceGraph, lookup, only, parentBy } from "./graph";
 import { azureIdOf, nameOf, propertyOf, type Resource, TYPES } from "./resource";
@@ -54,18 +54,21 @@ const definitionsByGuid = lookup([TYPES.roleDefinition], (definition) =>
   guidOf(knownText(definition.inputs, "roleDefinitionId") ?? azureIdOf(definition)),
 );
 
-const roleGuidOf = ({ inputs }: Resource): string => guidOf(knownText(inputs, "roleDefinitionId")) ?? "";
+/** Takes the inputs of a planned assignment, or the properties of one in Azure. */
+export function roleGuidOf(assignment: unknown): string {
+  return guidOf(knownText(assignment, "roleDefinitionId")) ?? "";
+}
 
 /** A built-in role's name, or a custom one's, or else its GUID. */
 export function roleNameOf(graph: ResourceGraph, assignment: Resource): string {
-  const guid = roleGuidOf(assignment);
+  const guid = roleGuidOf(assignment.inputs);
   const [definition] = definitionsByGuid(graph, guid);
   return findRole(guid)?.name ?? knownText(definition?.inputs, "roleName") ?? guid;
 }
 
 /** What the assigned role allows, when the graph defines it, each with the exceptions of its block. */
 export function customActionsOf(graph: ResourceGraph, assignment: Resource): string[] {
-  const [definition] = definitionsByGuid(graph, roleGuidOf(assignment));
+  const [definition] = definitionsByGuid(graph, roleGuidOf(assignment.inputs));
   return knownList(definition?.inputs, "permissions").flatMap((block) =>
     Object.entries({ actions: "notActions", dataActions: "notDataActions" }).flatMap(([allowed, barred]) => {
       const exceptions = knownList(block, barred).join(", ");
@@ -84,6 +87,12 @@ export function clientIdPath(component: Component): string {
 /** The components for which a HostedCluster names an identity, known yet or not. */
 export function componentsOf(cluster: Resource): Component[] {
   return COMPONENTS.filter((component) => peek(cluster.inputs, clientIdPath(component)) !== undefined);
+}
+
+/** False when the HostedCluster disables the capability that the component belongs to. */
+export function isEnabled(manifest: unknown, component: Component): boolean {
+  const { capability }: IdentityFacts = IDENTITIES[component];
+  return !capability || !knownList(manifest, "spec.capabilities.disabled").includes(capability);
 }
 
 export function clientIdOf(cluster: Resource, component: Component): string | undefined {

@@ -74,8 +74,10 @@ export function blobAt(graph: ResourceGraph, site: IssuerSite, name: string): Re
   return blobsOf(graph, site.account).find(({ path }) => `/${path}`.endsWith(wanted))?.blob;
 }
 
-/** A blob's content as JSON; undefined unless it is known text that parses. */
-export function documentOf(blob: Resource | undefined): unknown {
+/** What a cluster's issuer publishes at `path`, as JSON; undefined unless it is known text that parses. */
+export function readIssuerDocument(graph: ResourceGraph, cluster: Resource, path: string): unknown {
+  const site = siteOf(graph, issuerOf(cluster));
+  const blob = site && blobAt(graph, site, path);
   try {
     return JSON.parse(knownText(blob?.inputs, "source.text") ?? knownText(blob?.inputs, "content") ?? "");
   } catch {

@@ -3,8 +3,8 @@ import { type Claim, claim, Claims } from "../../model/cluster/exclusive";
 import { publishedKeyOf } from "../../model/oidc/keys";
 import { controlPlaneNamespace, JWKS_PATH, SIGNING_KEY_ENTRY } from "../../model/upstream/hypershift";
 import { derived, type ResourceGraph } from "../../model/graph/graph";
-import { clientIdPath, componentsOf, credentialsOf, issuerOf } from "../../model/graph/identities";
-import { blobAt, documentOf, siteOf } from "../../model/graph/issuers";
+import { clientIdPath, componentsOf, credentialsOf } from "../../model/graph/identities";
+import { readIssuerDocument } from "../../model/graph/issuers";
 import {
   findObject,
   keyOfObject,
@@ -68,8 +68,7 @@ export const nothingShared: Rule = {
 
 /** The moduli of the keys that a cluster's issuer publishes, or else of the key in its Secret. */
 function signingKeysOf(graph: ResourceGraph, cluster: Resource): string[] {
-  const site = siteOf(graph, issuerOf(cluster));
-  const published = knownList(documentOf(site && blobAt(graph, site, JWKS_PATH)), "keys");
+  const published = knownList(readIssuerDocument(graph, cluster, JWKS_PATH), "keys");
   if (published.length > 0) return published.flatMap((key) => knownText(key, "n") ?? []);
   const name = knownText(cluster.inputs, "spec.serviceAccountSigningKey.name");
   const secret = findObject(graph, cluster, { kind: "Secret", namespace: namespaceOf(cluster), name });

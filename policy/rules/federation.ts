@@ -3,8 +3,6 @@ import { DISCOVERY_PATH } from "../../model/upstream/hypershift";
 import {
   type Component,
   COMPONENTS,
-  IDENTITIES,
-  type IdentityFacts,
   REQUIRED_COMPONENTS,
   serviceAccountsOf,
   subjectOf,
@@ -16,13 +14,12 @@ import {
   clientIdPath,
   componentsOf,
   credentialsOf,
-  issuerOf,
+  isEnabled,
   withClientId,
 } from "../../model/graph/identities";
-import { blobAt, documentOf, siteOf } from "../../model/graph/issuers";
+import { readIssuerDocument } from "../../model/graph/issuers";
 import { labelOf, type Resource, TYPES } from "../../model/graph/resource";
 import {
-  knownList,
   knownText,
   peek,
   read,
@@ -77,13 +74,6 @@ function usesWorkloadIdentities({ inputs }: Resource): boolean {
   return (text(inputs, "spec.platform.type") ?? "Azure") === "Azure" && method !== "ManagedIdentities";
 }
 
-function runningComponents(cluster: Resource): Component[] {
-  const disabled = knownList(cluster.inputs, "spec.capabilities.disabled");
-  return [...new Set([...REQUIRED_COMPONENTS, ...componentsOf(cluster)])].filter(
-    (component) => !disabled.includes((IDENTITIES[component] as IdentityFacts).capability ?? null),
-  );
-}
-
 /** The identity that a cluster names; while its client ID is unknown, all that it may turn out to be. */
 function candidatesFor(graph: ResourceGraph, cluster: Resource, component: Component): readonly Resource[] {
   const clientId = clientIdOf(cluster, component);
@@ -100,7 +90,9 @@ export const accountsFederated: Rule = {
   types: [TYPES.cluster],
   *checkAmong(cluster, graph) {
     if (!usesWorkloadIdentities(cluster)) return;
-    for (const component of runningComponents(cluster)) yield* unfederated(graph, cluster, component);
+    for (const component of new Set([...REQUIRED_COMPONENTS, ...componentsOf(cluster)])) {
+      if (isEnabled(cluster.inputs, component)) yield* unfederated(graph, cluster, component);
+    }
   },
 };
 
@@ -131,8 +123,7 @@ export const oneIssuer: Rule = {
     if (!usesWorkloadIdentities(cluster)) return;
     const issuer = text(cluster.inputs, "spec.issuerURL");
     if (!issuer) return yield "it has no issuerURL, so its tokens name an issuer that Entra cannot reach";
-    const site = siteOf(graph, issuerOf(cluster));
-    const published = knownText(documentOf(site && blobAt(graph, site, DISCOVERY_PATH)), "issuer");
+    const published = knownText(readIssuerDocument(graph, cluster, DISCOVERY_PATH), "issuer");
     if (published && published !== issuer) {
       yield `its tokens say "${issuer}", but the discovery document says "${published}"`;
     }

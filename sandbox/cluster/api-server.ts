@@ -46,7 +46,7 @@ const FLAGS = {
 };
 
 /** Stored data names its key, so a key's name must follow from the key alone. */
-function encryptionConfigOf(secrets: readonly string[]): string {
+function renderEncryptionConfig(secrets: readonly string[]): string {
   const keys = secrets.map((secret) => ({ name: createHash("sha256").update(secret).digest("hex"), secret }));
   return JSON.stringify({
     apiVersion: "apiserver.config.k8s.io/v1",
@@ -148,7 +148,7 @@ export class ApiServer {
       "service-account-signing-key-file": file("signing.key", this.signing.privateKey),
       "service-account-key-file": file("signing.pub", this.signing.publicKeys),
       ...(this.encryptionKeys.length > 0 && {
-        "encryption-provider-config": file("encryption.json", encryptionConfigOf(this.encryptionKeys)),
+        "encryption-provider-config": file("encryption.json", renderEncryptionConfig(this.encryptionKeys)),
       }),
     };
     // Fewer collections halve the time that it takes to start.

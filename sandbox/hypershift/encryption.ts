@@ -25,7 +25,7 @@ export function keysOfApiServer(cluster: HostedCluster, { aescbc }: Referenced):
 }
 
 /** The first key that it sees becomes the active one, whatever the data was written with. */
-export async function encryptionOf(
+export async function reconcileEncryption(
   { loop, note }: Context,
   cluster: HostedCluster,
   guest: ApiServer,

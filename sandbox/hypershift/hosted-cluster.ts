@@ -6,7 +6,7 @@ import { writeKubeconfig } from "../cluster/kubeconfig";
 import { condition, now, setStatus } from "../cluster/status";
 import { missingForTeardown } from "./cloud";
 import { controlPlaneDeadEnd } from "./dead-ends";
-import { encryptionOf, keysOfApiServer } from "./encryption";
+import { keysOfApiServer, reconcileEncryption } from "./encryption";
 import type { Guests } from "./guests";
 import { type Context, FINALIZER, type HostedCluster, setFinalizer, WORK_MS } from "./objects";
 import type { NodePool, Rollout } from "./objects";
@@ -57,11 +57,11 @@ async function run(
   if (context.faults.neverAvailable) throw new Invalid("the control plane's pods do not start");
   const deadEnd = controlPlaneDeadEnd(cluster);
   if (deadEnd) throw new Invalid(deadEnd);
-  const history = rolloutsOf(context, cluster);
+  const history = advanceRollouts(context, cluster);
   const guest = await guests.ensure(cluster, referenced.signing, keysOfApiServer(cluster, referenced));
   const kubeconfig = writeKubeconfig(await guest.connection());
   if (!hasCondition(cluster, "Available")) await writeCredentials(context, cluster, kubeconfig);
-  const secretEncryption = await encryptionOf(context, cluster, guest, referenced);
+  const secretEncryption = await reconcileEncryption(context, cluster, guest, referenced);
   const conditions = [
     ...["Available", "ValidConfiguration", "ValidReleaseImage", "ReconciliationSucceeded"].map((type) =>
       condition(type),
@@ -98,7 +98,7 @@ function resolved(image: string): string {
   return `${image.replace(/:[^/]*$/, "")}@sha256:${createHash("sha256").update(image).digest("hex")}`;
 }
 
-function rolloutsOf({ loop, note, faults }: Context, cluster: HostedCluster): readonly Rollout[] {
+function advanceRollouts({ loop, note, faults }: Context, cluster: HostedCluster): readonly Rollout[] {
   const image = resolved(cluster.spec.release.image);
   const version = versionOf(cluster.spec.release.image);
   const history = cluster.status?.controlPlaneVersion?.history ?? [];

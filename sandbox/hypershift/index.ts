@@ -99,14 +99,8 @@ export class Controllers {
       record(cluster, await reconcileCluster(context, this.guests, cluster, own));
     }
     for (const pool of pools) {
-      record(
-        pool,
-        await reconcilePool(
-          context,
-          pool,
-          clusters.find((cluster) => owns(cluster, pool)),
-        ),
-      );
+      const owner = clusters.find((cluster) => owns(cluster, pool));
+      record(pool, await reconcilePool(context, pool, owner));
     }
     return obstacles;
   }

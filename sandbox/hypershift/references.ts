@@ -2,7 +2,7 @@
 import { createHash, createPublicKey } from "node:crypto";
 import { OLD_PUBLIC_KEY_ENTRY, SIGNING_KEY_ENTRY } from "../../model/upstream/hypershift";
 import type { Signing } from "../cluster/api-server";
-import { type Client, type KubeObject, reference } from "../cluster/client";
+import { type Client, type KubeObject, reference, type Reference } from "../cluster/client";
 import { CONFIG_MAP, entryOf, SECRET } from "../cluster/kinds";
 import type { EncryptionKey, HostedCluster } from "./objects";
 
@@ -31,12 +31,7 @@ export interface Referenced {
 export async function readReferences(client: Client, cluster: HostedCluster): Promise<Referenced> {
   const { spec, status } = cluster;
   const read = (name: string | undefined, entry: string, kind = SECRET): Promise<KubeObject> =>
-    readReference(
-      client,
-      cluster,
-      reference(kind, name ?? "", cluster.metadata.namespace) as KubeObject,
-      entry,
-    );
+    readReference(client, cluster, reference(kind, name ?? "", cluster.metadata.namespace), entry);
   await read(spec.pullSecret.name, ".dockerconfigjson");
   if (spec.sshKey?.name) await read(spec.sshKey.name, "id_rsa.pub");
   if (spec.additionalTrustBundle) await read(spec.additionalTrustBundle.name, "ca-bundle.crt", CONFIG_MAP);
@@ -74,7 +69,7 @@ export async function readReferences(client: Client, cluster: HostedCluster): Pr
 async function readReference(
   client: Client,
   cluster: HostedCluster,
-  wanted: KubeObject,
+  wanted: Reference,
   entry: string,
 ): Promise<KubeObject> {
   const object = await client.get(wanted);

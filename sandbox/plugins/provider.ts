@@ -103,17 +103,14 @@ function writeHandlers(adapter: () => Adapter, intercept: Interceptor): Handlers
     },
     update: async (request: proto.UpdateRequest) => {
       const stored = storedOf(request, request.getOldInputs(), request.getOlds());
-      const [inputs, preview, ignoreChanges] = [
-        request.getNews(),
-        request.getPreview(),
-        request.getIgnorechangesList(),
-      ];
+      const [inputs, preview] = [request.getNews(), request.getPreview()];
+      const how = {
+        preview,
+        timeoutSeconds: request.getTimeout(),
+        ignoreChanges: request.getIgnorechangesList(),
+      };
       const outputs = await write(stored, preview ? "preview" : "update", inputs, () =>
-        adapter().update(stored, fromWire(inputs), {
-          preview,
-          timeoutSeconds: request.getTimeout(),
-          ignoreChanges,
-        }),
+        adapter().update(stored, fromWire(inputs), how),
       );
       return new proto.UpdateResponse().setProperties(outputsOf(stored, outputs, inputs));
     },

@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { accessOf } from "../../cli/report/access";
+import { listAccess } from "../../cli/report/access";
 import {
   PipelineIdentities,
   type PipelineIdentitiesArgs,
@@ -16,7 +16,7 @@ const ofKind = ({ resources }: Run, kind: string) =>
   resources.filter(({ type }) => type.endsWith(`:${kind}`));
 
 it("lets previews read, and only updates write", async () => {
-  const [preview, update] = accessOf((await run({ state: { containerId } })).resources);
+  const [preview, update] = listAccess((await run({ state: { containerId } })).resources);
   expect(preview).toMatchObject({
     trusts: [
       {
@@ -51,7 +51,7 @@ it("bars updates from writing or deleting assignments of the roles that assign r
 it("defines roles only when asked to", async () => {
   expect(ofKind(await run(), "RoleDefinition")).toEqual([]);
   expect(
-    accessOf((await run({ customRoles: true })).resources)[1]!
+    listAccess((await run({ customRoles: true })).resources)[1]!
       .grants.map(({ role }) => role)
       .join(),
   ).toContain("role definer");

@@ -3,7 +3,7 @@ import { afterEach, beforeAll, beforeEach, describe, expect, test, vi } from "vi
 import { roles } from "../../cli/doctor/checks/access";
 import { Cluster } from "../../cli/doctor/cluster";
 import { unrecorded } from "../../cli/doctor/checks/unrecorded";
-import { resultsOf } from "../../cli/doctor/finding";
+import { runCheck } from "../../cli/doctor/finding";
 import { DoctorContext } from "../../cli/doctor/context";
 import { runStack } from "../../cli/plan/program";
 import { AzureNativeAdapter } from "../../sandbox/azure/adapters/azure-native";
@@ -79,7 +79,7 @@ async function examine(resources: readonly object[], check = unrecorded) {
     run: async () => JSON.stringify({ deployment: { resources } }),
   });
   const context = await DoctorContext.load(await stackOf(chosen), systems, {});
-  return { checks: await resultsOf(check, context), problems: [] };
+  return { checks: await runCheck(check, context), problems: [] };
 }
 
 async function interruptedAt(resource: Registered) {

@@ -1,34 +1,28 @@
 /** While it runs: the roles, the other identities' credentials, and the client secrets. */
 import { covers, sameId } from "../../../model/azure/resource-id";
-import { checkFederation } from "../../../model/oidc/trust";
+import { checkFederation, type FederatedCredential } from "../../../model/oidc/trust";
 import { COMPONENTS, serviceAccountsOf, subjectOf } from "../../../model/upstream/identities";
-import { identityOf, principalName, principalOf, roleNameOf } from "../../../model/graph/identities";
+import {
+  identityOf,
+  principalName,
+  principalOf,
+  roleGuidOf,
+  roleNameOf,
+} from "../../../model/graph/identities";
 import { nameOf, type Resource, TYPES } from "../../../model/graph/resource";
 import { knownList, knownText } from "../../../model/graph/values";
 import { PASSWORD } from "../../../testing/providers/azuread-types";
 import { clientIdsOf } from "../cluster";
 import { type Check, failed, type Finding, notChecked, RESTORE } from "../finding";
-import { type Identity, type DoctorContext, UNKNOWN_PRINCIPAL } from "../context";
-import { credentialsOf } from "./trust";
+import { type DoctorContext, UNKNOWN_PRINCIPAL } from "../context";
 
 const DAY_MS = 86_400_000;
 const EXPIRY_WARNING_DAYS = 30;
 const COMPONENT_SUBJECTS = new Set(COMPONENTS.flatMap(serviceAccountsOf).map(subjectOf));
 
-export function roleGuidOf(properties: unknown): string {
-  return knownText(properties, "roleDefinitionId")?.toLowerCase().split("/").at(-1) ?? "";
-}
-
 /** A subscription's list has the assignments of the management groups above it, and of no others. */
 function reaches(held: string, id: string): boolean {
   return !held.startsWith("/subscriptions/") || covers(held, id);
-}
-
-export async function liveIdentity(
-  context: DoctorContext,
-  made: Resource | undefined,
-): Promise<Identity | undefined> {
-  return (await context.identities()).find(({ id }) => sameId(id, made?.id ?? ""));
 }
 
 export const roles: Check<DoctorContext> = {
@@ -47,7 +41,7 @@ export const roles: Check<DoctorContext> = {
 async function* missingRole(context: DoctorContext, assignment: Resource): AsyncGenerator<Finding> {
   const { graph, state } = context;
   const principal = principalOf(graph, assignment);
-  const identity = principal?.type === TYPES.identity ? await liveIdentity(context, principal) : undefined;
+  const identity = principal?.type === TYPES.identity ? await context.liveIdentity(principal) : undefined;
   // The output comes from the state. The deployer's input is the mocks' login.
   const principalId = identity?.properties.principalId ?? knownText(assignment.outputs, "principalId") ?? "";
   const scope = knownText(assignment.inputs, "scope") ?? "";
@@ -79,9 +73,7 @@ async function* rolelessIdentities(context: DoctorContext): AsyncGenerator<Findi
   );
   for (const cluster of context.clusters) {
     for (const [component, clientId] of clientIdsOf(cluster).filter(([component]) => component !== "kms")) {
-      const identity = (await context.identities()).find(({ properties }) =>
-        sameId(properties.clientId, clientId),
-      );
+      const identity = await context.identityWithClientId(clientId);
       if (!identity || granted.has(identity.properties.principalId)) continue;
       const held = (await context.assignmentsIn(cluster.managedGroup)).some(
         ({ properties }) =>
@@ -108,18 +100,14 @@ export const workloadFederation: Check<DoctorContext> = {
     const made = context.deployed(TYPES.credential).filter(isWorkloads);
     if (made.length === 0) yield notChecked("none has been created yet");
     for (const credential of made) {
-      const { issuer, subject, audiences } = credential.inputs as {
-        issuer: string;
-        subject: string;
-        audiences: [string];
-      };
+      const { issuer, subject, audiences } = credential.inputs as FederatedCredential;
       const planned = identityOf(context.graph, credential);
       if (!planned) continue;
-      const identity = await liveIdentity(context, planned);
+      const identity = await context.liveIdentity(planned);
       const clientId = knownText(planned.outputs, "clientId") ?? "";
       const held =
-        identity?.properties.clientId === clientId ? await credentialsOf(context, identity) : undefined;
-      const broken = checkFederation({ issuer, subject, audience: audiences[0] }, clientId, held);
+        identity?.properties.clientId === clientId ? await context.credentialsOf(identity) : undefined;
+      const broken = checkFederation({ issuer, subject, audience: audiences[0] ?? "" }, clientId, held);
       if (broken) yield failed(`${principalName(planned)}: ${broken.message}`, `Run ${RESTORE}.`);
     }
   },
@@ -133,7 +121,7 @@ export const clientSecrets: Check<DoctorContext> = {
     const made = context.deployed(PASSWORD);
     if (made.length === 0) yield notChecked("none has been created yet");
     for (const password of made) {
-      const end = await endOf(context, password);
+      const end = await readExpiry(context, password);
       const remedy = "Increase management.clientSecrets.generation, and run `pulumi up`.";
       if (end === undefined)
         yield failed(`${nameOf(password)} has been removed from its application`, remedy);
@@ -148,7 +136,10 @@ export const clientSecrets: Check<DoctorContext> = {
 };
 
 /** From Microsoft Graph, or from the state for a login that may not read applications. */
-async function endOf(context: DoctorContext, { inputs, outputs }: Resource): Promise<string | undefined> {
+async function readExpiry(
+  context: DoctorContext,
+  { inputs, outputs }: Resource,
+): Promise<string | undefined> {
   try {
     const application = await (await context.azure()).graph(knownText(inputs, "applicationId") ?? "");
     const live = knownList(application, "passwordCredentials").find(

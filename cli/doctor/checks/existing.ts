@@ -37,8 +37,7 @@ export const existing: Check<DoctorContext> = {
     }
     for (const [component, clientId] of context.clusters.flatMap(clientIdsOf)) {
       if (withClientId(context.graph, clientId).length > 0) continue;
-      if ((await context.identities()).some(({ properties }) => sameId(properties.clientId, clientId)))
-        continue;
+      if (await context.identityWithClientId(clientId)) continue;
       yield failed(
         `no identity in the subscription has the client ID ${clientId}, given for ${component}`,
         "Use the workload-identities.json that was written for this subscription.",

@@ -2,6 +2,7 @@
 import { isWithinDomain } from "../../../model/azure/names";
 import { covers, groupIdOf, partsOf, RESOURCE_TYPES, sameId } from "../../../model/azure/resource-id";
 import { findRole } from "../../../model/upstream/roles";
+import { roleGuidOf } from "../../../model/graph/identities";
 import { TYPES } from "../../../model/graph/resource";
 import { knownList, knownText } from "../../../model/graph/values";
 import type { Cluster } from "../cluster";
@@ -9,9 +10,8 @@ import { type Check, command, failed } from "../finding";
 import type { DoctorContext } from "../context";
 import { existingIds, madeInAzure } from "../../../model/graph/existing";
 import type { AzureResource } from "../systems/azure";
-import { roleGuidOf } from "./access";
 import { DELETED_VAULTS, type DeletedVault } from "./subscription";
-import { deletionOf, findUnrecorded } from "./unrecorded";
+import { deleteCommand, findUnrecorded } from "./unrecorded";
 
 export const leftoverResources: Check<DoctorContext> = {
   id: "leftover-resources",
@@ -22,7 +22,7 @@ export const leftoverResources: Check<DoctorContext> = {
     for (const resource of await findUnrecorded(context)) {
       yield failed(
         `${resource.id} exists, but is not in the stack's state; \`up\` would stop at it`,
-        `Import it, or run ${deletionOf(resource)}.`,
+        `Import it, or run ${deleteCommand(resource)}.`,
       );
     }
     for (const { managedGroup, spec } of context.clusters) {

@@ -17,8 +17,7 @@ import { knownText } from "../../../model/graph/values";
 import { clientIdsOf, type Cluster } from "../cluster";
 import { symptomsIn } from "../symptoms";
 import { type Check, failed, type Finding, notChecked, RESTORE } from "../finding";
-import type { Identity, DoctorContext } from "../context";
-import type { AzureResource } from "../systems/azure";
+import type { Identity } from "../context";
 import { entryOf, pathOf } from "../systems/kubernetes";
 
 const REPUBLISH = `Run ${RESTORE}, with \`--replace\` on the document's blob if it was edited. For an existing issuer, publish the documents in the stack's outputs.`;
@@ -30,16 +29,6 @@ async function issuerLink(cluster: Cluster, signer: PublishedKey): Promise<Broke
   const { issuerURL = "" } = (await cluster.live()).spec;
   const documents = await readIssuerDocuments(issuerURL, (url) => cluster.context.web.publicText(url));
   return checkIssuer(issuerURL, signer, documents);
-}
-
-export async function credentialsOf(
-  context: DoctorContext,
-  { id }: Identity,
-): Promise<FederatedCredential[]> {
-  const listed = await (
-    await context.azure()
-  ).list<AzureResource<FederatedCredential>>(`${id}/federatedIdentityCredentials`);
-  return listed.map(({ properties }) => properties);
 }
 
 /** The identities that the cluster names, and those that the stack made for it. */
@@ -65,7 +54,7 @@ async function* federationLinks(
   for (const identity of await identitiesAround(cluster)) {
     credentials.set(
       identity.properties.clientId.toLowerCase(),
-      await credentialsOf(cluster.context, identity),
+      await cluster.context.credentialsOf(identity),
     );
   }
   for (const [component, clientId] of clientIdsOf(live)) {

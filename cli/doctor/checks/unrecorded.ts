@@ -1,13 +1,12 @@
 /** What is planned, exists in Azure and is missing from the state. An interrupted `up` leaves such resources. */
 import { AZURE_TYPES, findAzureType } from "../../../model/azure/resource-types";
 import { covers, partsOf, sameId } from "../../../model/azure/resource-id";
-import { principalOf } from "../../../model/graph/identities";
+import { principalOf, roleGuidOf } from "../../../model/graph/identities";
 import { labelOf, nameOf, type Resource, TYPES } from "../../../model/graph/resource";
 import { knownText } from "../../../model/graph/values";
 import { type Check, command, failed, notChecked } from "../finding";
 import type { Identity, DoctorContext } from "../context";
 import { type Made, madeInAzure } from "../../../model/graph/existing";
-import { liveIdentity, roleGuidOf } from "./access";
 
 /** Each has the ID that Azure knows it by. What lies inside one of them is left out. */
 export async function findUnrecorded(context: DoctorContext): Promise<Made[]> {
@@ -22,14 +21,14 @@ export async function findUnrecorded(context: DoctorContext): Promise<Made[]> {
   const found: Made[] = [];
   for (const planned of missing) {
     if (missing.some(({ id }) => !sameId(id, planned.id) && covers(id, planned.id))) continue;
-    const id = await liveIdOf(context, planned);
+    const id = await findLiveId(context, planned);
     if (id && !isRecorded(id)) found.push({ ...planned, id });
   }
   return found;
 }
 
-async function liveIdOf(context: DoctorContext, planned: Made): Promise<string | undefined> {
-  if (planned.type === TYPES.assignment) return liveAssignmentOf(context, planned);
+async function findLiveId(context: DoctorContext, planned: Made): Promise<string | undefined> {
+  if (planned.type === TYPES.assignment) return findLiveAssignment(context, planned);
   const azure = await context.azure();
   if (planned.type !== TYPES.blob && planned.type !== TYPES.website)
     return (await azure.get(planned.id)) ? planned.id : undefined;
@@ -50,8 +49,8 @@ async function liveIdOf(context: DoctorContext, planned: Made): Promise<string |
  * Azure refuses a duplicate under any name, and most names follow a principal ID which the state may lack. The deployer's
  * assignment is the reverse: its name is known, and its principal is not.
  */
-async function liveAssignmentOf(context: DoctorContext, planned: Made): Promise<string | undefined> {
-  const identity = await liveIdentity(context, principalOf(context.graph, planned));
+async function findLiveAssignment(context: DoctorContext, planned: Made): Promise<string | undefined> {
+  const identity = await context.liveIdentity(principalOf(context.graph, planned));
   const principalId = identity?.properties.principalId ?? knownText(planned.inputs, "principalId") ?? "";
   const scope = knownText(planned.inputs, "scope") ?? "";
   return (await context.assignmentsIn(scope)).find(
@@ -63,7 +62,7 @@ async function liveAssignmentOf(context: DoctorContext, planned: Made): Promise<
   )?.id;
 }
 
-export function deletionOf({ type, id, inputs }: Pick<Made, "type" | "id" | "inputs">): string {
+export function deleteCommand({ type, id, inputs }: Pick<Made, "type" | "id" | "inputs">): string {
   const [account, container, blob] = ["accountName", "containerName", "blobName"].map((input) =>
     knownText(inputs, input),
   );
@@ -84,7 +83,7 @@ export function deletionOf({ type, id, inputs }: Pick<Made, "type" | "id" | "inp
   }
 }
 
-function importOf(planned: Made & { parent?: string }): string {
+function importCommand(planned: Made & { parent?: string }): string {
   const options = (["parent", "provider"] as const).flatMap((option) =>
     planned[option] ? `--${option}=${option}=${planned[option]}` : [],
   );
@@ -132,8 +131,8 @@ export const unrecorded: Check<DoctorContext> = {
       yield failed(
         `${resource.id} exists, but is not in the stack's state; \`up\` would stop at it`,
         reason
-          ? `Do not delete it, because ${reason}. If it is this stack's, run ${importOf(resource)}.`
-          : `If an interrupted \`up\` created it, run ${deletionOf(resource)}, then \`up\` again.`,
+          ? `Do not delete it, because ${reason}. If it is this stack's, run ${importCommand(resource)}.`
+          : `If an interrupted \`up\` created it, run ${deleteCommand(resource)}, then \`up\` again.`,
       );
     }
   },

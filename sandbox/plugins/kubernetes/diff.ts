@@ -65,14 +65,10 @@ export function diffObject(comparison: Comparison): Difference {
   const fields = (isPatch ? IDENTITY : replacingFields(inputs, configuration)).map((field) =>
     field.split("."),
   );
-  const replacing = fields.filter((field) =>
-    paths.some(
-      (path) =>
-        startsWith(path, field) ||
-        (startsWith(field, path) && valueAt(oldInputs, ...field) !== valueAt(inputs, ...field)),
-    ),
-  );
   const same = (field: Path): boolean => valueAt(oldInputs, ...field) === valueAt(inputs, ...field);
+  const replacing = fields.filter((field) =>
+    paths.some((path) => startsWith(path, field) || (startsWith(field, path) && !same(field))),
+  );
   return {
     changed: topLevel(paths),
     replaces: topLevel(replacing),

@@ -105,11 +105,8 @@ class Kubernetes implements Adapter {
 
   async update(stored: Stored, inputs: Properties, write: Write): Promise<Properties> {
     if (write.preview && !(await this.canPreview(inputs))) return inputs;
-    const [client, object, how] = [
-      await this.client(),
-      asObject(inputs),
-      this.applying(inputs, stored.outputs, write),
-    ];
+    const client = await this.client();
+    const [object, how] = [asObject(inputs), this.applying(inputs, stored.outputs, write)];
     const live = await client.get(object);
     if (!live) throw new Error(`update of resource "${stored.urn}" failed: "${stored.id}" not found`);
     const send = (): Promise<KubeObject> =>
