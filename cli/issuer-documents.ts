@@ -58,7 +58,7 @@ function issuerOf(url: string): string {
 
 function publicKeyIn(file: string): string {
   const read = readText(file, MAX_KEY_MIB);
-  const fault = "fault" in read ? read.fault : signingKeyFault(read.text);
-  if (!fault && "text" in read) return publicKeyOf(read.text);
-  throw new CannotRun(`${show(file)} ${fault}`, "--key");
+  const error = "error" in read ? read.error : signingKeyFault(read.text);
+  if (!error && "text" in read) return publicKeyOf(read.text);
+  throw new CannotRun(`${show(file)} ${error}`, "--key");
 }

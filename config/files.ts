@@ -32,8 +32,8 @@ export function withFiles(
     )
       return all;
     const read = readText(locate(value.file, baseDir), MAX_FILE_MIB);
-    if ("fault" in read)
-      problems.push({ path: `${path.join(".")}.file`, message: `"${value.file}" ${read.fault}` });
+    if ("error" in read)
+      problems.push({ path: `${path.join(".")}.file`, message: `"${value.file}" ${read.error}` });
     return withValueAt(all, path, "text" in read ? read.text : undefined);
   }, settings);
 }

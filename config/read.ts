@@ -1,6 +1,6 @@
 import type { z } from "zod";
 import { distance } from "fastest-levenshtein";
-import { pullSecretFault } from "../model/openshift/pull-secret";
+import { pullSecretError } from "../model/openshift/pull-secret";
 import { show, unknownKeyMessage } from "../model/schema/messages";
 import { isPlainObject, mapValues, valueAt } from "../model/schema/objects";
 import { parse } from "../model/schema/parse";
@@ -92,7 +92,7 @@ export function readStackConfig(
   );
 
   const problems = [
-    ...when(environment !== undefined && !cloud, "cloud", environmentFault(environment ?? "")),
+    ...when(environment !== undefined && !cloud, "cloud", environmentError(environment ?? "")),
     ...secretProblems(
       secrets,
       maps,
@@ -115,7 +115,7 @@ function secretProblems(
   needsPullSecret: boolean,
 ): Problem[] {
   const { pullSecret = "", kubeconfig } = secrets;
-  const fault = needsPullSecret ? pullSecretFault(pullSecret) : undefined;
+  const error = needsPullSecret ? pullSecretError(pullSecret) : undefined;
   const clusters = Object.values(isPlainObject(maps.clusters) ? maps.clusters : {});
   const keyNames = clusters.flatMap((cluster) =>
     Object.values(valueAt(cluster, "issuer.signingKey.secrets") ?? {}),
@@ -125,7 +125,7 @@ function secretProblems(
     (key) => !OUR_KEYS.includes(key) && !keyNames.includes(key) && !secrets[key]?.includes("PRIVATE KEY"),
   );
   return [
-    ...when(fault, "pullSecret", fault ?? ""),
+    ...when(error, "pullSecret", error ?? ""),
     ...when(
       kubeconfig !== undefined && !kubeconfig.includes("clusters"),
       "kubeconfig",
@@ -150,7 +150,7 @@ function strayKeyProblems(raw: RawConfig): Problem[] {
   });
 }
 
-function environmentFault(environment: string): string {
+function environmentError(environment: string): string {
   const remedy = `use ${CLOUD_NAMES.map((cloud) => CLOUDS[cloud].environments[0]).join(", ")}`;
   return /stack/i.test(environment)
     ? `${show(environment)} is Azure Stack Hub, which has no managed identities; ${remedy}`

@@ -66,7 +66,7 @@ export function treeOf(schema: z.ZodType): SettingTree {
     io: "input",
     override: ({ zodSchema, jsonSchema }) => {
       delete jsonSchema.$schema;
-      // Zod leaves out the default of whatever mends its input, as nearly every setting does.
+      // Zod leaves out the default of whatever normalizes its input, as nearly every setting does.
       if (zodSchema instanceof z.ZodDefault) jsonSchema.default = zodSchema.def.defaultValue;
       if (jsonSchema.type === "string" && !jsonSchema.enum) jsonSchema.form ??= formOf(zodSchema);
       if (jsonSchema.properties && z.safeParse(zodSchema, "text").success) jsonSchema.shorthand = true;

@@ -1,4 +1,4 @@
-/** Which configs are brought up, as which stacks, and in which order. */
+/** Which configs are deployed, as which stacks, and in which order. */
 import { basename } from "node:path";
 import { platformStackOf } from "../../sandbox/prerequisites";
 import { CannotRun } from "../exit";

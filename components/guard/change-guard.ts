@@ -41,7 +41,7 @@ export interface Sequence {
   readonly refusal: string;
 }
 
-/** A move from one key to the next, which is judged by the release that the cluster last ran with the old key. */
+/** A move from one key to the next, which is checked against the release that the cluster last ran with the old key. */
 export interface Rotation {
   readonly path: string;
   /** Stable names. */

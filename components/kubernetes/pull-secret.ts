@@ -1,11 +1,11 @@
 import type { Secret } from "@pulumi/kubernetes/core/v1";
 import * as pulumi from "@pulumi/pulumi";
-import { pullSecretFault, tidyPullSecret } from "../../model/openshift/pull-secret";
+import { pullSecretError, tidyPullSecret } from "../../model/openshift/pull-secret";
 import { textSecret } from "./objects";
 import { checked } from "../pulumi/outputs";
 
 export function checkedPullSecret(path: string, pullSecret: pulumi.Input<string>): pulumi.Output<string> {
-  return pulumi.secret(checked(path, pullSecret ?? "", pullSecretFault).apply(tidyPullSecret));
+  return pulumi.secret(checked(path, pullSecret ?? "", pullSecretError).apply(tidyPullSecret));
 }
 
 export function registrySecret(

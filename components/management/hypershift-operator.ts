@@ -89,7 +89,7 @@ export class HyperShiftOperator extends LibraryComponent implements OperatorRef 
         const render = own.type === "rendered" ? readManifests(own.manifests) : undefined;
         return {
           render,
-          problems: render && "fault" in render ? [{ path: "manifests", message: render.fault }] : [],
+          problems: render && "error" in render ? [{ path: "manifests", message: render.error }] : [],
         };
       },
     });

@@ -71,7 +71,7 @@ export function clusterNames(name: string, infraId: string): ClusterNames {
   };
 }
 
-/** Azure cannot edit an assignment and refuses a twin, so its name follows all that it is. */
+/** Azure cannot edit an assignment and refuses a duplicate, so its name follows all that it is. */
 export function roleAssignmentName(scope: string, principalId: string, roleGuid: string): string {
   return uuid([scope, principalId, roleGuid].join("|").toLowerCase(), uuid.URL);
 }

@@ -36,7 +36,7 @@ export function publicKeyOf(privateKeyPem: string): string {
   return createPublicKey(readPrivateKey(privateKeyPem)).export({ type: "spki", format: "pem" }).toString();
 }
 
-/** Mends what pasting does to a key: indentation, and line breaks turned into spaces or into `\n`. */
+/** Fixes what pasting does to a key: indentation, and line breaks turned into spaces or into `\n`. */
 function readPrivateKey(pem: string): KeyObject {
   const block = /-----BEGIN ([A-Z ]*PRIVATE KEY)-----([^-]+)-----END/.exec(cleanText(pem));
   const [, label, body = ""] = block ?? [];

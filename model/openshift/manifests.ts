@@ -15,23 +15,23 @@ export interface Manifest {
   readonly [field: string]: unknown;
 }
 
-export type Manifests = { readonly objects: Manifest[] } | { readonly fault: string };
+export type Manifests = { readonly objects: Manifest[] } | { readonly error: string };
 
-/** Takes many documents and `List`s. A fault names the line but never quotes it, as it may be a Secret's. */
+/** Takes many documents and `List`s. An error names the line but never quotes it, as it may be a Secret's. */
 export function readManifests(text: string): Manifests {
   const objects: Manifest[] = [];
   for (const [index, document] of parseAllDocuments(cleanText(text), { merge: true }).entries()) {
     const [error] = document.errors;
     if (error) {
       const cause = error.code.toLowerCase().replaceAll("_", " ");
-      return { fault: `is not valid YAML at line ${error.linePos?.[0].line} (${cause}); correct that line` };
+      return { error: `is not valid YAML at line ${error.linePos?.[0].line} (${cause}); correct that line` };
     }
     let content: { kind?: unknown; items?: unknown } | null;
     try {
       content = document.toJS({ maxAliasCount: MAX_ALIASES });
     } catch {
       return {
-        fault: `has an alias with no anchor, or more than ${MAX_ALIASES} alias expansions, in document ${index + 1}; write the values out`,
+        error: `has an alias with no anchor, or more than ${MAX_ALIASES} alias expansions, in document ${index + 1}; write the values out`,
       };
     }
     if (content === null) continue;
@@ -39,7 +39,7 @@ export function readManifests(text: string): Manifests {
       String(content.kind).endsWith("List") && Array.isArray(content.items) ? content.items : [content];
     if (!items.every(isManifest)) {
       return {
-        fault: `holds something without apiVersion, kind and metadata.name in document ${index + 1}; give Kubernetes objects only`,
+        error: `holds something without apiVersion, kind and metadata.name in document ${index + 1}; give Kubernetes objects only`,
       };
     }
     objects.push(...items);

@@ -6,7 +6,7 @@ const REMEDY =
 type Login = Partial<Record<"auth" | "password" | "identitytoken", unknown>>;
 
 /** Never quotes the text, as JSON.parse's own error would. */
-export function pullSecretFault(text: string): string | undefined {
+export function pullSecretError(text: string): string | undefined {
   if (text.trim() === "") return `is missing; ${REMEDY}`;
   if (text.includes("\0")) return "was saved as UTF-16; save it as UTF-8 and set it again";
   let auths: unknown;

@@ -181,7 +181,7 @@ function extraArgProblems(operator: JobSettings, flags: readonly string[]): Prob
 }
 
 function renderProblems(render: Manifests, flags: readonly string[], ownsExternalDns: boolean): Problem[] {
-  if ("fault" in render) return [{ path: "manifests", message: render.fault }];
+  if ("error" in render) return [{ path: "manifests", message: render.error }];
   const deployments = render.objects.filter(({ kind }) => kind === "Deployment");
   const has = (name: string): boolean =>
     deployments.some(({ metadata }) => metadata.name === name && metadata.namespace === OPERATOR.namespace);

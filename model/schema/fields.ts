@@ -17,15 +17,15 @@ export function lenient<S extends z.ZodType>(
   return z.preprocess(correct, schema) as unknown as z.ZodType<z.output<S>, z.input<S>>;
 }
 
-/** Text for which `fault` finds nothing to say. YAML turns bare `1` and `true` into other types, so those count too. */
+/** Text for which `findError` finds nothing to say. YAML turns bare `1` and `true` into other types, so those count too. */
 export function checkedText(
-  fault: (text: string) => string | undefined,
+  findError: (text: string) => string | undefined,
   tidy: (text: string) => string = (text) => text,
 ): Field<string> {
   return lenient(
     (value) => (["string", "number", "boolean"].includes(typeof value) ? tidy(String(value).trim()) : value),
     z.string().superRefine((text, context) => {
-      const message = fault(text);
+      const message = findError(text);
       if (message) context.addIssue({ code: "custom", message: `${show(text)} ${message}` });
     }),
   );
@@ -77,14 +77,14 @@ export function setOf<T extends Late<string>, I>(
 export const anyText = checkedText(() => undefined);
 /** Many lines of text. */
 export function document(
-  fault: (text: string) => string | undefined,
+  findError: (text: string) => string | undefined,
   tidy: (text: string) => string = (text) => text,
 ): Field<string> {
   const tooLong = `is longer than ${MAX_DOCUMENT} characters, which Kubernetes cannot store; shorten it`;
   return lenient(
     (value) => (typeof value === "string" ? `${tidy(cleanText(value)).trimEnd()}\n` : value),
     z.string().superRefine((text, context) => {
-      const message = text.length > MAX_DOCUMENT ? tooLong : fault(text);
+      const message = text.length > MAX_DOCUMENT ? tooLong : findError(text);
       if (message) context.addIssue({ code: "custom", message });
     }),
   );

@@ -13,15 +13,15 @@ export function locate(path: string, baseDir: string): string {
 export function readText(
   file: string,
   maxMib: number,
-): { readonly text: string } | { readonly fault: string } {
+): { readonly text: string } | { readonly error: string } {
   try {
     const stats = statSync(file);
-    if (!stats.isFile()) return { fault: "is not a file; name one" };
+    if (!stats.isFile()) return { error: "is not a file; name one" };
     if (stats.size > maxMib * MIB)
-      return { fault: `is larger than ${maxMib} MiB; check that it is the right file` };
+      return { error: `is larger than ${maxMib} MiB; check that it is the right file` };
     return { text: decodeText(readFileSync(file)) };
   } catch (error) {
-    return { fault: unreadable(error) };
+    return { error: unreadable(error) };
   }
 }
 

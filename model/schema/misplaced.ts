@@ -35,7 +35,7 @@ export function typesTaking(schema: z.ZodType, path: Path, key: string): string[
 }
 
 /** What to say of `key` in the map at `path`, if it is a setting of the level above or below. */
-export function indentationFault(schema: z.ZodType, path: Path, key: string): string | undefined {
+export function indentationError(schema: z.ZodType, path: Path, key: string): string | undefined {
   const takes = (place: Path): boolean => mapsWith(schema, place, key).length > 0;
   if (path.length > 0 && takes(path.slice(0, -1))) {
     return `belongs beside ${String(path.at(-1))}, not in it; indent it less`;

@@ -1,6 +1,6 @@
 import type { z } from "zod";
 import { describeIssue, unknownKeyMessage } from "./messages";
-import { indentationFault, isNamedEntry, typesTaking } from "./misplaced";
+import { indentationError, isNamedEntry, typesTaking } from "./misplaced";
 import { isPlainObject } from "./objects";
 import type { Problem } from "./problem";
 import type { Path } from "./walk";
@@ -48,10 +48,10 @@ export function parse<S extends z.ZodType>(
   const dropped: Path[] = [];
   let rest = input;
   while (result.error && rest !== undefined) {
-    const faults = result.error.issues.flatMap((issue) => faultsOf(issue, schema, otherKeys));
+    const errors = result.error.issues.flatMap((issue) => findErrors(issue, schema, otherKeys));
     // zod holds back some checks of a map until its entries are well formed, so later rounds find more.
-    malformed.push(...faults.filter(({ path }) => !dropped.some((gone) => startsWith(path, gone))));
-    const edits = faults.map(({ path, invalidates = path }) => editFor(rest, invalidates));
+    malformed.push(...errors.filter(({ path }) => !dropped.some((gone) => startsWith(path, gone))));
+    const edits = errors.map(({ path, invalidates = path }) => editFor(rest, invalidates));
     dropped.push(...edits.map(({ path }) => path));
     rest = edits.reduce(edited, rest);
     result = attempt(rest);
@@ -65,26 +65,26 @@ export function parse<S extends z.ZodType>(
   return { settings: problems.length === 0 ? result.data : undefined, problems, warnings };
 }
 
-function faultsOf(issue: z.core.$ZodIssue, schema: z.ZodType, otherKeys: readonly string[]): FormError[] {
+function findErrors(issue: z.core.$ZodIssue, schema: z.ZodType, otherKeys: readonly string[]): FormError[] {
   const { path } = issue;
   if (issue.code === "unrecognized_keys") {
     const keys = [...issue.message.split(" "), ...(path.length === 0 ? otherKeys : [])].filter(Boolean);
-    return issue.keys.map((key) => unknownKeyFault(schema, path, key, keys));
+    return issue.keys.map((key) => unknownKeyError(schema, path, key, keys));
   }
   // In a map of names, a stray setting is taken for a name.
   const stray =
     issue.code !== "custom" &&
     isNamedEntry(schema, path) &&
-    indentationFault(schema, path.slice(0, -1), String(path.at(-1)));
+    indentationError(schema, path.slice(0, -1), String(path.at(-1)));
   return [{ path, message: stray || issue.message }];
 }
 
-function unknownKeyFault(schema: z.ZodType, map: Path, key: string, known: readonly string[]): FormError {
+function unknownKeyError(schema: z.ZodType, map: Path, key: string, known: readonly string[]): FormError {
   const path = [...map, key];
   const types = typesTaking(schema, map, key).join(" or ");
   return types
     ? { path, message: `is not a setting of this type; set type to ${types}, or remove it`, invalidates: map }
-    : { path, message: indentationFault(schema, map, key) ?? unknownKeyMessage(key, known) };
+    : { path, message: indentationError(schema, map, key) ?? unknownKeyMessage(key, known) };
 }
 
 /** The longest start of `path` that leads to a value. A missing setting invalidates what should hold it. */

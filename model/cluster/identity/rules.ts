@@ -32,14 +32,14 @@ export function issuerProblems(
       ];
     }
     const key = Object.hasOwn(secrets, name) ? secrets[name] : undefined;
-    const fault = typeof key === "string" ? signingKeyFault(key) : undefined;
+    const error = typeof key === "string" ? signingKeyFault(key) : undefined;
     return [
       ...when(
         key === undefined,
         path,
         `there is no secret "${name}"; run \`pulumi config set --secret ${name} < KEY\``,
       ),
-      ...when(fault, path, `the key in "${name}" ${fault}`),
+      ...when(error, path, `the key in "${name}" ${error}`),
     ];
   });
   return [

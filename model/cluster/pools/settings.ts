@@ -121,7 +121,7 @@ const taint = z.strictObject({
 
 const manifest = document((text) => {
   const read = readManifests(text);
-  if ("fault" in read) return read.fault;
+  if ("error" in read) return read.error;
   return read.objects.length === 0 ? "is empty; give a manifest, or remove this entry" : undefined;
 });
 /** The CRD takes ten of each kind. */

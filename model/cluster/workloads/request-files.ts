@@ -19,23 +19,23 @@ export interface Found {
   /** Each with its file, quoted for a message. */
   readonly requests: { readonly file: string; readonly manifest: Manifest }[];
   readonly skipped: Skipped[];
-  readonly faults: string[];
+  readonly errors: string[];
 }
 
 /** A fleet's clusters name the same files, and each is checked before it is built. */
 const parsed = new Map<string, Manifests>();
 
 export function findRequests(path: string, baseDir: string): Found {
-  const found: Found = { requests: [], skipped: [], faults: [] };
+  const found: Found = { requests: [], skipped: [], errors: [] };
   const place = locate(path, baseDir);
   try {
     if (statSync(place).isDirectory()) addFolder(found, path, place);
     else addFile(found, path, place);
   } catch (error) {
-    found.faults.push(`${show(path)} ${unreadable(error)}`);
+    found.errors.push(`${show(path)} ${unreadable(error)}`);
   }
-  if (found.requests.length + found.faults.length === 0)
-    found.faults.push(`${show(path)} holds no ${REQUEST.kind}; name a file or a folder that does`);
+  if (found.requests.length + found.errors.length === 0)
+    found.errors.push(`${show(path)} holds no ${REQUEST.kind}; name a file or a folder that does`);
   return found;
 }
 
@@ -45,7 +45,7 @@ function addFolder(found: Found, path: string, place: string): void {
   const files = entries.filter((entry) => !entry.isDirectory() && MANIFEST_FILE.test(entry.name));
   if (files.length > MAX_FOLDER_FILES) {
     const limit = `and the limit is ${MAX_FOLDER_FILES}; move the requests to a folder of their own`;
-    return void found.faults.push(`${show(path)} has ${files.length} manifest files, ${limit}`);
+    return void found.errors.push(`${show(path)} has ${files.length} manifest files, ${limit}`);
   }
   for (const { name } of entries.filter((entry) => entry.isDirectory()))
     found.skipped.push({ what: show(join(path, name)), why: "a folder within a folder" });
@@ -56,13 +56,13 @@ function addFolder(found: Found, path: string, place: string): void {
 function addFile(found: Found, path: string, place: string, isAmongOthers = false): void {
   const file = show(path);
   const read = readText(place, MAX_REQUEST_FILE_MIB);
-  if ("fault" in read) return void found.faults.push(`${file} ${read.fault}`);
+  if ("error" in read) return void found.errors.push(`${file} ${read.error}`);
   // Such as a kustomization, which need not be a Kubernetes object.
   if (isAmongOthers && !read.text.includes(REQUEST.kind))
     return void found.skipped.push({ what: file, why: `not a ${REQUEST.kind}` });
   const manifests = parsed.get(read.text) ?? readManifests(read.text);
   parsed.set(read.text, manifests);
-  if ("fault" in manifests) return void found.faults.push(`${file} ${manifests.fault}`);
+  if ("error" in manifests) return void found.errors.push(`${file} ${manifests.error}`);
   for (const manifest of manifests.objects) {
     if (manifest.kind === REQUEST.kind) found.requests.push({ file, manifest });
     else

@@ -42,8 +42,8 @@ export function scopesIn(sources: readonly SourceSettings[]): ScopeUse[] {
 }
 
 function addSource(plan: RequestPlan, path: string, source: SourceSettings, baseDir: string): void {
-  const { requests, skipped, faults } = findRequests(source.path, baseDir);
-  plan.problems.push(...faults.map((message) => ({ path, message })));
+  const { requests, skipped, errors } = findRequests(source.path, baseDir);
+  plan.problems.push(...errors.map((message) => ({ path, message })));
   for (const { file, manifest } of requests) {
     const { name } = manifest.metadata;
     if (source.requests[name]?.skip) continue;
@@ -55,7 +55,7 @@ function addSource(plan: RequestPlan, path: string, source: SourceSettings, base
   plan.warnings.push(...summaryOf(skipped).map((message) => ({ path, message })));
 
   const names = [...new Set(requests.map(({ manifest }) => manifest.metadata.name))];
-  const unknown = Object.keys(source.requests).filter((name) => faults.length === 0 && !names.includes(name));
+  const unknown = Object.keys(source.requests).filter((name) => errors.length === 0 && !names.includes(name));
   const misnamed = unknown.map((name) => ({
     path: name,
     message: unknownKeyMessage(name, names).replace("a setting", "a request"),
@@ -81,7 +81,7 @@ function addRequest(
     audience: own?.audience ?? source.audience,
   };
   const secret = `${request.secret.namespace}/${request.secret.name}`;
-  plan.problems.push(...faultsOf(answer, secret, plan.answers.get(secret)).map(about));
+  plan.problems.push(...findErrors(answer, secret, plan.answers.get(secret)).map(about));
   plan.answers.set(secret, answer);
 
   const gate = annotationOf(manifest, "featureGate");
@@ -94,7 +94,7 @@ function givenRole({ roleIds }: SourceSettings, role: string): string | undefine
   return Object.entries(roleIds).find(([name]) => name.toLowerCase() === role.toLowerCase())?.[1];
 }
 
-function faultsOf({ name, serviceAccounts, roles }: Answer, secret: string, conflict?: Answer): string[] {
+function findErrors({ name, serviceAccounts, roles }: Answer, secret: string, conflict?: Answer): string[] {
   const setting = (text: string): string => `\`requests: {${name}: {${text}}}\` beside its \`path\``;
   const accounts = serviceAccounts.length;
   return [
@@ -110,7 +110,7 @@ function faultsOf({ name, serviceAccounts, roles }: Answer, secret: string, conf
         !roleGuidOf(role) &&
         `binds ${show(role)}, which is not a role known here by name; set \`roleIds: {NAME: GUID}\` beside its \`path\`, with the GUID from ${FIND_ROLE}`,
     ),
-  ].filter((fault) => typeof fault === "string");
+  ].filter((error) => typeof error === "string");
 }
 
 /** One line for each reason. */
