@@ -32,7 +32,8 @@ test("rehearse reports a change, and ignores the user's backend, kubeconfig and 
     return cli.output();
   });
   expect(output).toMatch(/✓ Up: update 1 /);
-  expect(output).toMatch(/update +NodePool demo\.workers +spec/);
+  // The annotation that says what to wait for holds the number of replicas too.
+  expect(output).toMatch(/update +NodePool demo\.workers +metadata, spec/);
   expect(output).toContain("12 of 12 tokens exchanged");
   expect(output).toContain("azure-disk-csi-driver-controller-sa");
   expect(output).toContain("were not validated");
