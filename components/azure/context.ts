@@ -4,9 +4,9 @@ import * as pulumi from "@pulumi/pulumi";
 import type { Tags } from "../../model/azure/fields";
 import { formatResourceId, sameId } from "../../model/azure/resource-id";
 import type { Late } from "../../model/schema/pending";
-import { allowTeardown, mayBeDeployed, when } from "../../model/schema/problem";
+import { allowTeardown, asWarnings, mayBeDeployed, when } from "../../model/schema/problem";
 import { type Cloud, DEFAULT_CLOUD } from "../../model/upstream/clouds";
-import { inheritedProvider } from "../pulumi/component";
+import { type ChildOptions, inheritedProvider } from "../pulumi/component";
 import { refuse } from "../pulumi/errors";
 import { lift } from "../pulumi/inputs";
 
@@ -46,11 +46,16 @@ export interface AzureContext {
 /** For each subscription ID of a context, the explicit provider that it agrees with, if there is one. */
 const providers = new WeakMap<object, pulumi.ProviderResource | undefined>();
 
-/** Resources go where their provider puts them, while IDs are computed from the subscription, so the two must agree. */
+/**
+ * Resources go where their provider puts them, while IDs are computed from the subscription, so the two must agree.
+ *
+ * @param mustAgree Given by a component that cannot work otherwise. Any other only warns, as an identity's client ID,
+ * for example, is right in any subscription.
+ */
 export function azureContext(
   args: AzureInputs,
   opts: pulumi.ComponentResourceOptions | undefined,
-  deletionProtection?: boolean,
+  mustAgree?: { readonly deletionProtection?: boolean },
 ): AzureContext {
   const provider = inheritedProvider(opts, "azure-native");
   let login: ReturnType<typeof getClientConfigOutput> | undefined;
@@ -60,11 +65,9 @@ export function azureContext(
   const isAgreed = provider === (typeof stated === "object" ? providers.get(stated) : undefined);
   const agreed = ([wanted = "", actual = ""]: string[]): string => {
     const message = `is ${wanted}, but the component's azure-native provider works in ${actual}, so its resources and their IDs would be in different subscriptions; give a platform and its clusters the same provider, or give another subscription's clusters a platformFromStack with that provider and a \`dns\` zone there`;
+    const problems = when(!sameId(wanted, actual), "subscriptionId", message);
     refuse(
-      allowTeardown(
-        mayBeDeployed(when(!sameId(wanted, actual), "subscriptionId", message)),
-        deletionProtection,
-      ),
+      mustAgree ? allowTeardown(mayBeDeployed(problems), mustAgree.deletionProtection) : asWarnings(problems),
     );
     return wanted;
   };
@@ -84,6 +87,17 @@ export function azureContext(
     tags:
       (defaultTags ?? tags) && lift({ defaultTags, tags }, (all) => ({ ...all.defaultTags, ...all.tags })),
   };
+}
+
+/** For a component that only names Azure resources. It needs no provider once the subscription and the tenant are given. */
+export function statedContext(
+  args: AzureInputs,
+  opts: pulumi.ComponentResourceOptions | undefined,
+): AzureContext {
+  if (args.subscriptionId === undefined) return azureContext(args, opts);
+  const stated = pulumi.output(args.subscriptionId).apply((id) => id);
+  providers.set(stated, inheritedProvider(opts, "azure-native"));
+  return azureContext({ ...args, subscriptionId: stated }, opts);
 }
 
 function asOutput(value: pulumi.Input<string>): pulumi.Output<string> {
@@ -108,13 +122,18 @@ export function placedIn(
  * The options of every azure-native resource of ours. The provider stores its default API version as an input, so
  * an upgrade would otherwise PUT the resource and erase what others added to it.
  *
- * @param writtenByOthers Inputs that Azure or the cluster sets, which a refresh would report as drift.
+ * @param writtenByOthers Inputs that Azure or the cluster sets, which a refresh would report as drift. They are ignored
+ * unless a transformation sets them.
  */
 export function azureOptions(
   opts: pulumi.CustomResourceOptions,
   writtenByOthers: readonly string[] = [],
-): pulumi.CustomResourceOptions {
-  return { ...opts, ignoreChanges: ["azureApiVersion", ...writtenByOthers, ...(opts.ignoreChanges ?? [])] };
+): ChildOptions {
+  return {
+    ...opts,
+    writtenByOthers,
+    ignoreChanges: ["azureApiVersion", ...writtenByOthers, ...(opts.ignoreChanges ?? [])],
+  };
 }
 
 /** An ID computed from names. Unlike a resource's `id`, a first preview and the policy pack can read it. */

@@ -98,7 +98,7 @@ export function clusterAzure(
   opts?: pulumi.ComponentResourceOptions,
 ): AzureContext {
   const { tags: own, deletionProtection } = cluster.settings;
-  const azure = azureContext({ ...platform.azure, location: cluster.location }, opts, deletionProtection);
+  const azure = azureContext({ ...platform.azure, location: cluster.location }, opts, { deletionProtection });
   const tags = lift({ inherited: azure.tags, own }, (all) => {
     const merged = { ...all.inherited, ...all.own };
     refuse(under(pathOf(""), tagProblems(merged)));

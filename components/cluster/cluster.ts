@@ -52,7 +52,8 @@ export class Cluster extends LibraryComponent implements ClusterParts {
   readonly kubeconfig: pulumi.Output<string>;
   /** The component's children. Each has `resources` of its own. */
   readonly resources: ClusterResources;
-  private readonly guestProvider: () => Provider;
+  /** A Kubernetes provider for the hosted cluster, logged in as its administrator. It is created on first use. */
+  declare readonly provider: Provider;
 
   constructor(name: string, args: ClusterArgs, opts?: pulumi.ComponentResourceOptions) {
     const checked = checkCluster(name, args, opts);
@@ -110,8 +111,21 @@ export class Cluster extends LibraryComponent implements ClusterParts {
 
     this.kubeconfig = this.hostedCluster.kubeconfig;
     let provider: Provider | undefined;
-    this.guestProvider = () =>
-      (provider ??= kubernetesProvider(`${name}.guest`, infraId, { kubeconfig: this.kubeconfig }, guarded));
+    // Not a plain accessor, so that a subclass may have a `provider` of its own.
+    if (!Reflect.has(this, "provider")) {
+      Object.defineProperty(this, "provider", {
+        configurable: true,
+        get: () =>
+          (provider ??= kubernetesProvider(
+            `${name}.guest`,
+            infraId,
+            { kubeconfig: this.kubeconfig },
+            guarded,
+          )),
+        set: (value: unknown) =>
+          Object.defineProperty(this, "provider", { value, writable: true, enumerable: true }),
+      });
+    }
     this.workloads = createWorkloads(name, cluster, trust, this, guarded);
 
     const recorded = guard.allowNextSteps([this.hostedCluster.resource]);
@@ -137,10 +151,5 @@ export class Cluster extends LibraryComponent implements ClusterParts {
     };
     const { apiUrl, consoleUrl, namespace, issuerUrl } = this.outputs;
     this.finish({ apiUrl, consoleUrl, namespace, infraId, issuerUrl });
-  }
-
-  /** A Kubernetes provider for the hosted cluster, logged in as its administrator. It is created on first use. */
-  get provider(): Provider {
-    return this.guestProvider();
   }
 }

@@ -87,7 +87,7 @@ export class EtcdKey extends LibraryComponent {
       this.vaultId = settings.vaultId ? pulumi.output(settings.vaultId) : undefined;
       this.grants = existingKeyGrants(settings);
     } else if (settings.type === "kms") {
-      const place = { azure: azureContext(azure, opts, deletionProtection), resourceGroup, clusterName };
+      const place = { azure: azureContext(azure, opts, { deletionProtection }), resourceGroup, clusterName };
       created = createVault(
         name,
         { ...place, generations: generationsUpTo(settings.generation), goesWithGroup, deletionProtection },

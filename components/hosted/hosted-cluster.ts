@@ -16,7 +16,7 @@ import {
 } from "../../model/openshift/versions";
 import { mergePatch } from "../../model/schema/objects";
 import { API_VERSION, CLEANUP_ANNOTATION } from "../../model/upstream/hypershift";
-import { azureContext } from "../azure/context";
+import { statedContext } from "../azure/context";
 import { everyOperation, lifecycleAnnotations } from "../kubernetes/objects";
 import { LibraryComponent } from "../pulumi/component";
 import { lift } from "../pulumi/inputs";
@@ -75,7 +75,7 @@ export class HostedCluster extends LibraryComponent implements ControlPlaneRef {
     }
     const spec = hostedClusterSpec(settings, {
       ...args,
-      azure: azureContext(args.azure, opts, args.deletionProtection),
+      azure: statedContext(args.azure, opts),
       objects,
     });
 

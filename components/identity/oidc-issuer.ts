@@ -110,7 +110,7 @@ export class OidcIssuer extends LibraryComponent implements SigningIssuerRef {
         ? { url: pulumi.output(settings.url), publish: undefined }
         : issuerStorage(
             name,
-            { azure: azureContext(azure, opts, protect), resourceGroup, label, settings, protect },
+            { azure: azureContext(azure, opts), resourceGroup, label, settings, protect },
             this,
           );
     this.url = storage.url;

@@ -94,7 +94,7 @@ export class ClusterNetwork extends LibraryComponent implements NetworkRef {
     super("ClusterNetwork", name, opts, passed);
     const resourceGroup = lift(args.resourceGroup, (group) => group) as Late<string> | undefined;
     this.child = name;
-    this.azure = azureContext(azure, opts, deletionProtection);
+    this.azure = azureContext(azure, opts, { deletionProtection });
     this.names = clusterNames(clusterName, infraId);
     this.group = (purpose, dependsOn) => {
       if (resourceGroup !== undefined) return existingGroup(this.azure, resourceGroup);

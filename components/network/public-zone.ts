@@ -2,7 +2,7 @@ import { getZone, RecordSet, Zone } from "@pulumi/azure-native/dns";
 import { ResourceGroup } from "@pulumi/azure-native/resources";
 import * as pulumi from "@pulumi/pulumi";
 import { partsOf, RESOURCE_TYPES } from "../../model/azure/resource-id";
-import { azureContext, azureId, type AzureInputs, azureOptions } from "../azure/context";
+import { azureContext, statedContext, azureId, type AzureInputs, azureOptions } from "../azure/context";
 import { existingGroup, type Group, newGroup } from "../azure/scopes";
 import { tagsFor } from "../azure/tags";
 import { checkArguments } from "../pulumi/arguments";
@@ -70,7 +70,8 @@ export class PublicZone extends LibraryComponent implements PublicZoneRef {
       ignored: SHARED_ARGUMENTS,
     });
     super("PublicZone", name, opts);
-    const azure = azureContext(args.azure, opts);
+    const azure =
+      "existingIn" in args ? statedContext(args.azure, opts) : azureContext(args.azure, opts, args);
     const groupName = lift("existingIn" in args ? args.existingIn : args.createIn, (known) => known);
     const zoneName = (this.domain = args.domain);
     const made: pulumi.Resource[] = [];

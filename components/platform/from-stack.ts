@@ -16,6 +16,7 @@ import {
 } from "../kubernetes/provider";
 import { checkArguments } from "../pulumi/arguments";
 import { refuse, SettingsError } from "../pulumi/errors";
+import { SHARED_ARGUMENTS } from "../pulumi/shared-arguments";
 import { baseZone, withPlainTags } from "./cluster-defaults";
 import type { PlatformRef } from "./platform-args";
 
@@ -61,6 +62,7 @@ export async function platformFromStack(
       "tags",
       "defaultTags",
     ],
+    ignored: SHARED_ARGUMENTS,
     resolve: ({ dns }) => ({
       problems: [
         ...accessProblems(args, opts),
@@ -85,7 +87,7 @@ export async function platformFromStack(
 
   const dns = settings.dns ?? { baseDomain: theirs.baseDomain, resourceGroup: theirs.zoneResourceGroup };
   const location = args.location ?? theirs.location;
-  const azure = azureContext({ ...args, location, cloud: args.cloud ?? theirs.cloud }, opts);
+  const azure = azureContext({ ...args, location, cloud: args.cloud ?? theirs.cloud }, opts, {});
   const ours = (await peek(azure.subscriptionId))?.toLowerCase();
   refuse(
     when(

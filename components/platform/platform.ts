@@ -73,7 +73,9 @@ export class Platform extends LibraryComponent implements PlatformRef {
     super("Platform", name, opts, passed);
     const { location, cloud, tags, dns, management } = settings;
     const { deletionProtection = true, externalDns: externalDnsSettings } = management;
-    const azure = azureContext({ location, cloud, tags, subscriptionId, tenantId }, opts, deletionProtection);
+    const azure = azureContext({ location, cloud, tags, subscriptionId, tenantId }, opts, {
+      deletionProtection,
+    });
     this.azure = withPlainTags(azure, location);
     this.facts = resolved.facts;
     this.natSubnetId = resolved.natSubnetId;

@@ -112,6 +112,7 @@ export function checkArguments<S extends z.ZodType, A extends object, R extends 
           report(
             redacted(
               [...emptyOutputs(late, values), ...second.problems, ...(second.warnings ?? []).filter(isNew)],
+              late,
               values,
             ),
             origin,

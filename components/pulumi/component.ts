@@ -1,9 +1,19 @@
 import * as pulumi from "@pulumi/pulumi";
-import { refuseRenaming } from "./renaming";
+import { isPlainObject } from "../../model/schema/objects";
+import { Renames } from "./renaming";
 import { packageOf, transformationsOf } from "./sdk-internals";
 
 /** The children of each component whose constructor is still running. A resource that is added later is the user's. */
 const underConstruction = new WeakMap<pulumi.Resource, pulumi.Resource[]>();
+
+/** One for each outermost component, which those below it share. */
+const renamesBelow = new WeakMap<pulumi.Resource, Renames>();
+
+/** The options of a child of ours. */
+export interface ChildOptions extends pulumi.CustomResourceOptions {
+  /** The entries of `ignoreChanges` that hold only while no transformation sets that input. */
+  readonly writtenByOthers?: readonly string[];
+}
 
 /** What every component of this library does alike. */
 export abstract class LibraryComponent extends pulumi.ComponentResource {
@@ -20,6 +30,7 @@ export abstract class LibraryComponent extends pulumi.ComponentResource {
     const held = dependsOn ? pulumi.mergeOptions(opts, { dependsOn }) : opts;
     super(`hypershift-azure:index:${type}`, name, {}, { ...held, transformations });
     underConstruction.set(this, []);
+    renamesBelow.set(this, (!isOutermost && opts.parent && renamesBelow.get(opts.parent)) || new Renames());
   }
 
   /** The direct children of one class, in the order of their creation. */
@@ -43,18 +54,43 @@ function adoptChild({
   opts,
 }: pulumi.ResourceTransformationArgs): pulumi.ResourceTransformationResult | undefined {
   const siblings = opts.parent && underConstruction.get(opts.parent);
-  if (!siblings || siblings.includes(resource)) return undefined;
+  const renames = opts.parent && renamesBelow.get(opts.parent);
+  if (!siblings || !renames || siblings.includes(resource)) return undefined;
   siblings.push(resource);
+  if (opts.protect !== undefined) renames.deletionProtection ||= opts.protect;
   const transformations = transformationsOf(resource);
   const isTransformed = transformations.some((each) => each !== adoptChild);
   if (isTransformed && resource instanceof pulumi.CustomResource)
-    transformations.push(refuseRenaming(type, name, props));
+    transformations.push(afterTransformations(props, opts, renames));
   // The SDK aliases a resource to every API version that it ever had. No state of ours holds one, but for a vault's.
   const hasIdleAliases = type.startsWith("azure-native:") && !type.startsWith("azure-native:keyvault");
   // A `protect` of false would override the one that the child inherits from the user's options.
   return {
     props,
     opts: { ...opts, protect: opts.protect || undefined, aliases: hasIdleAliases ? undefined : opts.aliases },
+  };
+}
+
+/** The last transformation of a child that has others. */
+function afterTransformations(
+  props: pulumi.Inputs,
+  { writtenByOthers = [] }: ChildOptions,
+  renames: Renames,
+): pulumi.ResourceTransformation {
+  // A transformation may change the inputs in place.
+  const own: pulumi.Inputs = {
+    ...props,
+    metadata: isPlainObject(props.metadata) ? { ...props.metadata } : props.metadata,
+  };
+  return ({ type, name, props: final, opts }) => {
+    const isSet = (input: string): boolean => writtenByOthers.includes(input) && final[input] !== own[input];
+    // A second entry for an input is the user's own.
+    const ignoreChanges = opts.ignoreChanges?.filter(
+      (input, index, all) => !isSet(input) || all.indexOf(input) < index,
+    );
+    const dependsOn: Promise<pulumi.Resource[]> | undefined = renames.check(type, name, own, final);
+    const held = dependsOn ? pulumi.mergeOptions(opts, { dependsOn }) : opts;
+    return { props: final, opts: { ...held, ignoreChanges } };
   };
 }
 

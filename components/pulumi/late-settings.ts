@@ -47,8 +47,12 @@ export function emptyOutputs(
   );
 }
 
-/** Messages quote values, so those of secret Outputs are taken out again. */
-export function redacted(problems: readonly Problem[], values: readonly (Settled | undefined)[]): Problem[] {
+/** Messages quote values or parts of them, so those about secret Outputs are withheld. */
+export function redacted(
+  problems: readonly Problem[],
+  late: readonly LateSetting[],
+  values: readonly (Settled | undefined)[],
+): Problem[] {
   const textsIn = (value: unknown): string[] =>
     typeof value === "object" ? Object.values(value ?? {}).flatMap(textsIn) : [String(value ?? "").trim()];
   const secrets = values
@@ -58,13 +62,14 @@ export function redacted(problems: readonly Problem[], values: readonly (Settled
     secrets.some(
       (text) => message.toLowerCase().includes(text.toLowerCase()) || message.includes(JSON.stringify(text)),
     );
-  return problems.map((problem) =>
-    quotes(problem.message)
-      ? {
-          ...problem,
-          message:
-            "is refused for a reason that would show a secret; pass it through pulumi.unsecret to see the reason",
-        }
-      : problem,
+  const secretPaths = late.flatMap(({ path }, index) =>
+    values[index]?.isSecret && values[index].value !== undefined ? `${path.join(".")}.` : [],
   );
+  return problems.map((problem) => {
+    const isAboutSecret = secretPaths.some((path) => `${problem.path}.`.startsWith(path));
+    if (!isAboutSecret && !quotes(problem.message)) return problem;
+    const verdict = problem.isWarning ? "has a warning" : "is refused";
+    const message = `${verdict} for a reason that would show a secret; pass it through pulumi.unsecret to see the reason`;
+    return { ...problem, message };
+  });
 }

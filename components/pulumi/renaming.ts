@@ -1,49 +1,106 @@
 /** IDs and references are computed from the children's names, so that a first preview knows them. */
-import type * as pulumi from "@pulumi/pulumi";
+import * as pulumi from "@pulumi/pulumi";
 import { valueAt } from "../../model/schema/objects";
-import { when } from "../../model/schema/problem";
+import { allowTeardown, asWarnings, mayBeDeployed, type Problem, when } from "../../model/schema/problem";
 import { refuse } from "./errors";
+import { peek } from "./sdk-internals";
 
-/** By kind, the inputs from which other resources' references are computed. */
-const NAMING_INPUTS: Readonly<Record<string, readonly string[]>> = {
-  ResourceGroup: ["resourceGroupName"],
-  StorageAccount: ["accountName"],
-  BlobContainer: ["containerName"],
-  Blob: ["blobName"],
-  UserAssignedIdentity: ["resourceName"],
-  RoleDefinition: ["roleDefinitionId"],
-  VirtualNetwork: ["virtualNetworkName"],
-  Subnet: ["subnetName"],
-  NetworkSecurityGroup: ["networkSecurityGroupName"],
-  LoadBalancer: ["loadBalancerName"],
-  Zone: ["zoneName"],
-  PrivateZone: ["privateZoneName"],
-  Vault: ["vaultName"],
-  Key: ["keyName"],
+interface Naming {
+  readonly input: string;
+  /** What precedes the name in a resource ID. */
+  readonly collection?: string;
+  /** It is found by its name from outside the stack, where no transformation reaches. */
+  readonly isFixed?: true;
+}
+
+const KUBERNETES_NAME = "metadata.name";
+const NAMINGS: Readonly<Record<string, Naming>> = {
+  ResourceGroup: { input: "resourceGroupName", collection: "resourceGroups" },
+  StorageAccount: { input: "accountName", collection: "storageAccounts" },
+  BlobContainer: { input: "containerName", collection: "containers" },
+  Blob: { input: "blobName", isFixed: true },
+  UserAssignedIdentity: { input: "resourceName", collection: "userAssignedIdentities" },
+  RoleDefinition: { input: "roleDefinitionId", collection: "roleDefinitions" },
+  VirtualNetwork: { input: "virtualNetworkName", collection: "virtualNetworks" },
+  Subnet: { input: "subnetName", collection: "subnets" },
+  NetworkSecurityGroup: { input: "networkSecurityGroupName", collection: "networkSecurityGroups" },
+  LoadBalancer: { input: "loadBalancerName", isFixed: true },
+  Zone: { input: "zoneName", collection: "dnsZones" },
+  PrivateZone: { input: "privateZoneName", collection: "privateDnsZones" },
+  Vault: { input: "vaultName", collection: "vaults" },
+  Key: { input: "keyName", collection: "keys" },
+  HostedCluster: { input: KUBERNETES_NAME, isFixed: true },
   ...Object.fromEntries(
-    ["HostedCluster", "Namespace", "Secret", "ConfigMap", "ServiceAccount", "ClusterRole"].map((kind) => [
+    ["Namespace", "Secret", "ConfigMap", "ServiceAccount", "ClusterRole"].map((kind) => [
       kind,
-      ["metadata.name", "metadata.namespace"],
+      { input: KUBERNETES_NAME },
     ]),
   ),
 };
 
-/** A transformation to run last, which refuses what the others have done to those inputs. */
-export function refuseRenaming(
-  type: string,
-  name: string,
-  props: pulumi.Inputs,
-): pulumi.ResourceTransformation {
-  const kind = type.slice(type.lastIndexOf(":") + 1);
-  const names = (NAMING_INPUTS[kind] ?? []).map((path) => [path, valueAt(props, path)] as const);
-  return ({ props: transformed }) => {
-    const message =
-      "was changed by a transformation, which would leave other resources referring to the old name; remove that change, and use the setting behind the name if there is one";
-    refuse(
-      names.flatMap(([path, value]) =>
-        when(valueAt(transformed, path) !== value, `${kind}(${name}).${path}`, message),
-      ),
-    );
-    return undefined;
+interface Rename extends Naming {
+  readonly path: string;
+  /** Undefined where the name has only changed its form, or a preview does not know it. */
+  readonly oldName: Promise<string | undefined>;
+}
+
+/** What transformations have renamed below one outermost component. */
+export class Renames {
+  /** True if any child is protected by the settings, and false if they have lifted that. */
+  deletionProtection?: boolean;
+  private readonly renames: Rename[] = [];
+
+  /** Checks a child once it is transformed. The result holds it back, and rejects if it refers to an old name. */
+  check(type: string, name: string, own: pulumi.Inputs, final: pulumi.Inputs): Promise<[]> | undefined {
+    const kind = type.slice(type.lastIndexOf(":") + 1);
+    const naming = NAMINGS[kind];
+    // A child is declared after those that it refers to.
+    const problems = this.renames.map((rename) => danglingReference(rename, kind, final));
+    if (naming && valueAt(own, naming.input) !== valueAt(final, naming.input)) {
+      const nameIn = (props: pulumi.Inputs): Promise<unknown> =>
+        peek(pulumi.output(props[naming.input] ?? props.metadata).apply((held) => held?.name ?? held ?? ""));
+      const oldName = Promise.all([nameIn(own), nameIn(final)]).then(([was, is]) =>
+        typeof was === "string" && is !== undefined && was !== is ? was : undefined,
+      );
+      const rename = { ...naming, path: `${kind}(${name}).${naming.input}`, oldName };
+      this.renames.push(rename);
+      problems.push(renameProblems(rename));
+    }
+    if (problems.length === 0) return undefined;
+    return Promise.all(problems).then((found) => {
+      refuse(allowTeardown(found.flat(), this.deletionProtection));
+      return [];
+    });
+  }
+}
+
+const REMEDY = "remove that change, and use the setting behind the name if there is one";
+
+async function renameProblems({ path, oldName, isFixed }: Rename): Promise<Problem[]> {
+  const said = async (rest: string): Promise<Problem[]> =>
+    when(await oldName, path, `was changed by a transformation, ${rest}`);
+  return isFixed
+    ? mayBeDeployed(await said(`but the cluster needs the old name; ${REMEDY}`))
+    : asWarnings(await said("but the component's outputs hold the old name; check whatever uses them"));
+}
+
+async function danglingReference(rename: Rename, kind: string, props: pulumi.Inputs): Promise<Problem[]> {
+  const oldName = await rename.oldName;
+  if (!oldName) return [];
+  const isKubernetes = rename.input === KUBERNETES_NAME;
+  // Kubernetes objects of different kinds often share a name, so only HyperShift's references are certain.
+  if (isKubernetes && kind !== "HostedCluster" && kind !== "NodePool") return [];
+  const inId = `/${rename.collection}/${oldName}/`.toLowerCase();
+  const refers = async (key: string, value: unknown): Promise<boolean> => {
+    if (pulumi.Output.isInstance(value)) return refers(key, await peek(value));
+    if (typeof value === "string")
+      return (
+        (value === oldName && key === (isKubernetes ? "name" : rename.input)) ||
+        `${value}/`.toLowerCase().includes(inId)
+      );
+    const fields = Object.entries((await value) ?? {}).filter(([field]) => field !== "metadata");
+    return (await Promise.all(fields.map((field) => refers(...field)))).includes(true);
   };
+  const message = `was changed by a transformation, but a ${kind} still refers to the old name; ${REMEDY}`;
+  return mayBeDeployed(when(await refers("", props), rename.path, message));
 }

@@ -11,7 +11,17 @@ import { poolSettings } from "../../model/cluster/pools/settings";
 import { LOGIN, type Run, runProgram } from "../../testing";
 import { parts } from "../stored-state/programs";
 import { newCluster, newPlatform } from "../support/library";
-import { all, build, changesOf, kindOf, one, problemsOf, specOf, succeeded } from "../support/stack";
+import {
+  all,
+  build,
+  changesOf,
+  kindOf,
+  one,
+  problemsOf,
+  PULL_SECRET,
+  specOf,
+  succeeded,
+} from "../support/stack";
 
 const OTHER = "bbbbbbbb-0000-4000-8000-000000000002";
 const inAzure = ({ resources }: Run) => resources.filter(({ type }) => type.startsWith("azure-native:"));
@@ -42,6 +52,31 @@ describe("an explicit azure-native provider", () => {
       { message: expect.stringContaining(`provider works in ${OTHER}`) },
     ]);
     expect(inAzure(run).filter(({ provider }) => provider?.endsWith("::other"))).toEqual([]);
+  });
+
+  it("gets only a warning for an identity in another subscription, whose client ID works", async () => {
+    const run = succeeded(
+      await runProgram(() => {
+        const args = { azure: newPlatform().azure, resourceGroup: "apps", identityName: "app" };
+        new library.WorkloadIdentity("app", args, { providers: [otherProvider()] });
+      }),
+    );
+    expect(run.warnings).toContainEqual(expect.stringContaining(`provider works in ${OTHER}`));
+  });
+
+  it("is of no concern to a component that creates nothing in Azure", async () => {
+    let id: unknown;
+    const run = await runProgram(() => {
+      const args = {
+        azure: { location: "eastus", subscriptionId: LOGIN.subscriptionId },
+        domain: "example.com",
+        existingIn: "dns",
+      };
+      const { zone } = new library.PublicZone("zone", args, { providers: [otherProvider()] });
+      pulumi.output(zone.id).apply((known) => (id = known));
+    });
+    expect(succeeded(run).warnings).toEqual([]);
+    expect(id).toContain(LOGIN.subscriptionId);
   });
 
   it("is followed by a platform from another stack, which may be of a newer release", async () => {
@@ -98,6 +133,42 @@ it("gives a cluster a provider for the guest, only once it is used", async () =>
   expect(provider.secretInputs).toContainEqual(["kubeconfig"]);
 });
 
+it("lets a subclass of Cluster keep a `provider` of its own", async () => {
+  class TeamCluster extends library.Cluster {
+    declare provider: library.Cluster["provider"];
+    constructor(args: library.ClusterArgs) {
+      super("demo", args);
+      this.provider = library.kubernetesProvider("team", "team", { kubeconfig: this.kubeconfig });
+    }
+  }
+  const run = succeeded(
+    await runProgram(() => {
+      const { provider } = new TeamCluster({
+        platform: newPlatform(),
+        pullSecret: PULL_SECRET,
+        release: "4.22.9",
+        nodePools: { workers: {} },
+      });
+      new ConfigMap("mine", {}, { provider });
+    }),
+  );
+  expect(one(run, "ConfigMap", "mine").provider).toMatch(/::team$/);
+});
+
+it("ignores, with a warning, another component's argument that release 0.1.0 ignored", async () => {
+  const { platform }: any = (await build()).outputs;
+  const args = { stack: "hub", pullSecret: PULL_SECRET, management: { name: "hub" } };
+  const run = succeeded(
+    await runProgram(async () => void (await library.platformFromStack("hub", args)), {
+      stacks: { hub: { platform } },
+    }),
+  );
+  expect(run.warnings).toEqual([
+    expect.stringContaining(".pullSecret"),
+    expect.stringContaining(".management"),
+  ]);
+});
+
 it("protects every resource of a component with `protect: true`", async () => {
   const run = succeeded(
     await runProgram(() => void newCluster({ deletionProtection: false }, { protect: true })),
@@ -108,21 +179,74 @@ it("protects every resource of a component with `protect: true`", async () => {
 });
 
 describe("a transformation", () => {
-  const transformed = (kind: string, change: object) =>
+  const transformed = (kind: string, change: object, args = {}) =>
     runProgram(() => {
       const transformation: pulumi.ResourceTransformation = ({ type, props, opts }) =>
         kindOf({ type }) === kind ? { props: { ...props, ...change }, opts } : undefined;
-      newCluster({}, { transformations: [transformation] });
+      newCluster(args, { transformations: [transformation] });
     });
 
   it.each([
     ["VirtualNetwork", { virtualNetworkName: "mine" }, "virtualNetworkName"],
     ["ResourceGroup", { resourceGroupName: "mine" }, "resourceGroupName"],
     ["Secret", { metadata: { name: "mine", namespace: "clusters" } }, "metadata.name"],
+    ["LoadBalancer", { loadBalancerName: "mine" }, "loadBalancerName"],
   ])("that renames a %s is refused", async (kind, change, input) => {
     const run = await transformed(kind, change);
-    expect(problemsOf(run)).toMatchObject([{ path: expect.stringContaining(`).${input}`) }]);
+    expect(problemsOf(run)[0]).toMatchObject({ path: expect.stringContaining(`).${input}`) });
     expect(all(run, "HostedCluster")).toEqual([]);
+  });
+
+  const everywhere = (change: (props: any) => object) =>
+    runProgram(() => {
+      const transformation: pulumi.ResourceTransformation = ({ props, opts }) => ({
+        props: { ...props, ...change(props) },
+        opts,
+      });
+      newCluster({}, { transformations: [transformation] });
+    });
+
+  it("that renames a child and every reference to it is only warned of", async () => {
+    const run = succeeded(
+      await everywhere(
+        ({ resourceName }) => resourceName && { resourceName: pulumi.interpolate`id-${resourceName}` },
+      ),
+    );
+    expect(one(run, "UserAssignedIdentity", "demo.ingress").inputs.resourceName).toMatch(/^id-/);
+    expect(run.warnings).toContainEqual(
+      expect.stringContaining("UserAssignedIdentity(demo.ingress).resourceName"),
+    );
+  });
+
+  it("may turn a name into an Output of the same value", async () => {
+    const labelled = (metadata: object) => ({ ...metadata, labels: { team: "a" } });
+    const run = succeeded(
+      await everywhere(({ metadata }) => metadata && { metadata: pulumi.output(metadata).apply(labelled) }),
+    );
+    expect(one(run, "HostedCluster").inputs.metadata.labels).toEqual({ team: "a" });
+    expect(run.warnings).not.toContainEqual(expect.stringContaining("transformation"));
+  });
+
+  it("that leaves a reference to the old name still lets the owner lift the protection", async () => {
+    const run = succeeded(
+      await transformed("VirtualNetwork", { virtualNetworkName: "mine" }, { deletionProtection: false }),
+    );
+    expect(run.warnings).toContainEqual(expect.stringContaining("a Subnet still refers to the old name"));
+    expect(
+      run.resources.filter(({ urn, options }) => urn.includes("index:Cluster") && options.protect),
+    ).toEqual([]);
+  });
+
+  it.each([
+    ["StorageAccount", "networkRuleSet", { defaultAction: "Allow", bypass: "AzureServices" }],
+    ["Subnet", "serviceEndpoints", [{ service: "Microsoft.Storage" }]],
+    ["Subnet", "privateEndpointNetworkPolicies", "Enabled"],
+  ])("that sets a %s's %s, which is otherwise left to others, is not ignored", async (kind, input, value) => {
+    const ignored = async (change: object) =>
+      one(succeeded(await transformed(kind, change)), kind).options.ignoreChanges;
+    const usual = await ignored({});
+    expect(usual).toContain(input);
+    expect(await ignored({ [input]: value })).toEqual(usual.filter((each) => each !== input));
   });
 
   it("may change other inputs", async () => {

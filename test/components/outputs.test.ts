@@ -213,6 +213,15 @@ describe("a wrong Output", () => {
     expect(run.errors[0]!.stack).not.toContain("hunter2");
   });
 
+  it("is not quoted in part either", async () => {
+    const machineConfigs = () => ({ login: pulumi.secret("kind: MachineConfig\npassword: hunter2: [\n") });
+    const run = await runProgram(
+      () => void newCluster({ nodePools: { workers: { machineConfigs: machineConfigs() } } }),
+    );
+    expect(problemsOf(run)).toMatchObject([{ path: expect.stringContaining("machineConfigs.login") }]);
+    expect(run.errors[0]!.stack).not.toContain("hunter2");
+  });
+
   it("is refused where it would decide which resources exist", async () => {
     const run = await runProgram(() => void newCluster({ topology: pulumi.output("Private") }));
     expect(problemsOf(run)).toMatchObject([
