@@ -7,13 +7,13 @@ import {
   issuerDocumentUrl,
   keySetDocument,
   publicKeyOf,
-  signingKeyFault,
+  signingKeyError,
 } from "../model/oidc/keys";
 import { when } from "../model/schema/problem";
 import { httpsUrl } from "../model/schema/fields";
 import { show } from "../model/schema/messages";
 import { parse } from "../model/schema/parse";
-import { readText } from "../model/schema/files";
+import { readText } from "../model/schema/text";
 import { DISCOVERY_PATH, JWKS_PATH } from "../model/upstream/hypershift";
 import { CannotRun } from "./exit";
 import { printable } from "./report/text";
@@ -58,7 +58,7 @@ function issuerOf(url: string): string {
 
 function publicKeyIn(file: string): string {
   const read = readText(file, MAX_KEY_MIB);
-  const error = "error" in read ? read.error : signingKeyFault(read.text);
+  const error = "error" in read ? read.error : signingKeyError(read.text);
   if (!error && "text" in read) return publicKeyOf(read.text);
   throw new CannotRun(`${show(file)} ${error}`, "--key");
 }

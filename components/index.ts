@@ -1,4 +1,4 @@
-// The two compositions, which are all that most programs need.
+// The two components that most programs need.
 export { Platform } from "./platform/platform";
 export type { PlatformArgs, PlatformOutputs, PlatformRef, PlatformResources } from "./platform/platform-args";
 export { platformFromStack, type PlatformStackArgs } from "./platform/from-stack";
@@ -49,7 +49,7 @@ export { NodeIdentity, type NodeIdentityArgs } from "./workloads/node-identity";
 export { guestManifests, type GuestObject, type GuestRef, type WorkloadRefs } from "./workloads/guest";
 export type { NamedScopes } from "./workloads/access";
 
-// What their signatures use.
+// The types and functions that their signatures use.
 export type * from "./inputs.generated";
 export type { AzureArgs, AzureContext, AzureInputs } from "./azure/context";
 export { type Group, type LateScope, scopeAt } from "./azure/scopes";

@@ -1,9 +1,14 @@
 import * as pulumi from "@pulumi/pulumi";
+import type { ClusterArgs, PlatformArgs, PlatformRef, PlatformStackArgs } from "../components";
+import { prechecked } from "../components/pulumi/arguments";
 import { SettingsError } from "../components/pulumi/errors";
 import { isConfigSecret } from "../components/pulumi/sdk-internals";
+import type { ResolvedPlatform } from "../model/platform/resolve";
+import type { PlatformSettings } from "../model/platform/settings";
+import { mapValues } from "../model/schema/objects";
 import { readStackConfig, type StackSettings } from "./read";
+import { clusterConfigPath, type ClusterOnlyStack, configPath, type WholeStack } from "./schema";
 
-export { clusterArgs, platformArgs, platformStackArgs } from "./args";
 export { type RawConfig, readStackConfig, type StackConfig, type StackSettings } from "./read";
 
 /** The running stack's settings, or an error that lists every problem with them. */
@@ -14,4 +19,38 @@ export function stackSettings(): StackSettings {
   const { settings, problems } = readStackConfig(raw, process.cwd(), secretKeys);
   if (!settings) throw new SettingsError(problems);
   return settings;
+}
+
+function toSecrets({ secrets }: StackSettings): Record<string, pulumi.Output<string>> {
+  return mapValues(secrets, (value: string) => pulumi.secret(value));
+}
+
+export function platformArgs(settings: StackSettings & WholeStack): PlatformArgs {
+  const { subscriptionId, tenantId, resolved } = settings;
+  const { pullSecret, kubeconfig } = toSecrets(settings);
+  const own = prechecked<PlatformSettings, ResolvedPlatform>(
+    resolved?.platform?.settings ?? settings,
+    resolved?.platform ?? null,
+  );
+  return { ...own, subscriptionId, tenantId, pullSecret, kubeconfig, settingPath: configPath };
+}
+
+export function platformStackArgs(settings: StackSettings & ClusterOnlyStack): PlatformStackArgs {
+  const { clusters: _clusters, secrets: _secrets, resolved: _resolved, platform, ...place } = settings;
+  return { ...place, ...platform, kubeconfig: toSecrets(settings).kubeconfig };
+}
+
+export function clusterArgs(settings: StackSettings, platform: PlatformRef): Record<string, ClusterArgs> {
+  const secrets = toSecrets(settings);
+  const { pullSecret = "" } = secrets;
+  return mapValues(settings.clusters, (cluster, name) => {
+    // The checks have ruled out a public cluster with `privateLink`, which the type cannot see.
+    return {
+      ...prechecked(cluster, settings.resolved?.clusters?.[name] ?? null),
+      platform,
+      pullSecret,
+      secrets,
+      settingPath: clusterConfigPath(name, cluster),
+    } as ClusterArgs;
+  });
 }

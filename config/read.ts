@@ -1,17 +1,18 @@
-import type { z } from "zod";
 import { distance } from "fastest-levenshtein";
+import type { z } from "zod";
 import { pullSecretError } from "../model/openshift/pull-secret";
 import { show, unknownKeyMessage } from "../model/schema/messages";
-import { isPlainObject, mapValues, valueAt } from "../model/schema/objects";
+import { isPlainObject, mapValues, valueAt, withValueAt } from "../model/schema/objects";
 import { parse } from "../model/schema/parse";
 import { type Problem, when } from "../model/schema/problem";
+import { fromJson, locate, readText } from "../model/schema/text";
+import { settingsIn } from "../model/schema/walk";
 import { CLOUD_NAMES, cloudOfEnvironment, CLOUDS } from "../model/upstream/clouds";
-import { withFiles, withoutNulls } from "./files";
-import { configPath } from "./paths";
 import { type ResolvedStack, resolveStack } from "./resolve";
 import {
   clusterOnlyStack,
   type ClusterOnlyStack,
+  configPath,
   MAX_CLUSTERS,
   NAMESPACE,
   PROVIDER_KEYS,
@@ -50,7 +51,8 @@ export function readStackConfig(
     .map(([key, value]) => [key.slice(NAMESPACE.length + 1), value] as const);
   const secrets = Object.fromEntries(ours.filter(([key]) => !STRUCTURED.includes(key)));
   const maps = Object.fromEntries(
-    ours.filter(([key]) => STRUCTURED.includes(key)).map(([key, json]) => [key, fromJson(json)]),
+    // An empty key arrives as empty text.
+    ours.filter(([key]) => STRUCTURED.includes(key)).map(([key, json]) => [key, fromJson(json || undefined)]),
   );
 
   const clusterCount = isPlainObject(maps.clusters) ? Object.keys(maps.clusters).length : 0;
@@ -91,13 +93,10 @@ export function readStackConfig(
     (stack) => (resolved = resolveStack(stack, secrets, baseDir)).problems,
   );
 
+  const needsPullSecret = clusterCount > 0 || valueAt(maps, "management.externalDns") !== undefined;
   const problems = [
     ...when(environment !== undefined && !cloud, "cloud", environmentError(environment ?? "")),
-    ...secretProblems(
-      secrets,
-      maps,
-      clusterCount > 0 || valueAt(maps, "management.externalDns") !== undefined,
-    ),
+    ...secretProblems(secrets, maps, needsPullSecret),
     ...fileProblems,
     // A file that could not be read also shows as a missing setting.
     ...found.filter(({ path }) => !fileProblems.some((problem) => problem.path === `${path}.file`)),
@@ -161,11 +160,26 @@ function inConfigTerms({ path, message }: Problem): Problem {
   return { path: path.startsWith(`${NAMESPACE}:`) ? path : configPath(path), message };
 }
 
-function fromJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    // An empty key arrives as empty text.
-    return text === "" ? undefined : text;
-  }
+/** A render of the operator with every CRD has about 10 MiB. */
+const MAX_FILE_MIB = 32;
+/** Drops the nulls that YAML makes of empty keys. `overrides` stay as they are, since null means something there. */
+function withoutNulls(value: unknown): unknown {
+  if (!isPlainObject(value)) return value ?? undefined;
+  const entries = Object.entries(value).map(([key, child]) => [
+    key,
+    key === "overrides" && isPlainObject(child) ? child : withoutNulls(child),
+  ]);
+  return Object.fromEntries(entries);
+}
+
+/** Puts each file's text where `{file: PATH}` stands for a setting that takes a file. */
+function withFiles(schema: z.ZodType, settings: unknown, baseDir: string, problems: Problem[]): unknown {
+  return settingsIn(schema, settings).reduce((all, { acceptsFile, path, value }) => {
+    const isFile = acceptsFile && isPlainObject(value) && Object.keys(value).length === 1;
+    if (!isFile || typeof value.file !== "string") return all;
+    const read = readText(locate(value.file, baseDir), MAX_FILE_MIB);
+    if ("error" in read)
+      problems.push({ path: `${path.join(".")}.file`, message: `"${value.file}" ${read.error}` });
+    return withValueAt(all, path, "text" in read ? read.text : undefined);
+  }, settings);
 }

@@ -10,7 +10,7 @@ import { DEFAULT_NAMESPACE } from "../model/upstream/hypershift";
 import type { ClusterOnlyStack, WholeStack } from "./schema";
 
 export interface ResolvedStack {
-  /** Absent, as are the clusters, when the platform is in another stack. */
+  /** It and `clusters` are undefined when the platform is in another stack. */
   readonly platform?: ResolvedPlatform;
   readonly clusters?: Readonly<Record<string, ResolvedCluster>>;
   readonly problems: Problem[];
@@ -24,19 +24,17 @@ export function resolveStack(
   const { subscriptionId } = stack;
   const context = { location: stack.location, tags: stack.tags, secrets, baseDir };
   const platform =
-    "management" in stack ? resolvePlatform({ ...stack, management: managementOf(stack) }) : undefined;
+    "management" in stack
+      ? resolvePlatform({ ...stack, management: managementWithDefaults(stack) })
+      : undefined;
   const clusters =
     platform &&
     mapValues(stack.clusters, (cluster, name) =>
       resolveCluster(name, cluster, { ...context, platform: platform.facts, cloud: platform.facts.cloud }),
     );
   const problems = [
-    ...(platform
-      ? [
-          ...platform.problems,
-          ...platformSubscriptionProblems(platformIds(platform.settings), subscriptionId),
-        ]
-      : []),
+    ...(platform?.problems ?? []),
+    ...(platform ? platformSubscriptionProblems(platformIds(platform.settings), subscriptionId) : []),
     ...Object.entries(stack.clusters).flatMap(([name, cluster]) =>
       under(`clusters.${name}`, [
         ...(clusters?.[name]?.problems ?? checkWithoutPlatform(name, cluster, context)),
@@ -49,7 +47,7 @@ export function resolveStack(
 }
 
 /** `management`, with the defaults that follow from the stack's clusters. */
-function managementOf({ management, clusters: byName }: WholeStack): WholeStack["management"] {
+function managementWithDefaults({ management, clusters: byName }: WholeStack): WholeStack["management"] {
   const clusters = Object.values(byName);
   const served =
     clusters.length > 0 ? clusters : [{ namespace: DEFAULT_NAMESPACE, deletionProtection: true }];

@@ -12,7 +12,7 @@ import { CLOUD_NAMES } from "../model/upstream/clouds";
 export const NAMESPACE = "hypershift-azure";
 export const MAX_CLUSTERS = 250;
 
-/** Ours that are read from the provider's namespace, and what it calls them. */
+/** The settings that are read from the provider's namespace, with their keys there. */
 export const PROVIDER_KEYS = {
   location: "azure-native:location",
   subscriptionId: "azure-native:subscriptionId",
@@ -53,7 +53,7 @@ export const clusterOnlyStack = z.strictObject({
   ...everyStack,
 });
 
-/** Top-level secrets with a fixed name. Signing keys have names of the user's choice. */
+/** Top-level secrets with a predefined name. Signing keys have names of the user's choice. */
 export const secretSettings = z.object({
   pullSecret: anyText.describe("Secret. Red Hat's pull secret, as JSON."),
   kubeconfig: anyText
@@ -63,3 +63,25 @@ export const secretSettings = z.object({
 
 export type WholeStack = Known<z.output<typeof wholeStack>>;
 export type ClusterOnlyStack = Known<z.output<typeof clusterOnlyStack>>;
+
+/** A setting's path as the stack's config file spells it. */
+export function configPath(setting: string): string {
+  return Object.hasOwn(PROVIDER_KEYS, setting)
+    ? PROVIDER_KEYS[setting as keyof typeof PROVIDER_KEYS]
+    : `${NAMESPACE}:${setting}`;
+}
+
+const STACK_WIDE = /^(subscriptionId|tenantId|cloud|pullSecret|dns\..*|management\..*)$/;
+
+/** The config paths of a cluster's settings, some of which it inherits from the stack. */
+export function clusterConfigPath(
+  name: string,
+  cluster: { readonly location?: string },
+): (setting: string) => string {
+  return (setting) =>
+    configPath(
+      STACK_WIDE.test(setting) || (setting === "location" && !cluster.location)
+        ? setting
+        : ["clusters", name, setting].filter(Boolean).join("."),
+    );
+}

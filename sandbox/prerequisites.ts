@@ -1,10 +1,10 @@
 /** Puts in place what a stack's config says exists already, and points the config at the sandbox. */
-import { configPath } from "../config/paths";
+import { configPath } from "../config/schema";
 import { readStackConfig, type StackSettings } from "../config/read";
 import { clientIdsIn } from "../model/cluster/identity/rules";
 import type { ClusterSettings } from "../model/cluster/settings";
 import { discoveryDocument, issuerDocumentUrl, keySetDocument, publicKeyOf } from "../model/oidc/keys";
-import { broughtKeyOf, keysInUse } from "../model/oidc/rotation";
+import { findExistingKey, keysInUse } from "../model/oidc/rotation";
 import type { OperatorSettings } from "../model/platform/operator-settings";
 import type { Known } from "../model/schema/pending";
 import { type Cloud, CLOUDS, DEFAULT_CLOUD } from "../model/upstream/clouds";
@@ -98,7 +98,7 @@ export class Prerequisites {
     if (issuer.type !== "existing") return;
     const { signingKey, url } = issuer;
     const keys = keysInUse(signingKey).published.flatMap(
-      (generation) => broughtKeyOf(signingKey, secrets, generation) ?? [],
+      (generation) => findExistingKey(signingKey, secrets, generation) ?? [],
     );
     this.sandbox.azure.publish(issuerDocumentUrl(url, DISCOVERY_PATH), discoveryDocument(url));
     this.sandbox.azure.publish(issuerDocumentUrl(url, JWKS_PATH), keySetDocument(keys.map(publicKeyOf)));

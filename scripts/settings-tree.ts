@@ -1,7 +1,6 @@
 /** The stack's settings as a plain tree, from which the editors' schema and the manual's page are both made. */
 import { z } from "zod";
-import { configPath } from "../config/paths";
-import { clusterOnlyStack, secretSettings, wholeStack } from "../config/schema";
+import { clusterOnlyStack, configPath, secretSettings, wholeStack } from "../config/schema";
 import type { Declaration } from "../model/schema/setting";
 import { CLOUD_NAMES, CLOUDS, DEFAULT_CLOUD } from "../model/upstream/clouds";
 
@@ -74,7 +73,7 @@ export function treeOf(schema: z.ZodType): SettingTree {
   }) as SettingTree;
 }
 
-/** A field says what it takes when it refuses a value, so that need not be written twice. */
+/** Takes a field's format from its error message, so that it is written only once. */
 function formOf(schema: z.core.$ZodType): string | undefined {
   const message = z.safeParse(schema, "?\n?").error?.issues[0]?.message ?? "";
   if (message.includes("the ID of a resource")) return "resource ID";

@@ -1,15 +1,14 @@
-import type * as azuread from "@pulumi/azuread";
 import { getClientConfigOutput } from "@pulumi/azure-native/authorization";
+import type * as azuread from "@pulumi/azuread";
 import * as pulumi from "@pulumi/pulumi";
-import { when } from "../../model/schema/problem";
-import { refuse } from "../pulumi/errors";
 import { cloudOfEnvironment, CLOUDS, DEFAULT_CLOUD } from "../../model/upstream/clouds";
-import type { AzureArgs } from "./context";
 import { hasRealEngine } from "../pulumi/engine";
+import { refuseIf } from "../pulumi/errors";
+import type { AzureArgs } from "./context";
 
 export interface AzureAd {
   readonly azuread: typeof azuread;
-  /** Undefined where the inherited or default provider serves. */
+  /** Undefined when the inherited or default provider is used. */
   readonly provider?: pulumi.ProviderResource;
   /** The value, once azuread is known to be logged in to the stack's tenant. */
   inTenant(value: pulumi.Input<string>): pulumi.Output<string>;
@@ -43,12 +42,10 @@ export function azureAdFor(
   const actual = hasRealEngine() ? sdk.getClientConfigOutput({ parent, provider }).tenantId : tenantId;
   const agreed = pulumi.all([tenantId, actual]).apply(([wanted, found]) => {
     const cloudRemedy = environment ? ` and \`pulumi config set azuread:environment ${environment}\`` : "";
-    refuse(
-      when(
-        wanted.toLowerCase() !== found.toLowerCase(),
-        "azuread:tenantId",
-        `azuread is logged in to tenant ${found}, but ${name} belongs in ${wanted}; run \`pulumi config set azuread:tenantId ${wanted}\`${cloudRemedy}, or set the same on your own azuread provider`,
-      ),
+    refuseIf(
+      wanted.toLowerCase() !== found.toLowerCase(),
+      "azuread:tenantId",
+      `azuread is logged in to tenant ${found}, but ${name} belongs in ${wanted}; run \`pulumi config set azuread:tenantId ${wanted}\`${cloudRemedy}, or set the same on your own azuread provider`,
     );
   });
   return {

@@ -1,10 +1,10 @@
 import { getClientConfigOutput } from "@pulumi/azure-native/authorization";
-
 import * as pulumi from "@pulumi/pulumi";
 import type { Tags } from "../../model/azure/fields";
 import { formatResourceId, sameId } from "../../model/azure/resource-id";
-import type { Late } from "../../model/schema/pending";
+import { type Late, whenKnown } from "../../model/schema/pending";
 import { allowTeardown, asWarnings, mayBeDeployed, when } from "../../model/schema/problem";
+import { TAG_LIMITS } from "../../model/upstream/azure";
 import { type Cloud, DEFAULT_CLOUD } from "../../model/upstream/clouds";
 import { type ChildOptions, inheritedProvider } from "../pulumi/component";
 import { refuse } from "../pulumi/errors";
@@ -26,7 +26,7 @@ export interface AzureInputs {
   readonly defaultTags?: pulumi.Input<Readonly<Record<string, pulumi.Input<string>>>>;
 }
 
-/** The same, with a region and tags that a program can read. */
+/** `AzureInputs` whose region and tags are plain values. */
 export interface AzureArgs extends AzureInputs {
   /** The Azure region. */
   readonly location: string;
@@ -119,7 +119,7 @@ export function placedIn(
 }
 
 /**
- * The options of every azure-native resource of ours. The provider stores its default API version as an input, so
+ * The options of every azure-native resource in this library. The provider stores its default API version as an input, so
  * an upgrade would otherwise PUT the resource and erase what others added to it.
  *
  * @param writtenByOthers Inputs that Azure or the cluster sets, which a refresh would report as drift. They are ignored
@@ -148,4 +148,20 @@ export function azureId(
     .apply(([subscriptionId = "", resourceGroup, ...known]) =>
       formatResourceId({ subscriptionId, resourceGroup, type, names: known }),
     );
+}
+
+/** The tags that fit a type with a limit of its own. It warns about the others. */
+export function tagsFor(type: keyof typeof TAG_LIMITS, tags: Late<Tags> | undefined): Late<Tags> | undefined {
+  const limit = TAG_LIMITS[type];
+  return (
+    tags &&
+    whenKnown(tags, (all) => {
+      const names = Object.keys(all);
+      const kept = names.filter((name) => limit.name.test(name)).slice(0, limit.count);
+      const left = names.filter((name) => !kept.includes(name));
+      if (left.length > 0)
+        void pulumi.log.warn(`${limit.rule}, so these tags are omitted: ${left.join(", ")}`);
+      return Object.fromEntries(Object.entries(all).filter(([name]) => kept.includes(name)));
+    })
+  );
 }

@@ -2,16 +2,16 @@ import { setTimeout as sleep } from "node:timers/promises";
 import * as pulumi from "@pulumi/pulumi";
 import { isRealUpdate } from "../pulumi/engine";
 
-/** As long as ccoctl retries a new custom role. */
-const PATIENCE_MS = 120_000;
+/** ccoctl retries a new custom role for this long. */
+const TIMEOUT_MS = 120_000;
 /** Each read may reach another replica, so one success proves little. */
 const READS_IN_A_ROW = 8;
 const PAUSE_MS = 400;
 const CLOCK_SKEW_MS = 10_000;
 
 /**
- * Resolves at once, unless Azure dates one of `writes` within this update: then, once `read` succeeds steadily.
- * It never fails: when its patience ends, the provider's own error says more.
+ * Waits for Azure to replicate a write. If one of `writes` is dated within this update, it polls until `read` succeeds repeatedly.
+ * It never fails, because after a timeout the provider's own error is more useful.
  */
 export function propagated<Args extends object>(
   writes: readonly pulumi.Output<string>[],
@@ -26,7 +26,7 @@ export function propagated<Args extends object>(
 }
 
 async function untilSteady(read: () => Promise<unknown>): Promise<void> {
-  const deadline = Date.now() + PATIENCE_MS;
+  const deadline = Date.now() + TIMEOUT_MS;
   for (let successes = 0; Date.now() < deadline; await sleep(PAUSE_MS)) {
     successes = await read().then(
       () => successes + 1,

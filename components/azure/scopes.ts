@@ -7,35 +7,36 @@ import { type Scope, scopeKeys } from "../pulumi/inputs";
 import { after } from "../pulumi/outputs";
 import { type AzureContext, azureId, azureOptions, placedIn } from "./context";
 
-/** The scope of something that exists already, anywhere. */
+/** The scope of an existing resource, in any subscription. */
 export function scopeAt(id: string): Scope {
   const { subscriptionId, resourceGroup, type, names } = partsOf(id);
   const parts = [subscriptionId.slice(0, 8), resourceGroup, type?.split("/").at(-1), ...names];
   return { key: parts.filter(Boolean).join("/").toLowerCase(), id };
 }
 
-/** A scope whose key does not follow from its ID, so that it may turn out to be another one, or to differ from it. */
+/** A scope whose ID may be an Output. Two such scopes can share a key but not an ID, or an ID but not a key. */
 export interface LateScope extends Scope {
   readonly isLate?: boolean;
-  /** A resource within it, which takes a role that another scope with the same ID has taken already. */
+  /** A resource inside the scope. The role is assigned there if another scope with the same ID already has it. */
   readonly fallbackId?: pulumi.Input<string>;
 }
 
-/** The key of a pending ID is the one that came with it, or else `setting`. */
-export function keyOf(id: Pending<unknown>, setting: string): string {
+/** The key that was given with an Output ID, or else the setting's name. */
+export function scopeKey(id: Pending<unknown>, setting: string): string {
   return scopeKeys.get(id) ?? setting;
 }
 
 export function scopeFor(id: Late<string>, setting: string): LateScope {
-  return isPending(id) ? { key: keyOf(id, setting), id, isLate: true } : scopeAt(id);
+  return isPending(id) ? { key: scopeKey(id, setting), id, isLate: true } : scopeAt(id);
 }
 
 export function subscriptionScope({ subscriptionId }: AzureContext): Scope {
   return { key: "subscription", id: pulumi.interpolate`/subscriptions/${subscriptionId}` };
 }
 
+/** A resource group. */
 export interface Group extends LateScope {
-  /** Waits for the group when it is ours. */
+  /** Waits for the resource group, if the stack creates it. */
   readonly name: pulumi.Output<string>;
 }
 
@@ -47,21 +48,8 @@ export function existingGroup(
 ): Group {
   const ready = after(name, created);
   const isLate = isPending(name);
-  return {
-    key: isLate ? keyOf(name, "resourceGroup") : name.toLowerCase(),
-    isLate,
-    name: ready,
-    id: azureId(azure, ready),
-  };
-}
-
-export function groupResource(
-  child: string,
-  azure: AzureContext,
-  name: Late<string>,
-  opts: pulumi.CustomResourceOptions,
-): ResourceGroup {
-  return new ResourceGroup(child, placedIn(azure, name), azureOptions(opts));
+  const key = isLate ? scopeKey(name, "resourceGroup") : name.toLowerCase();
+  return { key, isLate, name: ready, id: azureId(azure, ready) };
 }
 
 export function newGroup(
@@ -69,6 +57,7 @@ export function newGroup(
   azure: AzureContext,
   name: Late<string>,
   opts: pulumi.CustomResourceOptions,
-): Group {
-  return existingGroup(azure, name, [groupResource(child, azure, name, opts)]);
+): Group & { readonly resource: ResourceGroup } {
+  const resource = new ResourceGroup(child, placedIn(azure, name), azureOptions(opts));
+  return { ...existingGroup(azure, name, [resource]), resource };
 }

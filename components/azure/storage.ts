@@ -9,7 +9,7 @@ import { type AzureContext, azureId, azureOptions, placedIn } from "./context";
 export interface AccountArgs {
   readonly azure: AzureContext;
   readonly resourceGroup: pulumi.Input<string>;
-  /** Starts the derived name, when `accountName` is omitted. */
+  /** The prefix of the derived name, when `accountName` is omitted. */
   readonly label: string;
   readonly accountName?: pulumi.Input<string>;
   readonly allowBlobPublicAccess: boolean;

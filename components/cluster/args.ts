@@ -2,7 +2,7 @@ import type * as pulumi from "@pulumi/pulumi";
 import type { Tags } from "../../model/azure/fields";
 import { resolveCluster, type ResolvedCluster } from "../../model/cluster/resolve";
 import { tagProblems } from "../../model/cluster/rules";
-import { clusterName, clusterSettings } from "../../model/cluster/settings";
+import { clusterName, clusterSettings, type ClusterSettings } from "../../model/cluster/settings";
 import { unlessEmpty } from "../../model/schema/objects";
 import { parse } from "../../model/schema/parse";
 import type { Late } from "../../model/schema/pending";
@@ -12,7 +12,7 @@ import { azureContext, type AzureContext } from "../azure/context";
 import type { WithTopology } from "../hosted/hosted-cluster-args";
 import type { Secrets } from "../identity/oidc-issuer";
 import type { ClusterInputs } from "../inputs.generated";
-import { checkedPullSecret } from "../kubernetes/pull-secret";
+import { checkedPullSecret } from "../kubernetes/objects";
 import type { PlatformRef } from "../platform/platform-args";
 import { checkArguments, settingPaths } from "../pulumi/arguments";
 import { inheritedProvider } from "../pulumi/component";
@@ -53,34 +53,24 @@ export function checkCluster(
   const context = { platform: platform.facts, natSubnetId, location, tags, cloud, secrets };
   const { settings: ownName = "", problems } = parse(clusterName, args.clusterName ?? name);
   refuse(under(pathOf("clusterName"), problems));
-  const { resolved, passed } = checkArguments<typeof clusterSettings, ClusterArgs, ResolvedCluster>(
-    `Cluster(${name})`,
-    args,
-    {
-      schema: clusterSettings,
-      references: ["platform", "pullSecret", "clusterName", "secrets", "settingPath"],
-      pathOf,
-      resolve(settings, first) {
-        const cluster = resolveCluster(ownName, settings, context);
-        return {
-          ...cluster,
-          problems: [...cluster.problems, ...(first ? lateSizeProblems(first, cluster) : [])],
-        };
-      },
-    },
-  );
+  const resolve = (settings: ClusterSettings, first?: ResolvedCluster): ResolvedCluster => {
+    const cluster = resolveCluster(ownName, settings, context);
+    return first
+      ? { ...cluster, problems: [...cluster.problems, ...lateSizeProblems(first, cluster)] }
+      : cluster;
+  };
+  const { resolved: cluster, passed } = checkArguments(`Cluster(${name})`, args, {
+    schema: clusterSettings,
+    references: ["platform", "pullSecret", "clusterName", "secrets", "settingPath"],
+    pathOf,
+    resolve,
+  });
   const ignored = inheritedProvider(opts, "kubernetes");
   const useOfProvider =
     "has a Kubernetes provider among its options, which is not used: a cluster runs on its platform's management cluster";
   refuse(asWarnings(when(ignored && ignored !== platform.provider, pathOf(""), useOfProvider)));
-  return {
-    cluster: resolved,
-    platform,
-    pullSecret: checkedPullSecret(pathOf("pullSecret"), args.pullSecret),
-    secrets,
-    pathOf,
-    passed,
-  };
+  const pullSecret = checkedPullSecret(pathOf("pullSecret"), args.pullSecret);
+  return { cluster, platform, pullSecret, secrets, pathOf, passed };
 }
 
 /** The outbound addresses were counted before these sizes were known. */
@@ -92,7 +82,7 @@ function lateSizeProblems(
   return when(counted?.addresses !== needed?.addresses, "network.egress.addresses", message);
 }
 
-/** The platform's, with the cluster's own region and tags. */
+/** The platform's Azure context, with the cluster's own region and tags. */
 export function clusterAzure(
   { cluster, platform, pathOf }: CheckedArgs,
   opts?: pulumi.ComponentResourceOptions,

@@ -1,35 +1,46 @@
 import { ResourceGroup } from "@pulumi/azure-native/resources";
 import type { Provider } from "@pulumi/kubernetes";
 import type * as pulumi from "@pulumi/pulumi";
+import { parseResourceId } from "../../model/azure/resource-id";
+import type { PoolSettings } from "../../model/cluster/pools/settings";
+import type { ResolvedCluster } from "../../model/cluster/resolve";
+import type { ClusterSettings } from "../../model/cluster/settings";
 import { mapValues } from "../../model/schema/objects";
-import { existingGroup, newGroup } from "../azure/scopes";
+import { isPending, type Late } from "../../model/schema/pending";
+import type { Component } from "../../model/upstream/identities";
+import type { RoleKey } from "../../model/upstream/roles";
+import type { AzureContext } from "../azure/context";
+import { existingGroup, newGroup, scopeFor } from "../azure/scopes";
 import { ChangeGuard, deletionLock } from "../guard/change-guard";
 import { EtcdKey } from "../hosted/etcd-key";
 import { HostedCluster } from "../hosted/hosted-cluster";
-import { NodePool } from "../hosted/node-pool";
-import { ClusterIdentities } from "../identity/cluster-identities";
+import type { HostedClusterArgs, WithTopology } from "../hosted/hosted-cluster-args";
+import { NodePool, type NodePoolArgs } from "../hosted/node-pool";
+import { ClusterIdentities, type ClusterIdentitiesArgs } from "../identity/cluster-identities";
+import { grant, type Grant } from "../identity/grants";
 import { OidcIssuer } from "../identity/oidc-issuer";
+import type { ControlPlaneInputs, NodePoolInputs } from "../inputs.generated";
 import { kubernetesProvider } from "../kubernetes/provider";
 import { ClusterNetwork } from "../network/cluster-network";
+import type { ClusterNetworkArgs } from "../network/network-args";
 import { prechecked } from "../pulumi/arguments";
 import { LibraryComponent } from "../pulumi/component";
 import { NodeIdentity } from "../workloads/node-identity";
-import { checkCluster, type ClusterArgs, clusterAzure } from "./args";
+import { checkCluster, type CheckedArgs, type ClusterArgs, clusterAzure } from "./args";
 import { guardArgs } from "./guard";
 import { clusterOutputs, type ClusterOutputs, type ClusterParts } from "./outputs";
-import { hostedClusterArgs, identitiesArgs, networkArgs, poolArgs } from "./wiring";
 import { type ClusterWorkloads, createWorkloads } from "./workloads";
 
 /** The children of a `Cluster`. */
 export interface ClusterResources extends ClusterParts {
   readonly nodePools: Readonly<Record<string, NodePool>>;
-  /** It is absent when `identityResourceGroup` names an existing one. */
+  /** It is undefined when `identityResourceGroup` names an existing one. */
   readonly identityResourceGroup?: ResourceGroup;
 }
 
 /**
- * A hosted cluster with all that it needs: issuer, identities, network, etcd key, control plane and nodes.
- * It is made of the library's parts alone, and adds the guard against changes that would destroy it.
+ * A hosted cluster with everything it needs: issuer, identities, network, etcd key, control plane and nodes.
+ * It is built from the library's other components, and adds a guard against changes that would destroy the cluster.
  *
  * @example
  * ```ts
@@ -44,7 +55,7 @@ export class Cluster extends LibraryComponent implements ClusterParts {
   readonly identities: ClusterIdentities;
   readonly hostedCluster: HostedCluster;
   readonly nodePools: Readonly<Record<string, NodePool>>;
-  /** It is absent when there are no CredentialsRequests and no applications. */
+  /** It is undefined when there are no CredentialsRequests and no applications. */
   readonly workloads?: ClusterWorkloads;
   /** The cluster's URLs and IDs, none of which is secret. */
   readonly outputs: ClusterOutputs;
@@ -69,39 +80,24 @@ export class Cluster extends LibraryComponent implements ClusterParts {
 
     // Issuer, identities and vault share a resource group in which no identity of the cluster holds a role.
     const goesWithGroup = settings.identityResourceGroup === undefined;
+    const protectedChild = { ...guarded, protect: deletionProtection };
     const { name: resourceGroup } = goesWithGroup
-      ? newGroup(`${name}.identityGroup`, azure, cluster.identityGroup, {
-          ...guarded,
-          protect: deletionProtection,
-        })
+      ? newGroup(`${name}.identityGroup`, azure, cluster.identityGroup, protectedChild)
       : existingGroup(azure, cluster.identityGroup);
     const place = { azure, clusterName: cluster.name, resourceGroup };
 
-    this.issuer = new OidcIssuer(
-      name,
-      { ...prechecked(settings.issuer), ...place, secrets, deletionProtection },
-      guarded,
-    );
-    this.etcdKey = new EtcdKey(
-      name,
-      { ...prechecked(settings.encryption), ...place, goesWithGroup, deletionProtection },
-      guarded,
-    );
+    const issuerArgs = { ...prechecked(settings.issuer), ...place, secrets, deletionProtection };
+    this.issuer = new OidcIssuer(name, issuerArgs, guarded);
+    const keyArgs = { ...prechecked(settings.encryption), ...place, goesWithGroup, deletionProtection };
+    this.etcdKey = new EtcdKey(name, keyArgs, guarded);
     this.network = new ClusterNetwork(name, networkArgs(cluster, azure), guarded);
     if (settings.nodeIdentity.type !== "none") {
-      this.nodeIdentity = new NodeIdentity(
-        name,
-        { ...prechecked(settings.nodeIdentity), ...place, infraId },
-        guarded,
-      );
+      const nodeArgs = { ...prechecked(settings.nodeIdentity), ...place, infraId };
+      this.nodeIdentity = new NodeIdentity(name, nodeArgs, guarded);
     }
     const { zone: publicZone, group: publicZoneGroup } = platform.publicZone;
-    const trust = {
-      ...place,
-      infraId,
-      issuer: this.issuer,
-      scopes: { ...this.network.scopes, publicZone, publicZoneGroup },
-    };
+    const scopes = { ...this.network.scopes, publicZone, publicZoneGroup };
+    const trust = { ...place, infraId, issuer: this.issuer, scopes };
     this.identities = new ClusterIdentities(name, identitiesArgs(cluster, trust, this), guarded);
     this.hostedCluster = new HostedCluster(name, hostedClusterArgs(checked, azure, this), onManagement);
     this.nodePools = mapValues(
@@ -129,27 +125,111 @@ export class Cluster extends LibraryComponent implements ClusterParts {
     this.workloads = createWorkloads(name, cluster, trust, this, guarded);
 
     const recorded = guard.allowNextSteps([this.hostedCluster.resource]);
-    deletionLock(
-      name,
-      recorded.then(() => [this]),
-      deletionProtection,
-      this,
-    );
+    const everything = recorded.then(() => [this]);
+    deletionLock(name, everything, deletionProtection, this);
     this.outputs = clusterOutputs(this, cluster, platform.publicZone);
     const { issuer, network, etcdKey, nodeIdentity, identities, hostedCluster, nodePools, workloads } = this;
     const [identityResourceGroup] = this.children(ResourceGroup);
-    this.resources = {
-      issuer,
-      network,
-      etcdKey,
-      nodeIdentity,
-      identities,
-      hostedCluster,
-      nodePools,
-      workloads,
-      identityResourceGroup,
-    };
+    const parts = { issuer, network, etcdKey, nodeIdentity, identities, hostedCluster };
+    this.resources = { ...parts, nodePools, workloads, identityResourceGroup };
     const { apiUrl, consoleUrl, namespace, issuerUrl } = this.outputs;
     this.finish({ apiUrl, consoleUrl, namespace, infraId, issuerUrl });
   }
+}
+
+function networkArgs(cluster: ResolvedCluster, azure: AzureContext): ClusterNetworkArgs {
+  const { network, nodePools, resourceGroup, deletionProtection } = cluster.settings;
+  const ownSubnets = Object.entries(nodePools).flatMap(([key, { subnetCidr }]) =>
+    subnetCidr ? [[key, subnetCidr]] : [],
+  );
+  return {
+    ...prechecked(network),
+    azure,
+    clusterName: cluster.name,
+    infraId: cluster.infraId,
+    clusterDomain: cluster.domain,
+    resourceGroup,
+    nodes: cluster.nodes,
+    extraSubnets: Object.fromEntries(ownSubnets),
+    deletionProtection,
+  };
+}
+
+function identitiesArgs(
+  { settings, optionalComponents }: ResolvedCluster,
+  trust: ClusterIdentitiesArgs,
+  parts: Pick<ClusterParts, "nodeIdentity" | "etcdKey">,
+): ClusterIdentitiesArgs {
+  return {
+    ...trust,
+    ...prechecked({ roles: settings.roles, existing: settings.identities }),
+    azure: { ...trust.azure, location: settings.identityLocation ?? trust.azure.location },
+    optional: optionalComponents,
+    disabledCapabilities: settings.capabilities.disabled,
+    extraGrants: { ...extraGrants(settings, parts.nodeIdentity), kms: parts.etcdKey.grants },
+  };
+}
+
+/** Roles on the node identity, and on existing resources that lie outside the scopes of upstream's roles. */
+function extraGrants(
+  { network, nodePools }: ClusterSettings,
+  nodes?: NodeIdentity,
+): Partial<Record<Component, readonly Grant[]>> {
+  const pools = Object.values(nodePools);
+  const on = (role: RoleKey, setting: string, ids: (Late<string> | undefined)[]): Grant[] =>
+    ids.flatMap((id) =>
+      id && (isPending(id) || parseResourceId(id)) ? [grant(role, scopeFor(id, setting))] : [],
+    );
+  const encryptionSetIds = pools.map(({ osDisk }) => osDisk.encryptionSetId);
+  const imageIds = pools.map(({ image }) => (image.type === "gallery" ? image.id : undefined));
+  const encryptionSets = on("reader", "encryptionSetId", encryptionSetIds);
+  const images = on("reader", "image", imageIds);
+  // Writing a subnet takes the right to join its route table.
+  const routeTable = [network.egress.type === "routeTable" ? network.egress.routeTableId : undefined];
+  return {
+    nodePoolManagement: [...encryptionSets, ...images, ...(nodes?.grants.nodePoolManagement ?? [])],
+    disk: [...encryptionSets, ...(nodes?.grants.disk ?? [])],
+    ingress: on("aroIngress", "privateZoneId", [network.privateZoneId]),
+    file: on("aroFile", "routeTableId", routeTable),
+    cloudProvider: on("aroCloudController", "routeTableId", routeTable),
+  };
+}
+
+function hostedClusterArgs(
+  { cluster, platform, pullSecret }: CheckedArgs,
+  azure: AzureContext,
+  parts: Omit<ClusterParts, "hostedCluster">,
+): HostedClusterArgs {
+  const { settings, natSubnetId } = cluster;
+  const privateLink = natSubnetId && { ...settings.privateLink, natSubnetId };
+  return {
+    // The rules have ruled out a public cluster with `privateLink`, which the type cannot see.
+    ...(prechecked<ControlPlaneInputs, never>({
+      ...settings,
+      privateLink: privateLink || undefined,
+    }) as WithTopology<ControlPlaneInputs>),
+    azure,
+    clusterName: cluster.name,
+    infraId: cluster.infraId,
+    pullSecret,
+    issuer: parts.issuer,
+    identities: parts.identities.refs,
+    nodeIdentityId: parts.nodeIdentity?.resourceId,
+    network: parts.network,
+    etcdKey: parts.etcdKey.ref,
+    publicZone: platform.publicZone,
+    operator: { version: platform.facts.operatorVersion, ready: platform.ready },
+    externalDnsDomain: cluster.externalDnsDomain,
+    deletionProtection: settings.deletionProtection,
+  };
+}
+
+function poolArgs(poolName: string, pool: PoolSettings, parts: ClusterParts): NodePoolArgs {
+  return {
+    ...(prechecked(pool) as NodePoolInputs),
+    poolName,
+    cluster: parts.hostedCluster,
+    createdSubnetId: parts.network.extraSubnetIds[poolName],
+    lateMachineConfigs: parts.nodeIdentity?.machineConfigs,
+  };
 }

@@ -4,7 +4,7 @@ import { manifestText } from "../../model/openshift/manifests";
 import type { Component } from "../../model/upstream/identities";
 import type { EtcdKey } from "../hosted/etcd-key";
 import type { HostedCluster } from "../hosted/hosted-cluster";
-import { workloadIdentitiesOf } from "../hosted/hosted-cluster-spec";
+import { toWorkloadIdentities } from "../hosted/hosted-cluster-spec";
 import type { ClusterIdentities } from "../identity/cluster-identities";
 import type { OidcIssuer } from "../identity/oidc-issuer";
 import type { ClusterNetwork } from "../network/cluster-network";
@@ -38,7 +38,7 @@ export interface ClusterOutputs {
   readonly workloads?: WorkloadOutputs;
   /** For `--workload-identities-file` of upstream's CLI. */
   readonly workloadIdentitiesJson: pulumi.Output<string>;
-  /** For its `--infra-json`. */
+  /** For `--infra-json` of upstream's CLI. */
   readonly infraYaml: pulumi.Output<string>;
 }
 
@@ -61,7 +61,7 @@ export function clusterOutputs(
   const { issuer, network, etcdKey, identities, hostedCluster } = parts;
   const { resourceGroup, vnetId, subnetId, securityGroupId, egressAddresses } = network;
   const { kms, ...others } = identities.refs;
-  const workloadIdentities = workloadIdentitiesOf(others);
+  const workloadIdentities = toWorkloadIdentities(others);
   const infra = {
     baseDomain: zone.domain,
     infraID: layout.infraId,

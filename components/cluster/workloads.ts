@@ -2,7 +2,7 @@
 import type { Provider } from "@pulumi/kubernetes";
 import type * as pulumi from "@pulumi/pulumi";
 import type { ResolvedCluster } from "../../model/cluster/resolve";
-import { guestObjectsOf, hasWorkloads } from "../../model/cluster/workloads/rules";
+import { guestDelivery, hasWorkloads } from "../../model/cluster/workloads/rules";
 import { mapValues } from "../../model/schema/objects";
 import type { HostedCluster } from "../hosted/hosted-cluster";
 import type { WorkloadIdentity } from "../identity/workload-identity";
@@ -23,7 +23,7 @@ export interface WorkloadOutputs {
   /** By `NAMESPACE/SECRET`. */
   readonly credentialsRequests: Readonly<Record<string, IdentityIds>>;
   readonly applications: Readonly<Record<string, IdentityIds>>;
-  /** Their objects in the guest, as YAML for GitOps. */
+  /** Their objects in the hosted cluster, as YAML for GitOps. */
   readonly manifests: pulumi.Output<string>;
 }
 
@@ -35,7 +35,7 @@ export function createWorkloads(
   opts: pulumi.ComponentResourceOptions,
 ): ClusterWorkloads | undefined {
   if (!hasWorkloads(settings)) return undefined;
-  const delivery = guestObjectsOf(settings);
+  const delivery = guestDelivery(settings);
   const guest =
     delivery === "output"
       ? undefined

@@ -1,4 +1,3 @@
-import { peek } from "../pulumi/sdk-internals";
 import * as pulumi from "@pulumi/pulumi";
 import { RandomId } from "@pulumi/random/randomId";
 import type { ImmutableValue, ImmutableValues } from "../../model/schema/immutable";
@@ -8,18 +7,21 @@ import { type Problem, when } from "../../model/schema/problem";
 import { LibraryComponent } from "../pulumi/component";
 import { refuse } from "../pulumi/errors";
 import { lift } from "../pulumi/inputs";
+import { peek } from "../pulumi/sdk-internals";
+
+type Keepers = Record<string, pulumi.Input<string>>;
 
 /** A setting that must not change once it is deployed. */
 export interface GuardedSetting extends ImmutableValue {
   readonly path: string;
-  /** How to get what the change was meant for. */
+  /** What the user can do in place of the change. */
   readonly remedy: string;
 }
 
-/** Keys are a stored format. */
+/** The keys are stored in the state, so they must not change. */
 export type GuardedSettings = Readonly<Record<string, GuardedSetting>>;
 
-/** Names each value as messages do, and gives those without a remedy of their own the usual one. */
+/** Adds each setting's path for messages, and `usualRemedy` where the setting declares no remedy. */
 export function guarded(
   values: ImmutableValues,
   pathOf: (key: string) => string,
@@ -36,20 +38,20 @@ export function guarded(
 export interface Sequence {
   readonly path: string;
   readonly step: number;
-  /** Where it may go from here. */
+  /** The steps that the next `up` may take. */
   readonly next: readonly number[];
   readonly refusal: string;
 }
 
-/** A move from one key to the next, which is checked against the release that the cluster last ran with the old key. */
+/** A key rotation. It is checked against the release that the cluster last ran with the old key. */
 export interface Rotation {
   readonly path: string;
-  /** Stable names. */
+  /** The key's name in the guard's records, which must not change. */
   readonly key: string;
   readonly previousKey?: string;
   /** The sequence that counts the keys, if one does. */
   readonly sequence?: string;
-  /** The marker that a finished `up` with this key leaves. From then on, the previous key is no concern. */
+  /** The marker that a successful `up` with this key leaves. Once it exists, the rotation is not checked again. */
   readonly finished: string;
   readonly release: string;
   /** Gets undefined when no `up` has recorded a release with the previous key. */
@@ -57,28 +59,28 @@ export interface Rotation {
 }
 
 export interface ChangeGuardArgs {
-  /** Those of the whole component. */
+  /** The immutable settings of the whole component. */
   readonly immutable: GuardedSettings;
-  /** Those of parts that come and go, by a stable key. */
+  /** The immutable settings of parts that can be added and removed, by a stable key. */
   readonly parts?: Readonly<Record<string, GuardedSettings>>;
   readonly sequences?: Readonly<Record<string, Sequence>>;
   readonly rotation?: Rotation;
-  /** Problems that show only once an Output is known. They hold everything back too. */
+  /** Problems that show only once an Output is known. They block every resource too. */
   readonly lateProblems?: Promise<Problem[]>;
-  /** A new number forgets all that was stored. */
+  /** A new number discards the stored records. */
   readonly baseline: number;
 }
 
 /**
  * Stops a preview or an update that would change what must not change, before anything else is touched.
- * A program cannot read its own state, so each memory is a `RandomId` whose `keepers` ignore changes:
+ * A program cannot read its own state, so each record is a `RandomId` whose `keepers` ignore changes:
  * its output then tells what the values were when it was created.
  */
 export class ChangeGuard extends LibraryComponent {
   /** The records of what was deployed. */
   readonly resources: { readonly records: readonly RandomId[] };
   /**
-   * Give it as `dependsOn`. It holds back the resource until the checks pass, and for ever if they fail.
+   * Give it as `dependsOn`. It blocks the resource until the checks pass, and permanently if they fail.
    * Attach no log message to such a resource: Pulumi logs in order, so the refusal would never be printed.
    */
   readonly passed: Promise<pulumi.Resource[]>;
@@ -99,12 +101,10 @@ export class ChangeGuard extends LibraryComponent {
     const markers = mapValues(this.sequences, ({ step }, key) =>
       this.remember(`${key}-step-${step}`, { allowed: "no" }),
     );
-    const firstMarkers = Object.entries(markers).map(([key, marker]) => [`first ${key}`, marker.hex]);
-    const { memory, changes } = this.compare(
-      "fixed-settings",
-      args.immutable,
-      Object.fromEntries(firstMarkers),
+    const firstMarkers = Object.fromEntries(
+      Object.entries(markers).map(([key, { hex }]) => [`first ${key}`, hex]),
     );
+    const { stored, changes } = this.compare("fixed-settings", args.immutable, firstMarkers);
 
     const findings = [
       args.lateProblems ?? [],
@@ -112,12 +112,8 @@ export class ChangeGuard extends LibraryComponent {
       ...Object.entries(args.parts ?? {}).flatMap(([key, settings]) => this.compare(key, settings).changes),
       ...Object.entries(this.sequences).map(async ([key, { path, refusal }]) => {
         const marker = markers[key] as RandomId;
-        const [stored, permission, id] = await Promise.all([
-          peek(memory.keepers),
-          peek(marker.keepers),
-          peek(marker.hex),
-        ]);
-        const first = stored?.[`first ${key}`];
+        const [permission, id] = [await peek(marker.keepers), await peek(marker.hex)];
+        const first = (await peek(stored.keepers))?.[`first ${key}`];
         return when(first !== undefined && first !== id && permission?.allowed !== "yes", path, refusal);
       }),
     ];
@@ -126,7 +122,7 @@ export class ChangeGuard extends LibraryComponent {
       if (problems.length > 0 || !args.rotation) return problems;
       const { sequence } = args.rotation;
       const marker = sequence === undefined ? undefined : markers[sequence];
-      const first = (await peek(memory.keepers))?.[`first ${sequence}`];
+      const first = (await peek(stored.keepers))?.[`first ${sequence}`];
       // A cluster that is still at its first step has had no other key.
       if (marker && (first === undefined || first === (await peek(marker.hex)))) return [];
       return this.rotationProblems(args.rotation);
@@ -142,18 +138,14 @@ export class ChangeGuard extends LibraryComponent {
   /** Allows each sequence's next steps, and the next rotation, once `resources` have taken this one. Resolves when those records are declared. */
   allowNextSteps(resources: pulumi.Resource[]): Promise<void> {
     const { rotation } = this;
-    const record = (key: string, keepers: Record<string, string>): unknown =>
-      new RandomId(
-        `${this.prefix}.${key}`,
-        { byteLength: 4, keepers },
-        { parent: this, dependsOn: resources },
-      );
+    const record = (key: string, keepers: Keepers): unknown =>
+      this.record(key, keepers, { dependsOn: resources });
     const steps = Object.entries(this.sequences).flatMap(([key, { next }]) =>
       next.map((step) => `${key}-step-${step}`),
     );
     const allow = (problems: Problem[]): void => {
       if (problems.length > 0) return;
-      // One that the checks have read is registered already.
+      // A record that the checks have read is already registered.
       for (const key of new Set([...steps, ...(rotation ? [rotation.finished] : [])]))
         if (!this.remembered.has(key)) record(key, { allowed: "yes" });
       if (rotation) record(`${rotation.key}-release`, { release: rotation.release });
@@ -175,49 +167,43 @@ export class ChangeGuard extends LibraryComponent {
   private compare(
     name: string,
     settings: GuardedSettings,
-    more: Record<string, pulumi.Input<string>> = {},
-  ): { memory: RandomId; changes: Promise<Problem[]>[] } {
-    const texts = mapValues(settings, ({ value }) => lift(value, textOf));
+    more: Keepers = {},
+  ): { stored: RandomId; changes: Promise<Problem[]>[] } {
+    const texts = mapValues(settings, ({ value }) => lift(value, toText));
     const shared = Object.entries(texts).filter(([key]) => settings[key]?.immutable !== true);
-    const memory = this.remember(name, { ...Object.fromEntries(shared), ...more });
+    const stored = this.remember(name, { ...Object.fromEntries(shared), ...more });
     const changes = Object.entries(settings).map(([key, setting]) => {
       const text = texts[key] ?? "";
-      return changeSince(
-        setting.immutable === true ? this.remember(`${name}.${key}`, { [key]: text }) : memory,
-        key,
-        text,
-        setting,
-      );
+      const record = setting.immutable === true ? this.remember(`${name}.${key}`, { [key]: text }) : stored;
+      return changeSince(record, key, text, setting);
     });
-    return { memory, changes };
+    return { stored, changes };
   }
 
-  private remember(key: string, keepers: Record<string, pulumi.Input<string>>): RandomId {
+  private remember(key: string, keepers: Keepers): RandomId {
     this.remembered.add(key);
-    return new RandomId(
-      `${this.prefix}.${key}`,
-      { byteLength: 4, keepers },
-      { parent: this, ignoreChanges: ["keepers"] },
-    );
+    return this.record(key, keepers, { ignoreChanges: ["keepers"] });
+  }
+
+  private record(key: string, keepers: Keepers, opts: pulumi.CustomResourceOptions): RandomId {
+    return new RandomId(`${this.prefix}.${key}`, { byteLength: 4, keepers }, { parent: this, ...opts });
   }
 }
 
-function textOf(value: unknown): string {
+function toText(value: unknown): string {
   return typeof value === "string" ? value : (JSON.stringify(value) ?? "unset");
 }
 
 async function changeSince(
-  memory: RandomId,
+  stored: RandomId,
   key: string,
   text: Late<string>,
   { path, remedy }: GuardedSetting,
 ): Promise<Problem[]> {
-  const [was, is] = [
-    (await peek(memory.keepers))?.[key],
-    isPending(text) ? await peek(pulumi.output(text)) : text,
-  ];
+  const was = (await peek(stored.keepers))?.[key];
+  const is = isPending(text) ? await peek(pulumi.output(text)) : text;
   if (was === undefined || is === undefined || was === is) return [];
-  const isSecret = (await pulumi.isSecret(pulumi.output(text))) || (await pulumi.isSecret(memory.keepers));
+  const isSecret = (await pulumi.isSecret(pulumi.output(text))) || (await pulumi.isSecret(stored.keepers));
   const change = isSecret
     ? "cannot change once it is deployed"
     : `was deployed as ${was} and cannot change to ${is}`;
@@ -231,9 +217,6 @@ export function deletionLock(
   isOn: boolean,
   parent: pulumi.Resource,
 ): RandomId {
-  return new RandomId(
-    `${name}.deletionProtection`,
-    { byteLength: 4 },
-    { parent, dependsOn: resources, protect: isOn },
-  );
+  const opts = { parent, dependsOn: resources, protect: isOn };
+  return new RandomId(`${name}.deletionProtection`, { byteLength: 4 }, opts);
 }

@@ -2,9 +2,8 @@ import { ConfigMap, Secret } from "@pulumi/kubernetes/core/v1";
 import * as pulumi from "@pulumi/pulumi";
 import type { ControlPlaneSettings } from "../../model/cluster/control-plane/settings";
 import { OLD_PUBLIC_KEY_ENTRY, SIGNING_KEY_ENTRY } from "../../model/upstream/hypershift";
-import { textSecret } from "../kubernetes/objects";
-import { checkedPullSecret, registrySecret } from "../kubernetes/pull-secret";
-import { readyOf } from "../pulumi/outputs";
+import { checkedPullSecret, registrySecret, textSecret } from "../kubernetes/objects";
+import { readyResources } from "../pulumi/outputs";
 import type { HostedClusterRefs } from "./hosted-cluster-args";
 
 interface Named {
@@ -14,7 +13,7 @@ interface Named {
 export interface ClusterObjects {
   readonly pullSecret: Named;
   readonly signingKey: Named;
-  /** The active one. */
+  /** The active etcd key. */
   readonly etcdKey?: Named;
   readonly previousEtcdKey?: Named;
   readonly sshKey?: Named;
@@ -30,7 +29,7 @@ export function clusterObjects(
   parent: pulumi.Resource,
 ): ClusterObjects {
   const { clusterName, issuer, etcdKey } = refs;
-  const opts = { parent, dependsOn: readyOf(refs.operator) };
+  const opts = { parent, dependsOn: readyResources(refs.operator) };
   const resources: pulumi.Resource[] = [];
   const add = (
     objectName: string,
@@ -59,7 +58,7 @@ export function clusterObjects(
       textSecret(
         `${name}.signing-key`,
         { ...place, entries: signing },
-        { parent, dependsOn: readyOf(refs.operator, issuer) },
+        { parent, dependsOn: readyResources(refs.operator, issuer) },
       ),
     ),
     etcdKey: etcdKeys.at(-1),

@@ -1,11 +1,10 @@
 import * as pulumi from "@pulumi/pulumi";
 import { RandomBytes } from "@pulumi/random/randomBytes";
-
 import { encryptionProblems, parseKeyUrl } from "../../model/cluster/encryption/rules";
 import { encryptionSettings, type ExistingKeySettings } from "../../model/cluster/encryption/settings";
 import { isPending, known, type Late, whenKnown } from "../../model/schema/pending";
 import { azureContext, type AzureInputs } from "../azure/context";
-import { keyOf, type LateScope } from "../azure/scopes";
+import { type LateScope, scopeKey } from "../azure/scopes";
 import { grant, type Grant } from "../identity/grants";
 import type { EncryptionInputs } from "../inputs.generated";
 import { checkArguments } from "../pulumi/arguments";
@@ -71,35 +70,24 @@ export class EtcdKey extends LibraryComponent {
     const { settings, passed } = checkArguments(`EtcdKey(${name})`, args, {
       schema: encryptionSettings,
       references: ["azure", "resourceGroup", "clusterName", "goesWithGroup", "deletionProtection"],
-      resolve: (own) => ({ problems: encryptionProblems(own, {}, azure.cloud) }),
+      rules: (own) => encryptionProblems(own, {}, azure.cloud),
     });
     super("EtcdKey", name, opts, passed);
     let created: CreatedVault | undefined;
 
     if (settings.type === "existingKey") {
       const { keyUrl, previousKeyUrl } = settings;
-      this.ref = {
-        type: "kms",
-        keyUrl,
-        previousKeyUrl,
-        isHsm: isPending(keyUrl) ? undefined : parseKeyUrl(keyUrl).isHsm,
-      };
+      const isHsm = isPending(keyUrl) ? undefined : parseKeyUrl(keyUrl).isHsm;
+      this.ref = { type: "kms", keyUrl, previousKeyUrl, isHsm };
       this.vaultId = settings.vaultId ? pulumi.output(settings.vaultId) : undefined;
       this.grants = existingKeyGrants(settings);
     } else if (settings.type === "kms") {
       const place = { azure: azureContext(azure, opts, { deletionProtection }), resourceGroup, clusterName };
-      created = createVault(
-        name,
-        { ...place, generations: generationsUpTo(settings.generation), goesWithGroup, deletionProtection },
-        this,
-      );
+      const generations = generationsUpTo(settings.generation);
+      created = createVault(name, { ...place, generations, goesWithGroup, deletionProtection }, this);
       const { vaultId, keys } = created;
-      this.ref = {
-        type: "kms",
-        keyUrl: keys.at(-1)?.url ?? "",
-        previousKeyUrl: keys.at(-2)?.url,
-        isHsm: false,
-      };
+      const [keyUrl = "", previousKeyUrl] = [keys.at(-1)?.url, keys.at(-2)?.url];
+      this.ref = { type: "kms", keyUrl, previousKeyUrl, isHsm: false };
       this.vaultId = vaultId;
       this.grants = keys.map((key) => keyGrant(key.vaultId, key.name));
     } else {
@@ -125,17 +113,11 @@ function generationsUpTo(active: number): number[] {
 
 /** The role on a key covers all of its versions, so two versions of one key come to one assignment. */
 function existingKeyGrants({ keyUrl, vaultId, previousKeyUrl }: ExistingKeySettings): Grant[] {
-  const on = (url?: Late<string>, vault?: Late<string>): Grant[] =>
-    url && vault
-      ? [
-          keyGrant(
-            vault,
-            whenKnown(url, (known) => parseKeyUrl(known).keyName),
-            isPending(url) ? keyOf(url, "output") : undefined,
-          ),
-        ]
-      : [];
-  return [...on(previousKeyUrl, vaultId), ...on(keyUrl, vaultId)];
+  if (!vaultId) return [];
+  return [previousKeyUrl ?? [], keyUrl].flat().map((url) => {
+    const keyName = whenKnown(url, (text) => parseKeyUrl(text).keyName);
+    return keyGrant(vaultId, keyName, isPending(url) ? scopeKey(url, "output") : undefined);
+  });
 }
 
 /** `key` names the assignment where the key's own name is pending. */
@@ -144,10 +126,7 @@ function keyGrant(
   keyName: Late<string>,
   key = known(keyName)?.toLowerCase(),
 ): Grant {
-  const scope: LateScope = {
-    key: `key/${key}`,
-    id: pulumi.interpolate`${vaultId}/keys/${keyName}`,
-    isLate: isPending(keyName),
-  };
+  const id = pulumi.interpolate`${vaultId}/keys/${keyName}`;
+  const scope: LateScope = { key: `key/${key}`, id, isLate: isPending(keyName) };
   return grant("cryptoUser", scope);
 }

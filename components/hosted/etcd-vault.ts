@@ -8,8 +8,7 @@ import { vaultName } from "../../model/azure/names";
 import { RESOURCE_TYPES } from "../../model/azure/resource-id";
 import { type Late, whenKnown } from "../../model/schema/pending";
 import { VAULT_API_VERSION, vaultToken } from "../../model/upstream/azure";
-import { type AzureContext, azureId, azureOptions, placedIn } from "../azure/context";
-import { tagsFor } from "../azure/tags";
+import { type AzureContext, azureId, azureOptions, placedIn, tagsFor } from "../azure/context";
 import { after } from "../pulumi/outputs";
 
 export interface VaultArgs {
@@ -61,7 +60,7 @@ class KeyVaultResource extends pulumi.CustomResource {
   }
 }
 
-/** A vault with one key for each generation, as ARM makes a key's first version only and ignores later writes. */
+/** A vault with one key for each generation, because ARM creates only a key's first version and ignores later writes. */
 export function createVault(
   name: string,
   { azure, resourceGroup, clusterName, generations, goesWithGroup, deletionProtection }: VaultArgs,

@@ -3,7 +3,7 @@ import {
   hostedClusterProblems,
   natSubnetProblems,
   publishingProblems,
-  versionsOf,
+  readVersions,
 } from "../../model/cluster/control-plane/rules";
 import { controlPlaneSettings, type ControlPlaneSettings } from "../../model/cluster/control-plane/settings";
 import { releaseNeeds } from "../../model/openshift/versions";
@@ -16,7 +16,6 @@ import type { OperatorRef } from "../management/hypershift-operator";
 import type { NetworkRef } from "../network/network-args";
 import type { PublicZoneRef } from "../network/public-zone";
 import { checkArguments, type Checked } from "../pulumi/arguments";
-import { SHARED_ARGUMENTS } from "../pulumi/shared-arguments";
 import type { EtcdKeyRef } from "./etcd-key";
 
 /** What a control plane takes from the other parts. */
@@ -56,16 +55,15 @@ export type WithTopology<T> = T &
 export type HostedClusterArgs = WithTopology<ControlPlaneInputs> & HostedClusterRefs;
 
 export function checkHostedCluster(name: string, args: HostedClusterArgs): Checked<ControlPlaneSettings> {
-  const resolve = (settings: ControlPlaneSettings): { problems: Problem[] } => {
-    const versions = versionsOf(settings, args.operator?.version);
-    const problems = [
+  const rules = (settings: ControlPlaneSettings): Problem[] => {
+    const versions = readVersions(settings, args.operator?.version);
+    return [
       ...hostedClusterProblems(args.clusterName, settings, versions),
       ...releaseNeeds(controlPlaneSettings, settings, versions),
       ...natSubnetProblems(settings, settings.privateLink?.natSubnetId),
       ...allowTeardown(publishingProblems(settings, args.externalDnsDomain), args.deletionProtection),
       ...missingIdentities(settings, args),
     ];
-    return { problems };
   };
   return checkArguments(`HostedCluster(${name})`, args, {
     schema: controlPlaneSettings,
@@ -84,8 +82,8 @@ export function checkHostedCluster(name: string, args: HostedClusterArgs): Check
       "nodeIdentityId",
       "deletionProtection",
     ],
-    ignored: SHARED_ARGUMENTS,
-    resolve,
+    ignoresShared: true,
+    rules,
   });
 }
 

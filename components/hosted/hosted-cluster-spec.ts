@@ -1,9 +1,9 @@
 import * as pulumi from "@pulumi/pulumi";
 import { canonicalId } from "../../model/azure/resource-id";
-import { servicesOf } from "../../model/cluster/control-plane/services";
+import { publishServices } from "../../model/cluster/control-plane/services";
 import type { ControlPlaneSettings } from "../../model/cluster/control-plane/settings";
 import { parseKeyUrl } from "../../model/cluster/encryption/rules";
-import { releaseOf } from "../../model/openshift/versions";
+import { toRelease } from "../../model/openshift/versions";
 import { mapValues, unlessEmpty } from "../../model/schema/objects";
 import { whenKnown } from "../../model/schema/pending";
 import { DEFAULT_HOST_PREFIX } from "../../model/upstream/hypershift";
@@ -25,7 +25,7 @@ export function hostedClusterSpec(settings: ControlPlaneSettings, refs: SpecInpu
   const { topology, oauth, capabilities, etcdStorage, placement, proxy, monitoring } = settings;
   const { clusterName: name, externalDnsDomain, network, publicZone, objects } = refs;
   return {
-    release: { image: releaseOf(settings.release).image },
+    release: { image: toRelease(settings.release).image },
     infraID: refs.infraId,
     issuerURL: refs.issuer.url,
     serviceAccountSigningKey: objects.signingKey,
@@ -51,7 +51,9 @@ export function hostedClusterSpec(settings: ControlPlaneSettings, refs: SpecInpu
         ranges.length > 0 ? { allowedCIDRBlocks: allowedRanges(ranges, settings, refs) } : undefined,
       ),
     },
-    services: whenKnown(oauth, (known) => servicesOf({ name, topology, oauth: known, externalDnsDomain })),
+    services: whenKnown(oauth, (known) =>
+      publishServices({ name, topology, oauth: known, externalDnsDomain }),
+    ),
     etcd: {
       managementType: "Managed",
       managed: {
@@ -120,7 +122,7 @@ function azurePlatform(
     securityGroupID: canonical(network.securityGroupId),
     azureAuthenticationConfig: {
       azureAuthenticationConfigType: "WorkloadIdentities",
-      workloadIdentities: workloadIdentitiesOf(identities),
+      workloadIdentities: toWorkloadIdentities(identities),
     },
     // A 4.21 operator has no such field.
     topology: refs.operator?.version?.startsWith("4.21") ? undefined : topology,
@@ -144,7 +146,7 @@ function azurePlatform(
   };
 }
 
-export function workloadIdentitiesOf(
+export function toWorkloadIdentities(
   identities: Omit<IdentityRefs, "kms">,
 ): Record<string, { clientID: pulumi.Input<string> }> {
   return mapValues(identities, ({ clientId }: { clientId: pulumi.Input<string> }) => ({

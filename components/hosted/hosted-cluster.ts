@@ -1,17 +1,15 @@
-import { unknownValue } from "../pulumi/sdk-internals";
 import { CustomResource } from "@pulumi/kubernetes/apiextensions";
 import { ConfigMap, Secret } from "@pulumi/kubernetes/core/v1";
 import * as pulumi from "@pulumi/pulumi";
-
 import { shortHash } from "../../model/azure/names";
-import { versionsOf } from "../../model/cluster/control-plane/rules";
+import { readVersions } from "../../model/cluster/control-plane/rules";
 import type { ControlPlaneSettings } from "../../model/cluster/control-plane/settings";
 import { parseKeyUrl } from "../../model/cluster/encryption/rules";
 import {
   BROKEN_STORAGE_ANNOTATION,
   hasFeature,
-  releaseOf,
   reportedVersion,
+  toRelease,
   type Versions,
 } from "../../model/openshift/versions";
 import { mergePatch } from "../../model/schema/objects";
@@ -20,7 +18,8 @@ import { statedContext } from "../azure/context";
 import { everyOperation, lifecycleAnnotations } from "../kubernetes/objects";
 import { LibraryComponent } from "../pulumi/component";
 import { lift } from "../pulumi/inputs";
-import { readyOf } from "../pulumi/outputs";
+import { readyResources } from "../pulumi/outputs";
+import { unknownValue } from "../pulumi/sdk-internals";
 import { clusterObjects, type ClusterObjects } from "./cluster-objects";
 import type { EtcdKeyRef } from "./etcd-key";
 import { checkHostedCluster, type HostedClusterArgs } from "./hosted-cluster-args";
@@ -66,7 +65,7 @@ export class HostedCluster extends LibraryComponent implements ControlPlaneRef {
     super("HostedCluster", name, opts, passed);
     const { clusterName, network, operator, publicZone } = args;
     const { namespace, release } = settings;
-    const versions = versionsOf(settings, operator?.version);
+    const versions = readVersions(settings, operator?.version);
     const objects = clusterObjects(name, settings, args, this);
     if (objects.previousEtcdKey && !hasFeature("etcdKeyRotation", versions)) {
       void pulumi.log.warn(
@@ -96,14 +95,14 @@ export class HostedCluster extends LibraryComponent implements ControlPlaneRef {
         kind: "HostedCluster",
         metadata: { name: clusterName, namespace, annotations },
         spec: mergePatch(spec, settings.overrides),
-        // Naming it makes it an output.
+        // Declaring the property makes Pulumi expose it as an output.
         status: undefined,
       },
       {
         parent: this,
         protect: args.deletionProtection,
-        // Its finalizer needs all of these, and hangs for ever if one is deleted first.
-        dependsOn: [...objects.resources, ...readyOf(operator, network, publicZone)],
+        // Its finalizer needs all of these, and hangs forever if one is deleted first.
+        dependsOn: [...objects.resources, ...readyResources(operator, network, publicZone)],
         customTimeouts: everyOperation(settings.timeout),
       },
     );
@@ -123,7 +122,7 @@ export class HostedCluster extends LibraryComponent implements ControlPlaneRef {
       const endpoint = known?.controlPlaneEndpoint;
       return endpoint ? `https://${endpoint.host}:${endpoint.port}` : "";
     });
-    // A read happens in preview too, and fails if the Secret is missing. An unknown ID puts it off.
+    // A read happens in preview too, and fails if the Secret is missing. An unknown ID defers the read.
     const secretId = status.apply((known) =>
       known?.kubeconfig ? `${namespace}/${known.kubeconfig.name}` : unknownValue(),
     );
@@ -150,7 +149,7 @@ function statesToAwait(
   // Available stays true throughout an upgrade and after a refused one, and comes before Private Link.
   const states: pulumi.Input<string>[] = ["condition=Available"];
   if (topology !== "Public") states.push("condition=AzurePrivateLinkServiceAvailable");
-  const version = reportedVersion(releaseOf(release));
+  const version = reportedVersion(toRelease(release));
   if (!version) states.push("condition=ValidReleaseImage");
   if (hasFeature("controlPlaneVersion", versions)) {
     const latest = ".status.controlPlaneVersion.history[0]";

@@ -1,8 +1,8 @@
 /** A NodePool's `spec`, and what `up` waits for. */
 import type * as pulumi from "@pulumi/pulumi";
 import type { PoolSettings, Zone } from "../../model/cluster/pools/settings";
-import { replicasOf, vmSizeOf } from "../../model/cluster/pools/sizes";
-import { releaseOf, reportedVersion } from "../../model/openshift/versions";
+import { poolReplicas, poolVmSize } from "../../model/cluster/pools/sizes";
+import { reportedVersion, toRelease } from "../../model/openshift/versions";
 import { mergePatch, unlessEmpty, valueAt } from "../../model/schema/objects";
 import { type Late, whenKnown } from "../../model/schema/pending";
 import type { AzureMachineSpec, NodePoolSpec } from "../../model/upstream/specs";
@@ -12,7 +12,7 @@ export interface PoolRefs extends Pick<NodePoolSpec, "clusterName" | "release" |
   readonly subnetID: pulumi.Input<string>;
 }
 
-/** The spec with the overrides in it. */
+/** The spec, with the overrides applied. */
 export function nodePoolSpec(
   pool: PoolSettings,
   zone: Zone | undefined,
@@ -22,10 +22,10 @@ export function nodePoolSpec(
     ...refs,
     arch: pool.arch,
     // Left out when autoscaling, where the size is the autoscaler's.
-    replicas: replicasOf(pool),
+    replicas: poolReplicas(pool),
     autoScaling: pool.autoscaling,
-    platform: { type: "Azure", azure: { ...machineOf(pool, zone), subnetID } },
-    management: { autoRepair: pool.autoRepair, ...upgradeOf(pool) },
+    platform: { type: "Azure", azure: { ...machineSpec(pool, zone), subnetID } },
+    management: { autoRepair: pool.autoRepair, ...upgradeSpec(pool) },
     nodeLabels: whenKnown(pool.labels, unlessEmpty),
     taints: whenKnown(pool.taints, unlessEmpty),
     nodeDrainTimeout: pool.drainTimeout,
@@ -34,7 +34,7 @@ export function nodePoolSpec(
   return mergePatch(spec, pool.overrides);
 }
 
-/** Only the fields that decide it need to be known. */
+/** The states that `up` waits for. They are known as soon as the few fields that decide them are. */
 export function poolStatesToAwait(pool: PoolSettings, spec: unknown): Late<string[]> {
   const fields = ["replicas", "pausedUntil", "autoScaling", "management", "release"].map((key) => [
     key,
@@ -45,7 +45,7 @@ export function poolStatesToAwait(pool: PoolSettings, spec: unknown): Late<strin
 
 type Fields<T> = { [K in keyof T]: DeepInput<T[K]> };
 
-/** Ready stays true through a roll and a resize. `spec` has the overrides in it. */
+/** The Ready condition stays true during a rolling update and a resize. `spec` includes the overrides. */
 function statesToAwait({ upgrade }: PoolSettings, spec: unknown): string[] {
   const replicas = valueAt(spec, "replicas");
   // The operator may never write a count of zero, so that cannot be awaited.
@@ -57,12 +57,12 @@ function statesToAwait({ upgrade }: PoolSettings, spec: unknown): string[] {
   // These nodes stay as they are until someone deletes them.
   if (valueAt(spec, "management.replace.strategy") === "OnDelete") return size;
   const image = valueAt(spec, "release.image");
-  const version = typeof image === "string" && reportedVersion(releaseOf(image));
+  const version = typeof image === "string" && reportedVersion(toRelease(image));
   const updates = ["UpdatingVersion", "UpdatingConfig"];
   return [
     ...size,
     ...[...updates, "UpdatingPlatformMachineTemplate"].map((type) => `condition=${type}=False`),
-    // An update in place that has failed is not updating either.
+    // A failed in-place update also reports Updating=False, so its reason is checked.
     ...(upgrade.type === "inPlace" ? updates : []).map(
       (type) => `jsonpath={.status.conditions[?(@.type=="${type}")].reason}=AsExpected`,
     ),
@@ -70,12 +70,12 @@ function statesToAwait({ upgrade }: PoolSettings, spec: unknown): string[] {
   ];
 }
 
-function machineOf(pool: PoolSettings, zone: Zone | undefined): Fields<Omit<AzureMachineSpec, "subnetID">> {
+function machineSpec(pool: PoolSettings, zone: Zone | undefined): Fields<Omit<AzureMachineSpec, "subnetID">> {
   const { osDisk, bootDiagnostics } = pool;
   return {
-    vmSize: vmSizeOf(pool),
+    vmSize: poolVmSize(pool),
     availabilityZone: zone,
-    image: imageOf(pool),
+    image: imageSpec(pool),
     // Left unset, size and type would reach Azure as 0 and "".
     osDisk: {
       sizeGiB: osDisk.sizeGiB,
@@ -93,7 +93,7 @@ function machineOf(pool: PoolSettings, zone: Zone | undefined): Fields<Omit<Azur
   };
 }
 
-function imageOf({ image }: PoolSettings): DeepInput<AzureMachineSpec["image"]> {
+function imageSpec({ image }: PoolSettings): DeepInput<AzureMachineSpec["image"]> {
   if (image.type === "gallery") return { type: "ImageID", imageID: image.id };
   if (image.type !== "marketplace")
     return { type: "AzureMarketplace", azureMarketplace: { imageGeneration: image.generation } };
@@ -101,7 +101,7 @@ function imageOf({ image }: PoolSettings): DeepInput<AzureMachineSpec["image"]> 
   return { type: "AzureMarketplace", azureMarketplace };
 }
 
-function upgradeOf({ upgrade }: PoolSettings): Fields<NodePoolSpec["management"]> {
+function upgradeSpec({ upgrade }: PoolSettings): Fields<NodePoolSpec["management"]> {
   if (upgrade.type === "inPlace")
     return { upgradeType: "InPlace", inPlace: { maxUnavailable: upgrade.maxUnavailable } };
   if (upgrade.type === "onDelete") return { upgradeType: "Replace", replace: { strategy: "OnDelete" } };

@@ -1,14 +1,13 @@
 import { CustomResource } from "@pulumi/kubernetes/apiextensions";
 import { ConfigMap } from "@pulumi/kubernetes/core/v1";
 import * as pulumi from "@pulumi/pulumi";
-
 import { shortHash } from "../../model/azure/names";
 import { canonicalId } from "../../model/azure/resource-id";
-import { versionsOf } from "../../model/cluster/control-plane/rules";
+import { readVersions } from "../../model/cluster/control-plane/rules";
 import { poolConfigProblems, poolProblems } from "../../model/cluster/pools/rules";
 import { poolSettings } from "../../model/cluster/pools/settings";
-import { nodePoolName, zonesOf } from "../../model/cluster/pools/sizes";
-import { releaseOf } from "../../model/openshift/versions";
+import { nodePoolName, poolZones } from "../../model/cluster/pools/sizes";
+import { toRelease } from "../../model/openshift/versions";
 import { unlessEmpty } from "../../model/schema/objects";
 import { allowTeardown, when } from "../../model/schema/problem";
 import { API_VERSION } from "../../model/upstream/hypershift";
@@ -17,10 +16,10 @@ import { everyOperation, lifecycleAnnotations } from "../kubernetes/objects";
 import { checkArguments } from "../pulumi/arguments";
 import { LibraryComponent } from "../pulumi/component";
 import { lift } from "../pulumi/inputs";
-import { type Ready, readyOf } from "../pulumi/outputs";
+import { type Ready, readyResources } from "../pulumi/outputs";
 import { nodePoolSpec, poolStatesToAwait } from "./node-pool-spec";
 
-/** Changes with what rolls a pool from outside its spec, so that the provider updates the pool and waits for it. */
+/** Changes when something outside the spec rolls the pool, so that the provider updates the pool and waits for it. */
 const CONFIG_HASH_ANNOTATION = "hypershift-azure/config-hash";
 
 /** What a node pool needs to know of its cluster. */
@@ -33,7 +32,7 @@ export interface ControlPlaneRef extends Ready {
   readonly release: string;
   /** The subnet of pools that have none of their own. */
   readonly subnetId: pulumi.Input<string>;
-  /** Stands for those of its settings that roll every pool. When it changes, `up` waits for the pools. */
+  /** A hash of the cluster's settings that roll every pool. When it changes, `up` waits for the pools. */
   readonly nodeConfigHash?: pulumi.Input<string>;
   /** When it is false, a machine config that stalls the pool is only a warning, so that the cluster can be removed. */
   readonly deletionProtection?: boolean;
@@ -71,17 +70,15 @@ export class NodePool extends LibraryComponent {
     const { settings: pool, passed } = checkArguments(`NodePool(${name})`, args, {
       schema: poolSettings,
       references: ["cluster", "poolName", "createdSubnetId", "lateMachineConfigs"],
-      resolve: (own) => ({
-        problems: [
-          ...poolProblems(own, versionsOf(cluster, undefined)),
-          ...allowTeardown(
-            poolConfigProblems(own),
-            cluster.deletionProtection,
-            "the cluster's deletionProtection",
-          ),
-          ...when(own.subnetCidr && !createdSubnetId, "subnetCidr", needsSubnet),
-        ],
-      }),
+      rules: (own) => [
+        ...poolProblems(own, readVersions(cluster, undefined)),
+        ...allowTeardown(
+          poolConfigProblems(own),
+          cluster.deletionProtection,
+          "the cluster's deletionProtection",
+        ),
+        ...when(own.subnetCidr && !createdSubnetId, "subnetCidr", needsSubnet),
+      ],
     });
     super("NodePool", name, opts, passed);
     const { clusterName, namespace } = cluster;
@@ -93,12 +90,15 @@ export class NodePool extends LibraryComponent {
       Object.entries(texts).map(([key, text]) => {
         const mapName = `${key}-${shortHash(10, clusterName, poolName, entry, key)}`;
         const content = { metadata: { name: mapName, namespace }, data: { [entry]: text } };
-        new ConfigMap(`${name}.${entry}.${key}`, content, { parent: this, dependsOn: readyOf(cluster) });
+        new ConfigMap(`${name}.${entry}.${key}`, content, {
+          parent: this,
+          dependsOn: readyResources(cluster),
+        });
         return { name: mapName };
       });
     const refs = {
       clusterName,
-      release: { image: releaseOf(pool.release ?? cluster.release).image },
+      release: { image: toRelease(pool.release ?? cluster.release).image },
       config: unlessEmpty(configMaps("config", { ...pool.machineConfigs, ...lateMachineConfigs })),
       tuningConfig: unlessEmpty(configMaps("tuning", pool.tuningConfigs)),
       subnetID: pulumi.output(createdSubnetId ?? pool.subnetId ?? cluster.subnetId).apply(canonicalId),
@@ -108,13 +108,13 @@ export class NodePool extends LibraryComponent {
     );
     const poolOptions = {
       parent: this,
-      dependsOn: [...readyOf(cluster), ...this.children(ConfigMap)],
+      dependsOn: [...readyResources(cluster), ...this.children(ConfigMap)],
       // The operator removes the pools of a deleted cluster at once. Removed before it, they would drain in vain.
       deletedWith: cluster.resource,
       customTimeouts: everyOperation(pool.timeout),
     };
 
-    const names = zonesOf(pool).map((zone) => {
+    const names = poolZones(pool).map((zone) => {
       const spec = nodePoolSpec(pool, zone, refs);
       const annotations = {
         ...lifecycleAnnotations(poolStatesToAwait(pool, spec)),

@@ -26,7 +26,6 @@ import { checkArguments } from "../pulumi/arguments";
 import { LibraryComponent } from "../pulumi/component";
 import type { Scope } from "../pulumi/inputs";
 import { after } from "../pulumi/outputs";
-import { SHARED_ARGUMENTS } from "../pulumi/shared-arguments";
 import { assignRoles, customRole, grant, type Grant } from "./grants";
 import { type IssuerRef, WorkloadIdentity } from "./workload-identity";
 
@@ -100,12 +99,9 @@ export class ClusterIdentities extends LibraryComponent {
         "disabledCapabilities",
         "extraGrants",
       ],
-      ignored: SHARED_ARGUMENTS,
-      resolve: ({ existing }) => ({
-        problems: existing
-          ? under("existing", existingIdentityProblems(existing.workloadIdentities, components))
-          : [],
-      }),
+      ignoresShared: true,
+      rules: ({ existing }) =>
+        existing ? under("existing", existingIdentityProblems(existing.workloadIdentities, components)) : [],
     });
     super("ClusterIdentities", name, opts, passed);
     const { roles, existing } = settings;
@@ -119,20 +115,14 @@ export class ClusterIdentities extends LibraryComponent {
       return azuread.getServicePrincipalOutput({ clientId: inTenant(clientId) }, { parent: this, provider })
         .objectId;
     };
-    const clientIdOf = (component: Component): pulumi.Output<string> => {
+    const setUpIdentity = (component: Component): pulumi.Output<string> => {
       const { slug } = IDENTITIES[component];
       const child = `${name}.${slug}`;
-      const grants = (): Grant[] => this.grantsOf(child, component, { ...args, azure, roles });
+      const grants = (): Grant[] => this.componentGrants(child, component, { ...args, azure, roles });
       if (!existing) {
         const federation = { issuer: args.issuer, serviceAccounts: serviceAccountsOf(component) };
-        const { resourceGroup } = args;
-        const identity = {
-          azure,
-          resourceGroup,
-          identityName: names.identity(slug),
-          federation,
-          grants: grants(),
-        };
+        const [resourceGroup, identityName] = [args.resourceGroup, names.identity(slug)];
+        const identity = { azure, resourceGroup, identityName, federation, grants: grants() };
         return (identities[component] = new WorkloadIdentity(child, identity, { parent: this })).clientId;
       }
       const clientId = whenKnown(existing.workloadIdentities, (file) => clientIdsIn(file)[component] ?? "");
@@ -141,7 +131,7 @@ export class ClusterIdentities extends LibraryComponent {
       return after(clientId, assignRoles(child, { principalId }, grants(), { parent: this }));
     };
 
-    this.clientIds = Object.fromEntries(components.map((component) => [component, clientIdOf(component)]));
+    this.clientIds = Object.fromEntries(components.map((component) => [component, setUpIdentity(component)]));
     this.refs = mapValues(this.clientIds, (clientId, component) => ({ component, clientId })) as IdentityRefs;
     this.resources = {
       identities,
@@ -151,7 +141,7 @@ export class ClusterIdentities extends LibraryComponent {
     this.finish({ clientIds: this.clientIds });
   }
 
-  private grantsOf(
+  private componentGrants(
     child: string,
     component: Component,
     args: Omit<ClusterIdentitiesArgs, "azure"> & { readonly azure: AzureContext },
@@ -163,19 +153,14 @@ export class ClusterIdentities extends LibraryComponent {
       ([role, scopes]) => scopes.map((scope) => grant(role as RoleKey, args.scopes[scope])),
     );
     const missing = isNarrow ? MISSING_ACTIONS[component] : undefined;
-    const custom =
-      missing &&
-      customRole(
-        child,
-        {
-          azure: args.azure,
-          roleName: clusterNames(args.clusterName, args.infraId).identity(facts.slug),
-          description: `What HyperShift's ${component} calls beyond its built-in role.`,
-          actions: missing.actions,
-          scopes: missing.scopes.map((scope) => args.scopes[scope]),
-        },
-        { parent: this },
-      );
-    return [...builtIn, ...(custom ?? []), ...(args.extraGrants?.[component] ?? [])];
+    const role = missing && {
+      azure: args.azure,
+      roleName: clusterNames(args.clusterName, args.infraId).identity(facts.slug),
+      description: `What HyperShift's ${component} calls beyond its built-in role.`,
+      actions: missing.actions,
+      scopes: missing.scopes.map((scope) => args.scopes[scope]),
+    };
+    const custom = role ? customRole(child, role, { parent: this }) : [];
+    return [...builtIn, ...custom, ...(args.extraGrants?.[component] ?? [])];
   }
 }

@@ -10,8 +10,8 @@ import { ROLES } from "../../model/upstream/roles";
 import { type AzureContext, azureOptions } from "../azure/context";
 import { subscriptionScope } from "../azure/scopes";
 
-/** Only a token that acts for a user has scopes. Nothing else of the login tells, short of a Graph permission. */
-export function principalTypeOf(token: string): "User" | "ServicePrincipal" {
+/** Only a user's token has the `scp` claim. Any other way to tell needs a Microsoft Graph permission. */
+export function readPrincipalType(token: string): "User" | "ServicePrincipal" {
   try {
     return decodeJwt(token).scp === undefined ? "ServicePrincipal" : "User";
   } catch {
@@ -22,7 +22,7 @@ export function principalTypeOf(token: string): "User" | "ServicePrincipal" {
 
 /**
  * Lets whoever creates it write a container's blobs, as neither Owner nor Contributor may. Its scope is the container,
- * so that it is no duplicate of a role that the same principal holds on the account.
+ * so that it does not duplicate a role that the same principal holds on the account.
  */
 export function deployerRole(
   name: string,
@@ -37,7 +37,7 @@ export function deployerRole(
       roleAssignmentName: containerId.apply((id) => roleAssignmentName(id, "deployer", role)),
       scope: containerId,
       principalId: getClientConfigOutput({ parent }).objectId,
-      principalType: getClientTokenOutput({}, { parent }).token.apply(principalTypeOf),
+      principalType: getClientTokenOutput({}, { parent }).token.apply(readPrincipalType),
       roleDefinitionId: pulumi.interpolate`${subscriptionScope(azure).id}/providers/Microsoft.Authorization/roleDefinitions/${role}`,
       description: "Whoever first deployed the issuer, to publish its documents.",
     },

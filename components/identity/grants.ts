@@ -1,15 +1,16 @@
 import { getRoleDefinition, RoleAssignment, RoleDefinition } from "@pulumi/azure-native/authorization";
 import * as pulumi from "@pulumi/pulumi";
 import { roleAssignmentName, roleDefinitionGuid } from "../../model/azure/names";
-import { parseResourceId, subscriptionScopeOf } from "../../model/azure/resource-id";
+import { parseResourceId, sameId, subscriptionScopeOf } from "../../model/azure/resource-id";
 import { type Late, whenKnown } from "../../model/schema/pending";
+import { when } from "../../model/schema/problem";
 import { type RoleKey, ROLES } from "../../model/upstream/roles";
 import { type AzureContext, azureOptions } from "../azure/context";
 import { propagated } from "../azure/propagation";
-import { subscriptionScope } from "../azure/scopes";
+import { type LateScope, subscriptionScope } from "../azure/scopes";
+import { refuse } from "../pulumi/errors";
 import type { Scope } from "../pulumi/inputs";
 import { after } from "../pulumi/outputs";
-import { distinctGrants } from "./distinct-grants";
 
 /** A built-in or custom role. */
 export interface RoleRef {
@@ -52,31 +53,21 @@ export function assignRoles(
       const prefix = subscriptionId ? `/subscriptions/${subscriptionId}` : "";
       return `${prefix}/providers/Microsoft.Authorization/roleDefinitions/${guid}`;
     });
-    const assignmentName = pulumi
+    const guid = pulumi
       .all([scope.id, principalId, role.guid])
       .apply((parts) => roleAssignmentName(...parts));
-    // Tells policy that this `User` is meant, and is not the SDK's default.
+    // Tells the policy pack that `User` is intended, and is not the SDK's default.
     const description = whenKnown(principalType, (type) =>
       type === "User" ? "A person named in the stack's settings." : undefined,
     );
-    return new RoleAssignment(
-      `${name}.${key}`,
-      {
-        roleAssignmentName: assignmentName,
-        scope: scope.id,
-        principalId,
-        principalType,
-        roleDefinitionId,
-        description,
-      },
-      azureOptions(opts),
-    );
+    const inputs = { scope: scope.id, principalId, principalType, roleDefinitionId, description };
+    return new RoleAssignment(`${name}.${key}`, { ...inputs, roleAssignmentName: guid }, azureOptions(opts));
   });
 }
 
 export interface CustomRoleArgs {
   readonly azure: AzureContext;
-  /** Unique in the subscription. */
+  /** It must be unique in the subscription. */
   readonly roleName: string;
   readonly description: string;
   readonly actions: readonly string[];
@@ -108,14 +99,51 @@ export function customRole(name: string, args: CustomRoleArgs, opts: pulumi.Cust
     azureOptions(opts),
   );
   // The provider does not retry an assignment that Azure refuses with RoleDefinitionDoesNotExist.
-  const spread = propagated(
+  const propagation = propagated(
     [definition.updatedOn],
     pulumi.all([guid, subscription]).apply(([roleDefinitionId, scope]) => ({ roleDefinitionId, scope })),
     (role) => getRoleDefinition(role, { parent: definition }),
   );
-  const assignable = after(
-    pulumi.all([guid, spread]).apply(([id]) => id),
-    [definition],
-  );
-  return args.scopes.map((scope) => ({ role: { key: "custom", guid: assignable }, scope }));
+  const assignable = pulumi.all([guid, propagation]).apply(([id]) => id);
+  const role = { key: "custom", guid: after(assignable, [definition]) };
+  return args.scopes.map((scope) => ({ role, scope }));
+}
+
+/** Removes duplicates, by the key that names the assignment. Equal plain IDs have equal keys; Outputs are compared once known. */
+function distinctGrants(holder: string, grants: readonly Grant[]): Map<string, Grant> {
+  const distinct = new Map<string, Grant>();
+  for (const { role, scope } of grants) {
+    const peers: LateScope[] = grants.flatMap((other) => (other.role.key === role.key ? other.scope : []));
+    const id = peers.some(({ isLate }) => isLate) ? settledId(holder, scope, peers) : scope.id;
+    distinct.set(`${role.key}.${scope.key}`, { role, scope: { ...scope, id } });
+  }
+  return distinct;
+}
+
+function settledId(holder: string, scope: LateScope, peers: readonly LateScope[]): pulumi.Output<string> {
+  const place = peers.findIndex(({ key }) => key === scope.key);
+  return pulumi.all([scope.id, pulumi.all(peers.map(({ id }) => id))]).apply(([own, ids]) => {
+    const isSame = (index: number): boolean => sameId(ids[index] ?? "", own);
+    const isKeyShared = peers.some(({ key }, index) => key === scope.key && !isSame(index));
+    // Of two scopes with one ID, the one that has a fallback uses it. Otherwise the later one is the duplicate.
+    const holderOfId = peers.find(
+      (peer, index) =>
+        peer.key !== scope.key &&
+        isSame(index) &&
+        (!peer.fallbackId === !scope.fallbackId ? index < place : scope.fallbackId),
+    );
+    refuse([
+      ...when(
+        isKeyShared,
+        holder,
+        `has two different scopes under the key "${scope.key}"; give the newer Output a key of its own, as { key: "NAME", id }`,
+      ),
+      ...when(
+        holderOfId && !scope.fallbackId,
+        holder,
+        `has the same scope under the keys "${holderOfId?.key}" and "${scope.key}", and Azure assigns a role there only once; give it in the same form both times`,
+      ),
+    ]);
+    return pulumi.output((holderOfId && scope.fallbackId) ?? own);
+  });
 }

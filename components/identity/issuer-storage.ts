@@ -6,7 +6,6 @@ import {
   StorageAccountStaticWebsite,
 } from "@pulumi/azure-native/storage";
 import * as pulumi from "@pulumi/pulumi";
-import { partsOf } from "../../model/azure/resource-id";
 import type { IssuerSettings } from "../../model/cluster/identity/settings";
 import { CLOUDS } from "../../model/upstream/clouds";
 import { type AzureContext, azureOptions } from "../azure/context";
@@ -67,14 +66,14 @@ export function issuerStorage(name: string, args: IssuerStorageArgs, parent: pul
   }
   // A website's host holds a zone label that only Azure knows.
   const issuerUrl = isWebsite
-    ? endpointOf(account, "web", parent)
+    ? readEndpoint(account, "web", parent)
     : pulumi.interpolate`https://${inAccount.accountName}.blob.${CLOUDS[azure.cloud].storageSuffix}/${CONTAINER}`;
 
   return {
     url: issuerUrl,
     publish(child, blobName, content) {
       if (isInPlace) {
-        const url = pulumi.interpolate`${endpointOf(account, "blob", parent)}/${containerName}/${blobName}`;
+        const url = pulumi.interpolate`${readEndpoint(account, "blob", parent)}/${containerName}/${blobName}`;
         // A website's documents are public on its own host alone.
         const publicUrl = isWebsite
           ? pulumi
@@ -93,14 +92,17 @@ export function issuerStorage(name: string, args: IssuerStorageArgs, parent: pul
   };
 }
 
-function endpointOf(
+function readEndpoint(
   account: StorageAccount,
   service: "web" | "blob",
   parent: pulumi.Resource,
 ): pulumi.Output<string> {
-  const endpoints = keptInPreview(account, account.primaryEndpoints, async (id) => {
-    const { resourceGroup: resourceGroupName, name: accountName } = partsOf(id);
-    return (await getStorageAccount({ resourceGroupName, accountName }, { parent })).primaryEndpoints;
-  });
+  const endpoints = keptInPreview(
+    account,
+    account.primaryEndpoints,
+    async (resourceGroupName, accountName) => {
+      return (await getStorageAccount({ resourceGroupName, accountName }, { parent })).primaryEndpoints;
+    },
+  );
   return endpoints.apply((all) => all[service].replace(/\/$/, ""));
 }

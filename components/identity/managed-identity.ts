@@ -5,13 +5,13 @@ import {
 } from "@pulumi/azure-native/managedidentity";
 import type * as pulumi from "@pulumi/pulumi";
 import { fitName } from "../../model/azure/names";
-import { partsOf, RESOURCE_TYPES } from "../../model/azure/resource-id";
+import { RESOURCE_TYPES } from "../../model/azure/resource-id";
 import { NAME_LIMITS } from "../../model/upstream/azure";
 import { type AzureContext, azureId, azureOptions, placedIn } from "../azure/context";
 import { after, keptInPreview } from "../pulumi/outputs";
 
 export interface CredentialArgs {
-  /** Follows the identity's own name in Pulumi. */
+  /** Appended to the identity's Pulumi name. */
   readonly key: string;
   /** Its name in Azure, before it is fitted to the limit. */
   readonly name: string;
@@ -59,23 +59,12 @@ export function createIdentity(
       audiences: [audience],
     };
     // Azure answers parallel writes under one identity with 409.
-    credentials.push(
-      new FederatedIdentityCredential(
-        `${name}.${key}`,
-        inputs,
-        azureOptions({ parent, dependsOn: credentials.slice(-1) }),
-      ),
-    );
+    const opts = azureOptions({ parent, dependsOn: credentials.slice(-1) });
+    credentials.push(new FederatedIdentityCredential(`${name}.${key}`, inputs, opts));
   }
   const read = (key: "clientId" | "principalId"): pulumi.Output<string> =>
-    keptInPreview(identity, identity[key], async (id) => {
-      const parts = partsOf(id);
-      return (
-        await getUserAssignedIdentity(
-          { resourceGroupName: parts.resourceGroup, resourceName: parts.name },
-          { parent },
-        )
-      )[key];
+    keptInPreview(identity, identity[key], async (resourceGroupName, resourceName) => {
+      return (await getUserAssignedIdentity({ resourceGroupName, resourceName }, { parent }))[key];
     });
   const resourceId = azureId(azure, resourceGroup, RESOURCE_TYPES.identity, resourceName);
   return { identity, credentials, resourceId, principalId: read("principalId"), clientId: read("clientId") };

@@ -2,17 +2,16 @@ import { RoleAssignment } from "@pulumi/azure-native/authorization";
 import { BlobContainer, StorageAccount, StorageAccountStaticWebsite } from "@pulumi/azure-native/storage";
 import * as pulumi from "@pulumi/pulumi";
 import { PrivateKey } from "@pulumi/tls/privateKey";
-
 import { issuerProblems } from "../../model/cluster/identity/rules";
 import { issuerSettings } from "../../model/cluster/identity/settings";
 import {
   discoveryDocument,
   keySetDocument,
   publicKeyOf,
-  signingKeyFault,
+  signingKeyError,
   toPkcs1,
 } from "../../model/oidc/keys";
-import { broughtKeyOf, keysInUse } from "../../model/oidc/rotation";
+import { findExistingKey, keysInUse } from "../../model/oidc/rotation";
 import { DISCOVERY_PATH, JWKS_PATH } from "../../model/upstream/hypershift";
 import { azureContext, type AzureInputs } from "../azure/context";
 import type { IssuerInputs } from "../inputs.generated";
@@ -22,7 +21,7 @@ import { checked, type Ready } from "../pulumi/outputs";
 import { issuerStorage } from "./issuer-storage";
 import type { IssuerRef } from "./workload-identity";
 
-/** What a hosted cluster needs to mint tokens that the issuer's documents vouch for. */
+/** What a hosted cluster needs to mint tokens that Entra can verify with the issuer's documents. */
 export interface SigningIssuerRef extends IssuerRef, Ready {
   /** The RSA private key that signs, in PKCS#1 PEM. */
   readonly signingKey: pulumi.Input<string>;
@@ -60,7 +59,7 @@ interface KeyPair {
  * ```
  */
 export class OidcIssuer extends LibraryComponent implements SigningIssuerRef {
-  /** The issuer URL. It waits for the storage account, whose name is then ours, but not for the documents. */
+  /** The issuer URL. It waits for the storage account, which reserves the name, but not for the documents. */
   readonly url: pulumi.Output<string>;
   /** The private key that signs, as a secret. */
   readonly signingKey: pulumi.Output<string>;
@@ -86,22 +85,19 @@ export class OidcIssuer extends LibraryComponent implements SigningIssuerRef {
     const { settings, passed } = checkArguments(path, args, {
       schema: issuerSettings,
       references: ["azure", "resourceGroup", "clusterName", "secrets", "deletionProtection"],
-      resolve: (issuer) => ({ problems: issuerProblems(issuer, secrets) }),
+      rules: (issuer) => issuerProblems(issuer, secrets),
     });
     super("OidcIssuer", name, opts, passed);
 
     const { published, signing, old } = keysInUse(settings.signingKey);
-    const keyOf = (generation: number): KeyPair => {
-      const brought = broughtKeyOf(settings.signingKey, secrets, generation);
-      return brought === undefined
-        ? generatedKey(`${name}.key-${generation}`, {
-            parent: this,
-            protect: protect && generation === signing,
-          })
-        : broughtKey(`${path}.signingKey.secrets.${generation}`, brought);
+    const keyPair = (generation: number): KeyPair => {
+      const pem = findExistingKey(settings.signingKey, secrets, generation);
+      if (pem !== undefined) return existingKey(`${path}.signingKey.secrets.${generation}`, pem);
+      const isProtected = protect && generation === signing;
+      return generatedKey(`${name}.key-${generation}`, { parent: this, protect: isProtected });
     };
-    const signer = keyOf(signing);
-    const [other] = published.filter((generation) => generation !== signing).map(keyOf);
+    const signer = keyPair(signing);
+    const [other] = published.filter((generation) => generation !== signing).map(keyPair);
     this.signingKey = signer.privateKey;
     this.oldPublicKey = old === undefined ? undefined : other?.publicKey;
 
@@ -140,7 +136,7 @@ function generatedKey(name: string, opts: pulumi.CustomResourceOptions): KeyPair
   return { privateKey: pulumi.secret(key.privateKeyPem), publicKey: key.publicKeyPem };
 }
 
-function broughtKey(path: string, pem: pulumi.Input<string>): KeyPair {
-  const privateKey = pulumi.secret(checked(path, pem, signingKeyFault).apply(toPkcs1));
+function existingKey(path: string, pem: pulumi.Input<string>): KeyPair {
+  const privateKey = pulumi.secret(checked(path, pem, signingKeyError).apply(toPkcs1));
   return { privateKey, publicKey: pulumi.unsecret(privateKey.apply(publicKeyOf)) };
 }

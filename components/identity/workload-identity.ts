@@ -8,7 +8,6 @@ import { azureContext, type AzureInputs } from "../azure/context";
 import { checkArguments } from "../pulumi/arguments";
 import { LibraryComponent } from "../pulumi/component";
 import { after } from "../pulumi/outputs";
-import { NO_SETTINGS, SHARED_ARGUMENTS } from "../pulumi/shared-arguments";
 import { assignRoles, type Grant } from "./grants";
 import { createIdentity } from "./managed-identity";
 
@@ -75,12 +74,9 @@ export class WorkloadIdentity extends LibraryComponent {
     const accounts = new Map(federation?.serviceAccounts.map((account) => [subjectOf(account), account]));
     const tooMany = `names ${accounts.size} accounts, but Azure allows an identity ${CREDENTIALS_PER_IDENTITY} federated credentials; split them over several identities`;
     checkArguments(`WorkloadIdentity(${name})`, args, {
-      schema: NO_SETTINGS,
       references: ["azure", "resourceGroup", "identityName", "federation", "grants"],
-      ignored: SHARED_ARGUMENTS,
-      resolve: () => ({
-        problems: when(accounts.size > CREDENTIALS_PER_IDENTITY, "federation.serviceAccounts", tooMany),
-      }),
+      ignoresShared: true,
+      rules: () => when(accounts.size > CREDENTIALS_PER_IDENTITY, "federation.serviceAccounts", tooMany),
     });
     super("WorkloadIdentity", name, opts);
 
@@ -91,11 +87,8 @@ export class WorkloadIdentity extends LibraryComponent {
       subject,
       audience: federation?.audience ?? TOKEN_AUDIENCE,
     }));
-    const created = createIdentity(
-      name,
-      { azure: azureContext(args.azure, opts), resourceGroup, identityName, credentials },
-      this,
-    );
+    const azure = azureContext(args.azure, opts);
+    const created = createIdentity(name, { azure, resourceGroup, identityName, credentials }, this);
     const { identity, resourceId, principalId } = created;
     const roleAssignments = assignRoles(name, created, grants, { parent: this });
 

@@ -1,6 +1,6 @@
 import { getClientConfig, getClientToken } from "@pulumi/azure-native/authorization";
 import type * as pulumi from "@pulumi/pulumi";
-import { principalTypeOf } from "./deployer-role";
+import { readPrincipalType } from "./deployer-role";
 
 export interface Document {
   /** The blob, for writing. */
@@ -61,10 +61,10 @@ export async function writeDocument(
   if (code !== "AuthorizationPermissionMismatch")
     return { error: failure, mayPass: reply.status === 429 || reply.status >= 500 };
   const { objectId } = await getClientConfig({ parent });
-  const entry = `{ principalId: ${objectId}, principalType: ${principalTypeOf(token)} }`;
+  const entry = `{ principalId: ${objectId}, principalType: ${readPrincipalType(token)} }`;
   return {
     error: `${failure} Whoever runs \`up\` needs Storage Blob Data Contributor: add ${entry} to issuer.publishers unless it is there, and run \`up\` again.`,
-    // Waiting helps only someone whose role is on its way.
+    // A retry helps only a principal whose role assignment is still propagating.
     mayPass: grantees.some(
       ({ principalId, principalType }) =>
         principalType === "Group" || principalId.toLowerCase() === objectId.toLowerCase(),

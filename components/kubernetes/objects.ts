@@ -1,9 +1,10 @@
 import { Secret } from "@pulumi/kubernetes/core/v1";
-
 import * as pulumi from "@pulumi/pulumi";
+import { pullSecretError, tidyPullSecret } from "../../model/openshift/pull-secret";
 import { mapValues } from "../../model/schema/objects";
 import type { Late } from "../../model/schema/pending";
 import { lift } from "../pulumi/inputs";
+import { checked } from "../pulumi/outputs";
 
 export interface SecretArgs {
   readonly name: string;
@@ -59,3 +60,17 @@ export const RESTRICTED_CONTAINER = {
   runAsNonRoot: true,
   seccompProfile: { type: "RuntimeDefault" },
 };
+
+export function checkedPullSecret(path: string, pullSecret: pulumi.Input<string>): pulumi.Output<string> {
+  return pulumi.secret(checked(path, pullSecret ?? "", pullSecretError).apply(tidyPullSecret));
+}
+
+export function registrySecret(
+  child: string,
+  place: { readonly name: string; readonly namespace: string },
+  pullSecret: pulumi.Output<string>,
+  opts: pulumi.CustomResourceOptions,
+): Secret {
+  const entries = { ".dockerconfigjson": pullSecret };
+  return textSecret(child, { ...place, type: "kubernetes.io/dockerconfigjson", entries }, opts);
+}

@@ -39,7 +39,7 @@ export function kubernetesProvider(
   );
 }
 
-/** A provider among the options cannot be followed unasked, as that would move a deployed stack's resources to it. */
+/** A provider among the options is not used unless asked for, as that would move a deployed stack's resources to it. */
 export function accessProblems(
   { provider, kubeconfig, context }: ClusterAccess & ManagementAccess,
   opts: pulumi.ComponentResourceOptions | undefined,

@@ -1,11 +1,11 @@
 import { BlobContainer } from "@pulumi/azure-native/storage";
 import * as pulumi from "@pulumi/pulumi";
-import { grant } from "../identity/grants";
-import { azureOptions } from "../azure/context";
-import { textSecret } from "../kubernetes/objects";
-import { after, readyOf } from "../pulumi/outputs";
-import { newStorageAccount } from "../azure/storage";
 import { OPERATOR } from "../../model/upstream/hypershift";
+import { azureOptions } from "../azure/context";
+import { newStorageAccount } from "../azure/storage";
+import { grant } from "../identity/grants";
+import { textSecret } from "../kubernetes/objects";
+import { after, readyResources } from "../pulumi/outputs";
 import type { OperatorRef } from "./hypershift-operator";
 import type { ManagementLogins } from "./logins";
 
@@ -22,7 +22,7 @@ export interface BackupStorage {
   readonly credentials: { readonly name: string };
 }
 
-/** Private storage for etcd snapshots, outside every cluster's groups, and the backup job's way into it. */
+/** Private storage for etcd snapshots, outside every cluster's resource groups, and the backup job's identity and Secret. */
 export function etcdBackupStorage(
   name: string,
   logins: ManagementLogins,
@@ -68,7 +68,7 @@ export function etcdBackupStorage(
   textSecret(
     name,
     { name: SECRET, namespace: OPERATOR.namespace, entries: { cloud } },
-    { ...opts, provider, dependsOn: readyOf(operator) },
+    { ...opts, provider, dependsOn: readyResources(operator) },
   );
   return {
     storageAccount: accountName,

@@ -2,16 +2,17 @@ import { Deployment } from "@pulumi/kubernetes/apps/v1";
 import { Namespace, ServiceAccount } from "@pulumi/kubernetes/core/v1";
 import { ClusterRole, ClusterRoleBinding } from "@pulumi/kubernetes/rbac/v1";
 import * as pulumi from "@pulumi/pulumi";
+import { credentialSecretName } from "../../model/platform/install-flags";
+import { EXTERNAL_DNS, OPERATOR } from "../../model/upstream/hypershift";
 import {
+  checkedPullSecret,
   RBAC_GROUP,
+  registrySecret,
   RESTRICTED_CONTAINER,
   RESTRICTED_POD_ANNOTATIONS,
   textSecret,
 } from "../kubernetes/objects";
-import { checkedPullSecret, registrySecret } from "../kubernetes/pull-secret";
-import { EXTERNAL_DNS, OPERATOR } from "../../model/upstream/hypershift";
 import type { InstalledExternalDns } from "./hypershift-operator";
-import { credentialSecretName } from "../../model/platform/install-flags";
 
 /** In a namespace of its own, since the operator's may belong to MCE. */
 export const EXTERNAL_DNS_ACCOUNT = {

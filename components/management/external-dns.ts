@@ -24,7 +24,7 @@ export class ExternalDns extends LibraryComponent {
   /** The component's children. `objects` is empty when the operator's installer deploys external-dns. */
   readonly resources: { readonly zone: PublicZone; readonly objects: readonly pulumi.CustomResource[] };
   readonly zone: PublicZone;
-  /** Present when it is the operator's installer that must deploy it. */
+  /** Set when the operator's installer deploys external-dns. */
   readonly forInstaller?: InstalledExternalDns;
 
   constructor(name: string, args: ExternalDnsArgs, opts?: pulumi.ComponentResourceOptions) {
@@ -61,11 +61,8 @@ export class ExternalDns extends LibraryComponent {
     } else {
       const { exchangeAudience: audience, authority } = CLOUDS[cloud];
       const identity = isFederated ? { clientId: login.clientId, tenantId, audience, authority } : undefined;
-      deployExternalDns(
-        name,
-        { ...deployment, identity, secretGeneration: management.clientSecrets.generation },
-        this,
-      );
+      const secretGeneration = management.clientSecrets.generation;
+      deployExternalDns(name, { ...deployment, identity, secretGeneration }, this);
     }
     this.resources = { zone: this.zone, objects: this.children(pulumi.CustomResource) };
     this.finish({ domain, clientId: login.clientId });

@@ -1,7 +1,6 @@
 import { Job } from "@pulumi/kubernetes/batch/v1";
 import { Namespace } from "@pulumi/kubernetes/core/v1";
 import * as pulumi from "@pulumi/pulumi";
-
 import { readManifests } from "../../model/openshift/manifests";
 import { isPinnedByDigest } from "../../model/openshift/versions";
 import {
@@ -19,8 +18,7 @@ import { OPERATOR } from "../../model/upstream/hypershift";
 import type { OperatorVersion } from "../../model/upstream/releases";
 import { azureContext, type AzureContext, type AzureInputs } from "../azure/context";
 import type { OperatorInputs } from "../inputs.generated";
-import { textSecret } from "../kubernetes/objects";
-import { checkedPullSecret, registrySecret } from "../kubernetes/pull-secret";
+import { checkedPullSecret, registrySecret, textSecret } from "../kubernetes/objects";
 import { checkArguments } from "../pulumi/arguments";
 import { LibraryComponent } from "../pulumi/component";
 import type { Ready } from "../pulumi/outputs";
@@ -51,7 +49,7 @@ export interface InstalledExternalDns {
 export type HyperShiftOperatorArgs = OperatorInputs & {
   /** The management cluster's region and subscription. */
   readonly azure: AzureInputs;
-  /** Has the installer deploy external-dns. */
+  /** Makes the installer deploy external-dns. */
   readonly externalDns?: InstalledExternalDns;
   /** Lets the operator serve private clusters. */
   readonly privateLink?: {
@@ -120,17 +118,11 @@ export class HyperShiftOperator extends LibraryComponent implements OperatorRef 
         .output({ ours, extraArgs })
         .apply((all) => [...formatFlags(all.ours as Flags<string>), ...all.extraArgs]);
       const namespace = new Namespace(name, { metadata: { name: OPERATOR.namespace } }, { parent: this });
-      installerJob(
-        name,
-        { image, flags },
-        { parent: this, dependsOn: [namespace, ...credentials([namespace])] },
-      );
+      const dependsOn = [namespace, ...credentials([namespace])];
+      installerJob(name, { image, flags }, { parent: this, dependsOn });
     } else if (resolved.render && "objects" in resolved.render) {
-      applyRendered(
-        name,
-        { objects: resolved.render.objects, clientId: identity?.clientId, credentials },
-        this,
-      );
+      const { objects } = resolved.render;
+      applyRendered(name, { objects, clientId: identity?.clientId, credentials }, this);
     }
     this.resources = { installer: this.children(Job)[0], objects: this.children(pulumi.CustomResource) };
     this.finish({ version: this.version, namespace: OPERATOR.namespace });

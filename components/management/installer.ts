@@ -2,13 +2,13 @@ import { Job } from "@pulumi/kubernetes/batch/v1";
 import { ServiceAccount } from "@pulumi/kubernetes/core/v1";
 import { ClusterRoleBinding } from "@pulumi/kubernetes/rbac/v1";
 import type * as pulumi from "@pulumi/pulumi";
+import { OPERATOR } from "../../model/upstream/hypershift";
 import {
   everyOperation,
   RBAC_GROUP,
   RESTRICTED_CONTAINER,
   RESTRICTED_POD_ANNOTATIONS,
 } from "../kubernetes/objects";
-import { OPERATOR } from "../../model/upstream/hypershift";
 
 const INSTALLER = "hypershift-installer";
 const DEADLINE_MINUTES = 30;
@@ -21,7 +21,7 @@ export function installerJob(
 ): Job {
   const place = { name: INSTALLER, namespace: OPERATOR.namespace };
   const account = new ServiceAccount(`${name}.installer`, { metadata: place }, opts);
-  // It grants the operator nearly everything, and Kubernetes lets nobody grant what they lack.
+  // The installer grants the operator nearly every permission, and RBAC requires it to hold them itself.
   const binding = new ClusterRoleBinding(
     `${name}.installer`,
     {

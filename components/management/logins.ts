@@ -1,14 +1,21 @@
-import type * as pulumi from "@pulumi/pulumi";
+import { Subnet } from "@pulumi/azure-native/network";
+import * as pulumi from "@pulumi/pulumi";
+import { partsOf, sameId } from "../../model/azure/resource-id";
 import { platformNames } from "../../model/platform/facts";
 import type { ManagementSettings } from "../../model/platform/settings";
+import { known, type Late } from "../../model/schema/pending";
 import { CLOUDS } from "../../model/upstream/clouds";
+import { OPERATOR } from "../../model/upstream/hypershift";
 import type { ServiceAccountName } from "../../model/upstream/identities";
-import type { AzureContext } from "../azure/context";
-import { type Group, newGroup } from "../azure/scopes";
-import type { Grant } from "../identity/grants";
+import { LIST_VM_SIZES_ACTION } from "../../model/upstream/roles";
+import { type AzureContext, azureOptions } from "../azure/context";
+import { existingGroup, type Group, newGroup, scopeFor, subscriptionScope } from "../azure/scopes";
+import { customRole, grant, type Grant } from "../identity/grants";
 import { WorkloadIdentity } from "../identity/workload-identity";
 import { prechecked } from "../pulumi/arguments";
-import { ServicePrincipal } from "./service-principal";
+import { after } from "../pulumi/outputs";
+import type { HyperShiftOperatorArgs } from "./hypershift-operator";
+import { type ClientSecretRef, ServicePrincipal } from "./service-principal";
 
 /** How workloads of the management cluster log in to Azure. */
 export class ManagementLogins {
@@ -25,12 +32,8 @@ export class ManagementLogins {
   /** The platform's own resource group, created when something first needs it. */
   group(): Group {
     const opts = { ...this.opts, protect: this.deletionProtection };
-    return (this.platformGroup ??= newGroup(
-      this.name,
-      this.azure,
-      platformNames(this.management.name).group,
-      opts,
-    ));
+    const { group } = platformNames(this.management.name);
+    return (this.platformGroup ??= newGroup(this.name, this.azure, group, opts));
   }
 
   federated(purpose: string, account: ServiceAccountName, grants: readonly Grant[]): WorkloadIdentity {
@@ -53,4 +56,62 @@ export class ManagementLogins {
       this.opts,
     );
   }
+}
+
+/** The NAT subnet, and the operator's right to put Private Link services in front of the control planes. */
+export function privateLinkAccess(
+  name: string,
+  logins: ManagementLogins,
+  natSubnetId: Late<string> | undefined,
+): HyperShiftOperatorArgs["privateLink"] {
+  const { azure, management } = logins;
+  const natSubnet = createNatSubnet(name, logins);
+  const resourceGroup = management.privateLink?.resourceGroup;
+  if (!resourceGroup || management.operator.type === "existing") return undefined;
+
+  const grants = [grant("networkContributor", existingGroup(azure, resourceGroup))];
+  const [id, group] = [known(natSubnetId), known(resourceGroup)];
+  const isCovered = id && group && sameId(partsOf(id).resourceGroup, group);
+  if (natSubnetId && !isCovered) {
+    const scope = { ...scopeFor(natSubnetId, "natSubnet"), id: after(natSubnetId, natSubnet) };
+    grants.push(grant("networkContributor", scope));
+  }
+  const account = { namespace: OPERATOR.namespace, name: OPERATOR.serviceAccount };
+  const credential = management.issuerUrl
+    ? logins.federated("private-link", account, grants)
+    : logins.withSecret("private-link", grants);
+  return { resourceGroup, credential };
+}
+
+function createNatSubnet(name: string, { management, opts, deletionProtection }: ManagementLogins): Subnet[] {
+  const settings = management.privateLink?.natSubnet;
+  if (!settings || settings.type === "existing") return [];
+  const vnet = pulumi.output(settings.vnetId).apply(partsOf);
+  const subnet = new Subnet(
+    `${name}.nat-subnet`,
+    {
+      resourceGroupName: vnet.resourceGroup,
+      virtualNetworkName: vnet.name,
+      subnetName: platformNames(management.name).natSubnet,
+      addressPrefix: settings.cidr,
+      privateLinkServiceNetworkPolicies: "Disabled",
+    },
+    azureOptions({ ...opts, protect: deletionProtection }),
+  );
+  return [subnet];
+}
+
+/** To size a pool that has no node, the operator looks up its VM size. */
+export function scaleFromZeroAccess(name: string, logins: ManagementLogins): ClientSecretRef | undefined {
+  const { azure, management } = logins;
+  if (!management.scaleFromZero || management.operator.type === "existing") return undefined;
+  const role = {
+    azure,
+    roleName: `${management.name}-scale-from-zero`,
+    description: "Lists VM sizes, for the HyperShift operator.",
+    actions: [LIST_VM_SIZES_ACTION],
+    scopes: [subscriptionScope(azure)],
+  };
+  const grants = customRole(`${name}.scale-from-zero`, role, logins.opts);
+  return logins.withSecret("scale-from-zero", grants);
 }

@@ -1,7 +1,7 @@
 import * as pulumi from "@pulumi/pulumi";
 import type { Manifest } from "../../model/openshift/manifests";
-import { isPlainObject, mapValues } from "../../model/schema/objects";
 import { CLIENT_ID_PLACEHOLDER } from "../../model/platform/install-flags";
+import { isPlainObject, mapValues } from "../../model/schema/objects";
 
 const CRD = "CustomResourceDefinition";
 /** Each wave waits for the one before. Kinds that are not listed go in the second. */
@@ -16,13 +16,13 @@ const WAVES: readonly (readonly string[])[] = [
 
 export interface RenderedInstallArgs {
   readonly objects: readonly Manifest[];
-  /** Takes the place of the placeholder in the render. */
+  /** Replaces the placeholder in the rendered manifests. */
   readonly clientId?: pulumi.Input<string>;
   /** Creates what the operator's pods mount, once there is a namespace for it. */
   readonly credentials: (namespaces: pulumi.Resource[]) => pulumi.Resource[];
 }
 
-/** One resource for each object, where a ConfigGroup would preview nothing while any input is unknown. */
+/** Creates one resource for each object, because a ConfigGroup previews nothing while any input is unknown. */
 export function applyRendered(name: string, args: RenderedInstallArgs, parent: pulumi.Resource): void {
   let dependsOn: pulumi.Resource[] = [];
   for (const wave of WAVES.keys()) {
@@ -30,17 +30,10 @@ export function applyRendered(name: string, args: RenderedInstallArgs, parent: p
       .filter(({ kind }) => waveOf(kind) === wave)
       .map((object) => {
         const { namespace, name: objectName } = object.metadata;
-        return new RenderedObject(
-          typeOf(object),
-          [name, namespace, objectName].filter(Boolean).join("."),
-          inputsOf(object, args.clientId),
-          {
-            parent,
-            dependsOn,
-            // Deleting a CRD deletes every object of its kind, whoever made it.
-            retainOnDelete: object.kind === CRD,
-          },
-        );
+        const child = [name, namespace, objectName].filter(Boolean).join(".");
+        // Deleting a CRD deletes every object of its kind, whoever made it.
+        const opts = { parent, dependsOn, retainOnDelete: object.kind === CRD };
+        return new RenderedObject(typeOf(object), child, toInputs(object, args.clientId), opts);
       });
     if (wave === 1) applied.push(...args.credentials(dependsOn));
     if (applied.length > 0) dependsOn = applied;
@@ -59,7 +52,7 @@ function waveOf(kind: string): number {
   return wave === -1 ? 1 : wave;
 }
 
-function inputsOf(
+function toInputs(
   { status, ...object }: Manifest,
   clientId?: pulumi.Input<string>,
 ): Pick<Manifest, "apiVersion" | "kind"> {

@@ -1,6 +1,6 @@
 import { getClientConfigOutput, type RoleAssignment } from "@pulumi/azure-native/authorization";
-import * as pulumi from "@pulumi/pulumi";
 import type { Application, ApplicationPassword, ServicePrincipal as Principal } from "@pulumi/azuread";
+import * as pulumi from "@pulumi/pulumi";
 import { servicePrincipalSettings } from "../../model/platform/settings";
 import { whenKnown } from "../../model/schema/pending";
 import { azureAdFor } from "../azure/azuread";
@@ -11,7 +11,6 @@ import type { ServicePrincipalInputs } from "../inputs.generated";
 import { checkArguments } from "../pulumi/arguments";
 import { LibraryComponent } from "../pulumi/component";
 import { after } from "../pulumi/outputs";
-import { SHARED_ARGUMENTS } from "../pulumi/shared-arguments";
 
 const DAY = 86_400_000;
 
@@ -56,7 +55,7 @@ export class ServicePrincipal extends LibraryComponent implements ClientSecretRe
     const { settings, passed } = checkArguments(`ServicePrincipal(${name})`, args, {
       schema: servicePrincipalSettings,
       references: ["azure", "displayName", "grants"],
-      ignored: SHARED_ARGUMENTS,
+      ignoresShared: true,
     });
     super("ServicePrincipal", name, opts, passed);
     const { secret } = settings;
@@ -73,8 +72,8 @@ export class ServicePrincipal extends LibraryComponent implements ClientSecretRe
     );
     const principal = new azuread.ServicePrincipal(name, { clientId: application.clientId, owners }, owned);
     const assignments = assignRoles(name, { principalId: principal.objectId }, args.grants, { parent: this });
-    // One 404 on a new application fails its password. Only the assignments' dates tell that it may be new.
-    const spread = propagated(
+    // One 404 on a new application fails its password. Only the role assignments' dates show whether the application may be new.
+    const propagation = propagated(
       assignments.map(({ createdOn }) => createdOn),
       application.objectId.apply((objectId) => ({ objectId })),
       (lookup) => azuread.getApplication(lookup, child),
@@ -91,7 +90,11 @@ export class ServicePrincipal extends LibraryComponent implements ClientSecretRe
         ),
       },
       // The date moves every day, and running pods would not reread a secret that was replaced.
-      { ...child, ignoreChanges: ["endDate"], dependsOn: spread.apply(() => [principal, ...assignments]) },
+      {
+        ...child,
+        ignoreChanges: ["endDate"],
+        dependsOn: propagation.apply(() => [principal, ...assignments]),
+      },
     );
 
     this.clientId = after(application.clientId, [principal, ...assignments]);

@@ -10,15 +10,14 @@ import {
 import { PrivateZone, VirtualNetworkLink } from "@pulumi/azure-native/privatedns";
 import type { ResourceGroup } from "@pulumi/azure-native/resources";
 import * as pulumi from "@pulumi/pulumi";
-
 import { clusterNames, type ClusterNames, fitName } from "../../model/azure/names";
 import { RESOURCE_TYPES } from "../../model/azure/resource-id";
 import {
   existingVnetId,
   isCreated,
   networkProblems,
-  outboundRuleOf,
-  subnetCidrOf,
+  nodeSubnetCidr,
+  planOutboundRule,
 } from "../../model/cluster/network/rules";
 import { networkSettings, type NetworkSettings } from "../../model/cluster/network/settings";
 import { mapValues } from "../../model/schema/objects";
@@ -26,7 +25,7 @@ import type { Late } from "../../model/schema/pending";
 import { NAME_LIMITS } from "../../model/upstream/azure";
 import type { ScopeName } from "../../model/upstream/identities";
 import { azureContext, type AzureContext, azureOptions, placedIn } from "../azure/context";
-import { existingGroup, type Group, groupResource } from "../azure/scopes";
+import { existingGroup, type Group, newGroup } from "../azure/scopes";
 import { checkArguments } from "../pulumi/arguments";
 import { LibraryComponent } from "../pulumi/component";
 import { lift, type Scope } from "../pulumi/inputs";
@@ -34,8 +33,7 @@ import { after } from "../pulumi/outputs";
 import { type EgressArgs, loadBalancer, natGateway } from "./egress";
 import { createdIn, existingAt, type Located } from "./located";
 import type { ClusterNetworkArgs, ClusterNetworkResources, NetworkRef } from "./network-args";
-import { peerWithHub } from "./peering";
-import { privateZone } from "./private-zone";
+import { peerWithHub, privateZone } from "./vnet-links";
 
 type GroupPurpose = keyof ClusterNetworkResources["resourceGroups"];
 
@@ -89,7 +87,7 @@ export class ClusterNetwork extends LibraryComponent implements NetworkRef {
         "extraSubnets",
         "deletionProtection",
       ],
-      resolve: (network) => ({ problems: networkProblems(network, { nodes, addresses: 0 }, clusterDomain) }),
+      rules: (network) => networkProblems(network, { nodes, addresses: 0 }, clusterDomain),
     });
     super("ClusterNetwork", name, opts, passed);
     const resourceGroup = lift(args.resourceGroup, (group) => group) as Late<string> | undefined;
@@ -99,9 +97,9 @@ export class ClusterNetwork extends LibraryComponent implements NetworkRef {
     this.group = (purpose, dependsOn) => {
       if (resourceGroup !== undefined) return existingGroup(this.azure, resourceGroup);
       const options = { parent: this, protect: deletionProtection, dependsOn };
-      const resource = groupResource(`${name}.${purpose}`, this.azure, this.names[purpose], options);
+      const { resource, ...group } = newGroup(`${name}.${purpose}`, this.azure, this.names[purpose], options);
       this.createdGroups[purpose] = resource;
-      return existingGroup(this.azure, this.names[purpose], [resource]);
+      return group;
     };
     const egressIn = (group: Group): EgressArgs => ({
       placement: placedIn(this.azure, group.name),
@@ -109,8 +107,8 @@ export class ClusterNetwork extends LibraryComponent implements NetworkRef {
       deletedWith: this.createdGroups.managedGroup,
     });
 
-    // What the cluster leaves in the managed resource group holds on to the subnets, so that group is deleted first,
-    // and so created last. The exception is a NAT gateway, which lies in that group and must outlive the subnets.
+    // What the cluster leaves in the managed resource group blocks the subnets' deletion, so that resource group is deleted first,
+    // and therefore created last. The exception is a NAT gateway, which is in it and must outlive the subnets.
     const { egress } = settings;
     const earlyGroup = egress.type === "natGateway" ? this.group("managedGroup") : undefined;
     const gateway =
@@ -119,7 +117,7 @@ export class ClusterNetwork extends LibraryComponent implements NetworkRef {
         : undefined;
     const securityGroup = this.securityGroup(settings.securityGroupId);
     const vnet = this.vnet(settings);
-    // Where the VNet takes its subnets along, the managed resource group need not wait for each to be created.
+    // If deleting the VNet also deletes its subnets, the managed resource group need not wait for each to be created.
     const subnetOwner = gateway || resourceGroup !== undefined ? undefined : vnet.resource;
 
     const attached = {
@@ -136,33 +134,23 @@ export class ClusterNetwork extends LibraryComponent implements NetworkRef {
     this.subnetId =
       settings.type === "existingSubnet"
         ? pulumi.output(settings.subnetId)
-        : subnet("subnet", isCreated(settings) ? "default" : infraId, subnetCidrOf(settings));
+        : subnet("subnet", isCreated(settings) ? "default" : infraId, nodeSubnetCidr(settings));
     this.extraSubnetIds = mapValues<string, pulumi.Input<string>, pulumi.Output<string>>(
       extraSubnets ?? {},
       (cidr, key) => subnet(`subnet.${key}`, fitName(`${infraId}-${key}`, NAME_LIMITS.networkResource), cidr),
     );
     const managedGroup =
       earlyGroup ?? this.group("managedGroup", subnetOwner ? [subnetOwner] : this.lastVnetWrite);
-    const outboundAddresses = loadBalancer(name, egressIn(managedGroup), outboundRuleOf(egress, nodes), this);
-    const { lastVnetWrite } = this;
-    const peerings = peerWithHub(
+    const outboundAddresses = loadBalancer(
       name,
-      { azure: this.azure, settings, vnet, peeringName: this.names.vnet, lastVnetWrite },
+      egressIn(managedGroup),
+      planOutboundRule(egress, nodes),
       this,
     );
-    this.privateZoneId = privateZone(
-      name,
-      {
-        azure: this.azure,
-        settings,
-        domain: clusterDomain,
-        group: managedGroup,
-        vnet,
-        linkName: this.names.vnet,
-        deletedWith: this.createdGroups.managedGroup,
-      },
-      this,
-    );
+    const link = { azure: this.azure, settings, vnet, linkName: this.names.vnet };
+    const peerings = peerWithHub(name, link, this.lastVnetWrite, this);
+    const zone = { domain: clusterDomain, group: managedGroup, deletedWith: this.createdGroups.managedGroup };
+    this.privateZoneId = privateZone(name, { ...link, ...zone }, this);
 
     this.resourceGroup = managedGroup.name;
     this.vnetId = vnet.id;
@@ -191,14 +179,8 @@ export class ClusterNetwork extends LibraryComponent implements NetworkRef {
       privateZoneLink: this.children(VirtualNetworkLink)[0],
     };
     const { vnetId, subnetId, securityGroupId, privateZoneId, egressAddresses } = this;
-    this.finish({
-      resourceGroup: managedGroup.name,
-      vnetId,
-      subnetId,
-      securityGroupId,
-      privateZoneId,
-      egressAddresses,
-    });
+    const ids = { vnetId, subnetId, securityGroupId, privateZoneId };
+    this.finish({ resourceGroup: managedGroup.name, ...ids, egressAddresses });
   }
 
   // Here and below, lists of children stay unset: the provider then keeps what others added, where `[]` erases it.
@@ -224,18 +206,13 @@ export class ClusterNetwork extends LibraryComponent implements NetworkRef {
   private securityGroup(existingId: Late<string> | undefined): Located {
     if (existingId) return existingAt(this.azure, existingId, "securityGroupGroup");
     const group = this.group("securityGroupGroup");
-    const securityGroup = new NetworkSecurityGroup(
+    const networkSecurityGroupName = this.names.securityGroup;
+    const nsg = new NetworkSecurityGroup(
       this.child,
-      { ...placedIn(this.azure, group.name), networkSecurityGroupName: this.names.securityGroup },
+      { ...placedIn(this.azure, group.name), networkSecurityGroupName },
       azureOptions({ parent: this, deletedWith: this.createdGroups.securityGroupGroup }),
     );
-    return createdIn(
-      this.azure,
-      group,
-      RESOURCE_TYPES.securityGroup,
-      this.names.securityGroup,
-      securityGroup,
-    );
+    return createdIn(this.azure, group, RESOURCE_TYPES.securityGroup, networkSecurityGroupName, nsg);
   }
 
   private subnet(

@@ -1,6 +1,5 @@
 import { getPublicIPAddress, LoadBalancer, NatGateway, PublicIPAddress } from "@pulumi/azure-native/network";
 import * as pulumi from "@pulumi/pulumi";
-import { partsOf } from "../../model/azure/resource-id";
 import type { OutboundRule } from "../../model/cluster/network/rules";
 import { azureOptions, type Placement } from "../azure/context";
 import { keptInPreview } from "../pulumi/outputs";
@@ -11,7 +10,7 @@ export interface EgressArgs {
   /** In the managed resource group. */
   readonly placement: Placement;
   readonly infraId: string;
-  /** That resource group, if it is ours. A machine left in the load balancer's pool blocks any other deletion. */
+  /** That resource group, if the stack creates it. A machine left in the load balancer's pool blocks any other deletion. */
   readonly deletedWith?: pulumi.Resource;
 }
 
@@ -32,7 +31,7 @@ export function natGateway(name: string, args: EgressArgs, count: number, parent
     },
     azureOptions({ parent }),
   );
-  return { id: gateway.id, addresses: valuesOf(addresses, parent) };
+  return { id: gateway.id, addresses: readAddresses(addresses, parent) };
 }
 
 /**
@@ -77,7 +76,7 @@ export function loadBalancer(
     // The cloud controller adds the cluster's ingress to it, and any update of ours would erase that.
     { parent, deletedWith, ignoreChanges: ["*"] },
   );
-  return valuesOf(rule ? addresses : [], parent);
+  return readAddresses(rule ? addresses : [], parent);
 }
 
 function publicAddresses(
@@ -103,10 +102,12 @@ function publicAddresses(
   );
 }
 
-function valuesOf(addresses: readonly PublicIPAddress[], parent: pulumi.Resource): pulumi.Output<string[]> {
+function readAddresses(
+  addresses: readonly PublicIPAddress[],
+  parent: pulumi.Resource,
+): pulumi.Output<string[]> {
   const values = addresses.map((address) =>
-    keptInPreview(address, address.ipAddress, async (id) => {
-      const { resourceGroup: resourceGroupName, name: publicIpAddressName } = partsOf(id);
+    keptInPreview(address, address.ipAddress, async (resourceGroupName, publicIpAddressName) => {
       return (await getPublicIPAddress({ resourceGroupName, publicIpAddressName }, { parent })).ipAddress;
     }).apply(String),
   );

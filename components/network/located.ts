@@ -2,25 +2,23 @@ import * as pulumi from "@pulumi/pulumi";
 import { partsOf } from "../../model/azure/resource-id";
 import { isPending, type Late, whenKnown } from "../../model/schema/pending";
 import { type AzureContext, azureId } from "../azure/context";
-import { existingGroup, type Group, keyOf } from "../azure/scopes";
+import { existingGroup, type Group, scopeKey } from "../azure/scopes";
 import { after } from "../pulumi/outputs";
 
-/** A resource that we create or that exists already, with the resource group around it. */
+/** A created or existing resource, and its resource group. */
 export interface Located {
   readonly id: pulumi.Output<string>;
   readonly name: pulumi.Input<string>;
   readonly group: Group;
-  /** Absent when it is not ours. */
+  /** Undefined for an existing resource. */
   readonly resource?: pulumi.Resource;
 }
 
 /** `setting` names the role assignments on its resource group when the ID is pending. */
 export function existingAt(azure: AzureContext, id: Late<string>, setting: string, given = id): Located {
-  const group = existingGroup(
-    azure,
-    whenKnown(id, (known) => partsOf(known).resourceGroup),
-  );
-  const key = isPending(given) ? keyOf(given, setting) : group.key;
+  const groupName = whenKnown(id, (known) => partsOf(known).resourceGroup);
+  const group = existingGroup(azure, groupName);
+  const key = isPending(given) ? scopeKey(given, setting) : group.key;
   return {
     id: pulumi.output(id),
     name: whenKnown(id, (known) => partsOf(known).name),

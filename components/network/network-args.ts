@@ -47,7 +47,7 @@ export type ClusterNetworkArgs = NetworkInputs & {
   readonly deletionProtection?: boolean;
 };
 
-/** The children of a `ClusterNetwork`. What exists already is not among them. */
+/** The children of a `ClusterNetwork`. Existing resources are not among them. */
 export interface ClusterNetworkResources {
   readonly resourceGroups: Readonly<
     Partial<Record<"managedGroup" | "vnetGroup" | "securityGroupGroup", ResourceGroup>>

@@ -2,14 +2,19 @@ import { getZone, RecordSet, Zone } from "@pulumi/azure-native/dns";
 import { ResourceGroup } from "@pulumi/azure-native/resources";
 import * as pulumi from "@pulumi/pulumi";
 import { partsOf, RESOURCE_TYPES } from "../../model/azure/resource-id";
-import { azureContext, statedContext, azureId, type AzureInputs, azureOptions } from "../azure/context";
+import {
+  azureContext,
+  azureId,
+  type AzureInputs,
+  azureOptions,
+  statedContext,
+  tagsFor,
+} from "../azure/context";
 import { existingGroup, type Group, newGroup } from "../azure/scopes";
-import { tagsFor } from "../azure/tags";
 import { checkArguments } from "../pulumi/arguments";
 import { LibraryComponent } from "../pulumi/component";
 import { lift, type Scope } from "../pulumi/inputs";
 import { after, keptInPreview, type Ready } from "../pulumi/outputs";
-import { NO_SETTINGS, SHARED_ARGUMENTS } from "../pulumi/shared-arguments";
 
 /** The public DNS zone that holds a cluster's domain. */
 export interface PublicZoneRef extends Ready {
@@ -64,10 +69,9 @@ export class PublicZone extends LibraryComponent implements PublicZoneRef {
   };
 
   constructor(name: string, args: PublicZoneArgs, opts?: pulumi.ComponentResourceOptions) {
-    checkArguments<typeof NO_SETTINGS, Record<string, unknown>>(`PublicZone(${name})`, args, {
-      schema: NO_SETTINGS,
+    checkArguments(`PublicZone(${name})`, args as Record<string, unknown>, {
       references: ["azure", "domain", "existingIn", "createIn", "parentZoneId", "deletionProtection"],
-      ignored: SHARED_ARGUMENTS,
+      ignoresShared: true,
     });
     super("PublicZone", name, opts);
     const azure =
@@ -80,21 +84,18 @@ export class PublicZone extends LibraryComponent implements PublicZoneRef {
       this.group = existingGroup(azure, groupName);
     } else {
       const protectedChild = { parent: this, protect: args.deletionProtection };
-      this.group = newGroup(name, azure, groupName, protectedChild);
-      const zone = new Zone(
-        name,
-        {
-          resourceGroupName: this.group.name,
-          zoneName,
-          location: "global",
-          tags: tagsFor("dnsZone", azure.tags),
-        },
-        azureOptions(protectedChild),
-      );
+      const { resource: _, ...group } = newGroup(name, azure, groupName, protectedChild);
+      this.group = group;
+      const inputs = {
+        resourceGroupName: group.name,
+        zoneName,
+        location: "global",
+        tags: tagsFor("dnsZone", azure.tags),
+      };
+      const zone = new Zone(name, inputs, azureOptions(protectedChild));
       made.push(zone);
-      this.nameServers = keptInPreview(zone, zone.nameServers, async (id) => {
-        return (await getZone({ resourceGroupName: partsOf(id).resourceGroup, zoneName }, { parent: this }))
-          .nameServers;
+      this.nameServers = keptInPreview(zone, zone.nameServers, async (resourceGroupName) => {
+        return (await getZone({ resourceGroupName, zoneName }, { parent: this })).nameServers;
       });
       if (args.parentZoneId) this.delegate(name, args.parentZoneId, this.nameServers);
     }

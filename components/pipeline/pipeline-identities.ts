@@ -1,8 +1,7 @@
 import { RoleAssignment, RoleDefinition } from "@pulumi/azure-native/authorization";
 import type { FederatedIdentityCredential, UserAssignedIdentity } from "@pulumi/azure-native/managedidentity";
-import { ResourceGroup } from "@pulumi/azure-native/resources";
+import type { ResourceGroup } from "@pulumi/azure-native/resources";
 import * as pulumi from "@pulumi/pulumi";
-
 import { fitName, roleAssignmentName } from "../../model/azure/names";
 import { pipelineProblems, pipelineSettings, type PipelineSettings } from "../../model/platform/pipeline";
 import { NAME_LIMITS } from "../../model/upstream/azure";
@@ -60,10 +59,11 @@ export class PipelineIdentities extends LibraryComponent {
     const { settings, passed } = checkArguments(`PipelineIdentities(${name})`, args, {
       schema: pipelineSettings,
       references: ["azure", "state"],
-      resolve: (own) => ({ problems: pipelineProblems(own) }),
+      rules: (own) => pipelineProblems(own),
     });
     super("PipelineIdentities", name, opts, passed);
-    const [child, { state = {} }] = [{ parent: this }, args];
+    const { state = {} } = args;
+    const child = { parent: this };
     const azure = azureContext(args.azure, opts);
     const group = newGroup(name, azure, settings.resourceGroup, child);
     const subscription = subscriptionScope(azure);
@@ -80,11 +80,8 @@ export class PipelineIdentities extends LibraryComponent {
       const audience = CLOUDS[azure.cloud].exchangeAudience;
       const credentials = trusts.map((trust) => ({ ...trust, name: trust.key, audience }));
       const identityName = fitName(`${name}-${purpose}`, NAME_LIMITS.identity);
-      const created = createIdentity(
-        `${name}.${purpose}`,
-        { azure, resourceGroup: group.name, identityName, credentials },
-        this,
-      );
+      const identityArgs = { azure, resourceGroup: group.name, identityName, credentials };
+      const created = createIdentity(`${name}.${purpose}`, identityArgs, this);
       assignRoles(`${name}.${purpose}`, created, grants, child);
       return created;
     };
@@ -114,7 +111,7 @@ export class PipelineIdentities extends LibraryComponent {
     this.previewClientId = preview.clientId;
     this.updateClientId = update.clientId;
     this.resources = {
-      resourceGroup: this.children(ResourceGroup)[0] as ResourceGroup,
+      resourceGroup: group.resource,
       previewIdentity: preview.identity,
       updateIdentity: update.identity,
       federatedCredentials: [...preview.credentials, ...update.credentials],

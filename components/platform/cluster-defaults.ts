@@ -1,4 +1,4 @@
-/** What a platform of this stack and one of another stack give their clusters alike. */
+/** The cluster defaults that `Platform` and `platformFromStack` share. */
 import type * as pulumi from "@pulumi/pulumi";
 import type { DnsSettings } from "../../model/platform/dns";
 import { isPending, known } from "../../model/schema/pending";

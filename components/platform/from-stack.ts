@@ -1,11 +1,10 @@
-import { peek } from "../pulumi/sdk-internals";
 import * as pulumi from "@pulumi/pulumi";
 import { z } from "zod";
 import { guid } from "../../model/azure/fields";
 import { dnsSettings, zoneProblems } from "../../model/platform/dns";
 import { platformFacts } from "../../model/platform/facts";
 import { parse } from "../../model/schema/parse";
-import { under, when } from "../../model/schema/problem";
+import { under } from "../../model/schema/problem";
 import { azureContext, type AzureInputs } from "../azure/context";
 import type { DnsInputs } from "../inputs.generated";
 import {
@@ -15,8 +14,8 @@ import {
   type ManagementAccess,
 } from "../kubernetes/provider";
 import { checkArguments } from "../pulumi/arguments";
-import { refuse, SettingsError } from "../pulumi/errors";
-import { SHARED_ARGUMENTS } from "../pulumi/shared-arguments";
+import { refuseIf, SettingsError } from "../pulumi/errors";
+import { peek } from "../pulumi/sdk-internals";
 import { baseZone, withPlainTags } from "./cluster-defaults";
 import type { PlatformRef } from "./platform-args";
 
@@ -62,24 +61,20 @@ export async function platformFromStack(
       "tags",
       "defaultTags",
     ],
-    ignored: SHARED_ARGUMENTS,
-    resolve: ({ dns }) => ({
-      problems: [
-        ...accessProblems(args, opts),
-        ...under("dns", dns ? zoneProblems(dns.baseDomain, dns) : []),
-      ],
-    }),
+    ignoresShared: true,
+    rules: ({ dns }) => [
+      ...accessProblems(args, opts),
+      ...under("dns", dns ? zoneProblems(dns.baseDomain, dns) : []),
+    ],
   });
   const { parent, dependsOn, protect } = opts ?? {};
   const reference = new pulumi.StackReference(name, { name: args.stack }, { parent, dependsOn });
   const { value, secretValue } = await reference.getOutputDetails("platform");
   const path = `Stack(${await peek(pulumi.output(args.stack))}).platform`;
-  refuse(
-    when(
-      (value ?? secretValue) === undefined,
-      path,
-      "is not among that stack's outputs; run `pulumi up` there first",
-    ),
+  refuseIf(
+    (value ?? secretValue) === undefined,
+    path,
+    "is not among that stack's outputs; run `pulumi up` there first",
   );
   const read = parse(exported, value ?? secretValue);
   if (!read.settings) throw new SettingsError(under(path, read.problems));
@@ -89,12 +84,10 @@ export async function platformFromStack(
   const location = args.location ?? theirs.location;
   const azure = azureContext({ ...args, location, cloud: args.cloud ?? theirs.cloud }, opts, {});
   const ours = (await peek(azure.subscriptionId))?.toLowerCase();
-  refuse(
-    when(
-      !settings.dns && ours && ours !== theirSubscription,
-      "dns",
-      `is missing, and the platform's zone is in subscription ${theirSubscription}, out of reach of a cluster in ${ours}; name a zone in this one`,
-    ),
+  refuseIf(
+    !settings.dns && ours && ours !== theirSubscription,
+    "dns",
+    `is missing, and the platform's zone is in subscription ${theirSubscription}, which is not accessible to a cluster in ${ours}; name a zone in this one`,
   );
   return {
     facts: { ...theirs, baseDomain: dns.baseDomain, zoneResourceGroup: dns.resourceGroup },

@@ -3,34 +3,33 @@ import { ResourceGroup } from "@pulumi/azure-native/resources";
 import { StorageAccount } from "@pulumi/azure-native/storage";
 import type { Provider } from "@pulumi/kubernetes";
 import { Namespace } from "@pulumi/kubernetes/core/v1";
-import type * as pulumi from "@pulumi/pulumi";
-
+import * as pulumi from "@pulumi/pulumi";
 import type { PlatformFacts } from "../../model/platform/facts";
-import { resolvePlatform } from "../../model/platform/resolve";
-import { platformSettings } from "../../model/platform/settings";
-import { allowTeardown, under } from "../../model/schema/problem";
+import { immutablePlatformValues, resolvePlatform } from "../../model/platform/resolve";
+import { platformIds, platformSubscriptionProblems } from "../../model/platform/rules";
+import { platformSettings, type PlatformSettings } from "../../model/platform/settings";
+import { allowTeardown, mapPaths, under } from "../../model/schema/problem";
 import { DEFAULT_NAMESPACE } from "../../model/upstream/hypershift";
 import { type AzureArgs, azureContext, type AzureContext } from "../azure/context";
-import { ChangeGuard, deletionLock } from "../guard/change-guard";
+import { ChangeGuard, type ChangeGuardArgs, deletionLock, guarded } from "../guard/change-guard";
 import { WorkloadIdentity } from "../identity/workload-identity";
 import { accessProblems, kubernetesProvider } from "../kubernetes/provider";
 import { etcdBackupStorage } from "../management/etcd-backup";
 import { ExternalDns } from "../management/external-dns";
 import { HyperShiftOperator } from "../management/hypershift-operator";
-import { ManagementLogins } from "../management/logins";
-import { privateLinkAccess, scaleFromZeroAccess } from "../management/operator-access";
+import { ManagementLogins, privateLinkAccess, scaleFromZeroAccess } from "../management/logins";
 import { ServicePrincipal } from "../management/service-principal";
 import { PublicZone } from "../network/public-zone";
 import { checkArguments, prechecked, settingPaths } from "../pulumi/arguments";
 import { LibraryComponent } from "../pulumi/component";
 import { refuse } from "../pulumi/errors";
+import { peek } from "../pulumi/sdk-internals";
 import { baseZone, withPlainTags } from "./cluster-defaults";
-import { guardArgs } from "./guard";
 import type { PlatformArgs, PlatformOutputs, PlatformRef, PlatformResources } from "./platform-args";
 
 /**
- * All that a management cluster needs before it can host clusters on Azure: the operator, the public zone,
- * the namespaces and, as asked for, external DNS, Private Link, scale from zero and backup storage.
+ * Everything that a management cluster needs before it can host clusters on Azure: the operator, the public zone,
+ * the namespaces and, optionally, external DNS, Private Link, scale from zero and backup storage.
  *
  * @example
  * ```ts
@@ -50,13 +49,8 @@ export class Platform extends LibraryComponent implements PlatformRef {
   readonly resources: PlatformResources;
 
   constructor(name: string, args: PlatformArgs, opts?: pulumi.ComponentResourceOptions) {
-    const {
-      subscriptionId,
-      tenantId,
-      kubeconfig,
-      pullSecret = "",
-      settingPath: pathOf = settingPaths(`Platform(${name})`),
-    } = args;
+    const { subscriptionId, tenantId, kubeconfig, pullSecret = "" } = args;
+    const pathOf = args.settingPath ?? settingPaths(`Platform(${name})`);
     const { settings, resolved, passed } = checkArguments(`Platform(${name})`, args, {
       schema: platformSettings,
       references: ["subscriptionId", "tenantId", "kubeconfig", "provider", "pullSecret", "settingPath"],
@@ -85,11 +79,8 @@ export class Platform extends LibraryComponent implements PlatformRef {
     this.provider = args.provider ?? kubernetesProvider(name, management.name, access, guarded);
     const onCluster = { ...guarded, providers: [this.provider] };
 
-    this.publicZone = baseZone(
-      name,
-      { azure, dns, createIn: this.facts.zoneResourceGroup, deletionProtection },
-      guarded,
-    );
+    const createIn = this.facts.zoneResourceGroup;
+    this.publicZone = baseZone(name, { azure, dns, createIn, deletionProtection }, guarded);
     const logins = new ManagementLogins(name, azure, management, guarded, deletionProtection);
     const externalDns =
       externalDnsSettings &&
@@ -142,4 +133,20 @@ export class Platform extends LibraryComponent implements PlatformRef {
     };
     this.finish({ ...this.outputs });
   }
+}
+
+export function guardArgs(
+  settings: PlatformSettings,
+  { subscriptionId }: AzureContext,
+  pathOf: (setting: string) => string,
+): ChangeGuardArgs {
+  const remedy = "or, if no cluster runs on this platform, raise management.rebaseline";
+  const ids = pulumi.output(platformIds(settings));
+  return {
+    immutable: guarded(immutablePlatformValues(settings, subscriptionId), pathOf, remedy),
+    lateProblems: Promise.all([peek(ids), peek(subscriptionId)]).then(([known, id]) =>
+      mapPaths(platformSubscriptionProblems(known ?? platformIds(settings), id), pathOf),
+    ),
+    baseline: settings.management.rebaseline,
+  };
 }

@@ -1,26 +1,30 @@
 /** Checks a component's arguments: plain values at once, and Outputs by the same rules as soon as they are known. */
 import * as pulumi from "@pulumi/pulumi";
-import type { z } from "zod";
+import { z } from "zod";
 import { withValueAt } from "../../model/schema/objects";
 import { parse } from "../../model/schema/parse";
-import { asWarnings, type Problem, when } from "../../model/schema/problem";
+import { asWarnings, mapPaths, type Problem, when } from "../../model/schema/problem";
 import { takesKey } from "../../model/schema/walk";
 import { refuse } from "./errors";
 import { scopeKeys } from "./inputs";
 import { emptyOutputs, lateSettings, redacted, settle } from "./late-settings";
+import { SHARED_ARGUMENTS } from "./shared-arguments";
 
 interface Resolved {
-  /** Warnings included. */
+  /** It includes warnings. */
   readonly problems: readonly Problem[];
 }
 
 export interface Checks<S extends z.ZodType, A, R extends Resolved> {
-  readonly schema: S;
+  /** The settings. When omitted, every argument is a reference. */
+  readonly schema?: S;
   /** The arguments that are not settings. */
   readonly references: readonly (keyof A & string)[];
-  /** Arguments of other components that are ignored with a warning, as a program may spread one object into several. */
-  readonly ignored?: readonly string[];
-  /** Runs again once the Outputs are known, and then also gets its first result. */
+  /** Whether `SHARED_ARGUMENTS` that it does not take get a warning, not an error. */
+  readonly ignoresShared?: true;
+  /** Runs again once the Outputs are known. */
+  rules?(settings: z.output<S>): Problem[];
+  /** Replaces `rules` where the checks also derive values. The second run gets the first result. */
   resolve?(settings: z.output<S>, first?: R): R;
   /** How messages name a setting. */
   readonly pathOf?: (setting: string) => string;
@@ -29,13 +33,13 @@ export interface Checks<S extends z.ZodType, A, R extends Resolved> {
 export interface Checked<T, R = Resolved> {
   readonly settings: T;
   readonly resolved: R;
-  /** Rejects if an Output turns out to be wrong. It is absent when there is no Output. */
+  /** Rejects if an Output turns out to be wrong. It is undefined when there is no Output. */
   readonly passed?: Promise<void>;
 }
 
 const CHECKED = Symbol("checked settings");
 
-/** Marks settings that have been parsed, so that a constructor takes them as they are. `null` has it resolve them. */
+/** Marks settings that have been parsed, so that a constructor takes them as they are. With `null`, the constructor resolves them. */
 export function prechecked<T extends object, R extends Resolved>(
   settings: T,
   resolved: R | Resolved | null = { problems: [] },
@@ -53,18 +57,11 @@ export function checkArguments<S extends z.ZodType, A extends object, R extends 
   args: A,
   checks: Checks<S, A, R>,
 ): Checked<z.output<S>, R> {
-  const {
-    schema,
-    references,
-    ignored = [],
-    pathOf = settingPaths(component),
-    resolve = () => ({ problems: [] }) as unknown as R,
-  } = checks;
+  const { schema = z.strictObject({}) as never, references, pathOf = settingPaths(component) } = checks;
+  const { rules = () => [], resolve = (settings) => ({ problems: rules(settings) }) as unknown as R } =
+    checks;
   const report = (problems: readonly Problem[], origin?: Error): void =>
-    refuse(
-      problems.map((problem) => ({ ...problem, path: pathOf(problem.path) })),
-      origin,
-    );
+    refuse(mapPaths(problems, pathOf), origin);
 
   if (CHECKED in args) {
     const marked = args[CHECKED] as { settings: z.output<S>; resolved: R | null };
@@ -76,7 +73,8 @@ export function checkArguments<S extends z.ZodType, A extends object, R extends 
   const given = Object.entries(args).filter(
     ([key, value]) => value !== undefined && !references.includes(key as never),
   );
-  const isIgnored = (key: string): boolean => ignored.includes(key) && !takesKey(schema, key);
+  const isIgnored = (key: string): boolean =>
+    checks.ignoresShared === true && SHARED_ARGUMENTS.includes(key) && !takesKey(schema, key);
   const settings = Object.fromEntries(given.filter(([key]) => !isIgnored(key)));
   const late = lateSettings(schema, settings);
   const withLate = (values: readonly unknown[]): unknown =>
@@ -109,14 +107,12 @@ export function checkArguments<S extends z.ZodType, A extends object, R extends 
           const second = parse(schema, withLate(known), (parsed) => [...resolve(parsed, resolved).problems]);
           const isNew = ({ path, message }: Problem): boolean =>
             !warnings.some((old) => old.path === path && old.message === message);
-          report(
-            redacted(
-              [...emptyOutputs(late, values), ...second.problems, ...(second.warnings ?? []).filter(isNew)],
-              late,
-              values,
-            ),
-            origin,
-          );
+          const found = [
+            ...emptyOutputs(late, values),
+            ...second.problems,
+            ...(second.warnings ?? []).filter(isNew),
+          ];
+          report(redacted(found, late, values), origin);
         }));
   report([...first.problems, ...warnings, ...asWarnings(unused)]);
   return { settings: first.settings as z.output<S>, resolved: resolved as R, passed };

@@ -15,9 +15,9 @@ export interface ChildOptions extends pulumi.CustomResourceOptions {
   readonly writtenByOthers?: readonly string[];
 }
 
-/** What every component of this library does alike. */
+/** The base class of this library's components. */
 export abstract class LibraryComponent extends pulumi.ComponentResource {
-  /** @param passed Holds the component and all its children back, and for ever if it rejects. */
+  /** @param passed Blocks the component and its children until it resolves. */
   protected constructor(
     type: string,
     name: string,
@@ -62,7 +62,7 @@ function adoptChild({
   const isTransformed = transformations.some((each) => each !== adoptChild);
   if (isTransformed && resource instanceof pulumi.CustomResource)
     transformations.push(afterTransformations(props, opts, renames));
-  // The SDK aliases a resource to every API version that it ever had. No state of ours holds one, but for a vault's.
+  // The SDK aliases a resource to every API version that it ever had. This library's states hold none, except for vaults.
   const hasIdleAliases = type.startsWith("azure-native:") && !type.startsWith("azure-native:keyvault");
   // A `protect` of false would override the one that the child inherits from the user's options.
   return {

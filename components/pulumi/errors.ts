@@ -6,7 +6,7 @@ export class SettingsError extends RunError {
   /** Every problem, each with its setting's path. */
   readonly problems: readonly Problem[];
 
-  /** @param origin Made where the program passed the settings, for an error that is found later. */
+  /** @param origin An error from the call that passed the settings. It gives a later error the caller's stack. */
   constructor(problems: readonly Problem[], origin?: Error) {
     const count = problems.length === 1 ? "1 problem" : `${problems.length} problems`;
     super(`${count} with the settings:\n${formatProblems(problems)}`);
@@ -24,4 +24,8 @@ export function refuse(problems: readonly Problem[], origin?: Error): void {
   const errors = problems.filter(({ isWarning }) => !isWarning);
   if (errors.length > 0) throw new SettingsError(errors, origin);
   for (const { path, message } of problems) void log.warn(`${path}: ${message}`);
+}
+
+export function refuseIf(isWrong: unknown, path: string, message: string): void {
+  if (isWrong) throw new SettingsError([{ path, message }]);
 }

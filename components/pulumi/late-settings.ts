@@ -36,7 +36,7 @@ export async function settle({ source }: LateSetting): Promise<Settled | undefin
   return box && { ...box, isSecret };
 }
 
-/** Whether a setting is there at all has decided which resources exist. */
+/** An Output must have a value, because the setting's presence has already decided which resources exist. */
 export function emptyOutputs(
   late: readonly LateSetting[],
   values: readonly (Settled | undefined)[],

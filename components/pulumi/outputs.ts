@@ -1,14 +1,15 @@
 import * as pulumi from "@pulumi/pulumi";
+import { partsOf } from "../../model/azure/resource-id";
 import { SettingsError } from "./errors";
 import { peek } from "./sdk-internals";
 
-/** Something that others must wait for, and that must outlive them. A literal has nothing to wait for. */
+/** A dependency that is created before its dependents and deleted after them. An object literal has nothing to wait for. */
 export interface Ready {
   /** The resources to wait for. */
   readonly ready?: readonly pulumi.Resource[];
 }
 
-export function readyOf(...refs: readonly (Ready | undefined)[]): pulumi.Resource[] {
+export function readyResources(...refs: readonly (Ready | undefined)[]): pulumi.Resource[] {
   return refs.flatMap((ref) => ref?.ready ?? []);
 }
 
@@ -27,10 +28,11 @@ export function after<T extends string>(
 export function keptInPreview<T>(
   resource: pulumi.CustomResource,
   output: pulumi.Output<T>,
-  lookUp: (id: string) => Promise<T>,
+  lookUp: (resourceGroupName: string, name: string) => Promise<T>,
 ): pulumi.Output<T> {
   if (!pulumi.runtime.isDryRun()) return output;
-  return resource.id.apply(async (id) => (await peek(output)) ?? lookUp(id)) as pulumi.Output<T>;
+  const read = (id: string): Promise<T> => lookUp(partsOf(id).resourceGroup, partsOf(id).name);
+  return resource.id.apply(async (id) => (await peek(output)) ?? read(id)) as pulumi.Output<T>;
 }
 
 /** Checks a value as soon as it is known: at once if it is plain, else before whatever uses the result is written. */

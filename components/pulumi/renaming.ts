@@ -10,7 +10,7 @@ interface Naming {
   /** What precedes the name in a resource ID. */
   readonly collection?: string;
   /** It is found by its name from outside the stack, where no transformation reaches. */
-  readonly isFixed?: true;
+  readonly isRequired?: true;
 }
 
 const KUBERNETES_NAME = "metadata.name";
@@ -18,18 +18,18 @@ const NAMINGS: Readonly<Record<string, Naming>> = {
   ResourceGroup: { input: "resourceGroupName", collection: "resourceGroups" },
   StorageAccount: { input: "accountName", collection: "storageAccounts" },
   BlobContainer: { input: "containerName", collection: "containers" },
-  Blob: { input: "blobName", isFixed: true },
+  Blob: { input: "blobName", isRequired: true },
   UserAssignedIdentity: { input: "resourceName", collection: "userAssignedIdentities" },
   RoleDefinition: { input: "roleDefinitionId", collection: "roleDefinitions" },
   VirtualNetwork: { input: "virtualNetworkName", collection: "virtualNetworks" },
   Subnet: { input: "subnetName", collection: "subnets" },
   NetworkSecurityGroup: { input: "networkSecurityGroupName", collection: "networkSecurityGroups" },
-  LoadBalancer: { input: "loadBalancerName", isFixed: true },
+  LoadBalancer: { input: "loadBalancerName", isRequired: true },
   Zone: { input: "zoneName", collection: "dnsZones" },
   PrivateZone: { input: "privateZoneName", collection: "privateDnsZones" },
   Vault: { input: "vaultName", collection: "vaults" },
   Key: { input: "keyName", collection: "keys" },
-  HostedCluster: { input: KUBERNETES_NAME, isFixed: true },
+  HostedCluster: { input: KUBERNETES_NAME, isRequired: true },
   ...Object.fromEntries(
     ["Namespace", "Secret", "ConfigMap", "ServiceAccount", "ClusterRole"].map((kind) => [
       kind,
@@ -76,10 +76,10 @@ export class Renames {
 
 const REMEDY = "remove that change, and use the setting behind the name if there is one";
 
-async function renameProblems({ path, oldName, isFixed }: Rename): Promise<Problem[]> {
+async function renameProblems({ path, oldName, isRequired }: Rename): Promise<Problem[]> {
   const said = async (rest: string): Promise<Problem[]> =>
     when(await oldName, path, `was changed by a transformation, ${rest}`);
-  return isFixed
+  return isRequired
     ? mayBeDeployed(await said(`but the cluster needs the old name; ${REMEDY}`))
     : asWarnings(await said("but the component's outputs hold the old name; check whatever uses them"));
 }

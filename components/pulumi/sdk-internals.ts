@@ -24,7 +24,7 @@ export function isConfigSecret(key: string): boolean {
   return internal<(key: string) => boolean>(pulumi.runtime, "isConfigSecret")(key);
 }
 
-/** Those that the SDK is applying to a resource under construction. It also applies one that is appended meanwhile. */
+/** The transformations that the SDK is applying to a resource under construction. It also applies one that is appended meanwhile. */
 export function transformationsOf(resource: pulumi.Resource): pulumi.ResourceTransformation[] {
   return internal(resource, "__transformations");
 }

@@ -1,4 +1,3 @@
-import { z } from "zod";
 import { clusterSettings } from "../../model/cluster/settings";
 import { platformSettings } from "../../model/platform/settings";
 
@@ -23,6 +22,3 @@ export const SHARED_ARGUMENTS: readonly string[] = [
     "etcdKey",
   ],
 ];
-
-/** For a component whose arguments are all references. */
-export const NO_SETTINGS = z.strictObject({});

@@ -11,13 +11,13 @@ import type { Scope } from "../pulumi/inputs";
 export type NamedScopes = Readonly<Partial<Record<ScopeName, Scope>>>;
 
 /** Keyed by the whole ID: any shorter form could stand for two scopes. Undefined for a name that `named` lacks. */
-export function scopeOf(scope: Late<string>, named: NamedScopes = {}): Scope | undefined {
+export function resolveScope(scope: Late<string>, named: NamedScopes = {}): Scope | undefined {
   if (!isPending(scope)) return isScopeName(scope) ? named[scope] : { key: scope.toLowerCase(), id: scope };
-  const id = pulumi.output(scope).apply((text) => pulumi.output(scopeOf(text, named)?.id ?? text));
+  const id = pulumi.output(scope).apply((text) => pulumi.output(resolveScope(text, named)?.id ?? text));
   return { ...scopeFor(scope, "scope"), id };
 }
 
 /** Keyed by GUID, so that respelling a role keeps its assignment. */
-export function grantOf(guid: string, scope: Scope): Grant {
+export function grantByGuid(guid: string, scope: Scope): Grant {
   return { role: { key: guid, guid }, scope };
 }

@@ -1,9 +1,8 @@
 import { NamespacePatch, ServiceAccountPatch } from "@pulumi/kubernetes/core/v1";
 import type * as pulumi from "@pulumi/pulumi";
-
 import { clusterNames } from "../../model/azure/names";
 import { roleGuidOf, unknownScopeProblems } from "../../model/cluster/workloads/access";
-import { scopesOfApplication } from "../../model/cluster/workloads/rules";
+import { applicationScopes } from "../../model/cluster/workloads/rules";
 import { applicationSettings } from "../../model/cluster/workloads/settings";
 import { WEBHOOK } from "../../model/upstream/workloads";
 import { azureContext } from "../azure/context";
@@ -13,8 +12,7 @@ import type { ApplicationInputs } from "../inputs.generated";
 import { PATCH_FORCE } from "../kubernetes/objects";
 import { checkArguments } from "../pulumi/arguments";
 import { LibraryComponent } from "../pulumi/component";
-import { SHARED_ARGUMENTS } from "../pulumi/shared-arguments";
-import { grantOf, scopeOf } from "./access";
+import { grantByGuid, resolveScope } from "./access";
 import { type GuestObject, inNamespace, WORKLOAD_REFS, type WorkloadRefs } from "./guest";
 
 export interface ApplicationIdentityArgs extends ApplicationInputs, WorkloadRefs {
@@ -53,8 +51,8 @@ export class ApplicationIdentity extends LibraryComponent {
     const { settings, passed } = checkArguments(`ApplicationIdentity(${name})`, args, {
       schema: applicationSettings,
       references: [...WORKLOAD_REFS, "applicationName", "grants"],
-      ignored: SHARED_ARGUMENTS,
-      resolve: (own) => ({ problems: unknownScopeProblems(scopesOfApplication(own), args.scopes) }),
+      ignoresShared: true,
+      rules: (own) => unknownScopeProblems(applicationScopes(own), args.scopes),
     });
     super("ApplicationIdentity", name, opts, passed);
     const { namespace, serviceAccount, roles } = settings;
@@ -62,8 +60,8 @@ export class ApplicationIdentity extends LibraryComponent {
     const { applicationName = name, identityLocation: location = azure.location, issuer, guest } = args;
     const account = { name: serviceAccount, namespace };
     const grants = roles.flatMap(({ role, scope }) => {
-      const [guid, place] = [roleGuidOf(role), scopeOf(scope, args.scopes)];
-      return guid && place ? [grantOf(guid, place)] : [];
+      const [guid, place] = [roleGuidOf(role), resolveScope(scope, args.scopes)];
+      return guid && place ? [grantByGuid(guid, place)] : [];
     });
 
     this.identity = new WorkloadIdentity(

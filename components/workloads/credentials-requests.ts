@@ -4,7 +4,7 @@ import type * as pulumi from "@pulumi/pulumi";
 import { clusterNames } from "../../model/azure/names";
 import { unknownScopeProblems } from "../../model/cluster/workloads/access";
 import {
-  type Answer,
+  type PlannedRequest,
   planRequests,
   requestProblems,
   scopesIn,
@@ -21,8 +21,7 @@ import { textSecret } from "../kubernetes/objects";
 import { checkArguments } from "../pulumi/arguments";
 import { LibraryComponent } from "../pulumi/component";
 import type { Scope } from "../pulumi/inputs";
-import { SHARED_ARGUMENTS } from "../pulumi/shared-arguments";
-import { grantOf, type NamedScopes, scopeOf } from "./access";
+import { grantByGuid, type NamedScopes, resolveScope } from "./access";
 import { type GuestObject, inNamespace, WORKLOAD_REFS, type WorkloadRefs } from "./guest";
 
 export interface CredentialsRequestsArgs extends RequestsInputs, WorkloadRefs {
@@ -65,28 +64,23 @@ export class CredentialsRequests extends LibraryComponent {
     const { resolved, passed } = checkArguments(`CredentialsRequests(${name})`, args, {
       schema: requestsSettings,
       references: [...WORKLOAD_REFS, "settingPath"],
-      ignored: SHARED_ARGUMENTS,
+      ignoresShared: true,
       pathOf:
         settingPath === undefined ? undefined : (setting) => setting.replace(/^sources/, () => settingPath),
       resolve: ({ sources }) => {
         const plan = planRequests(sources);
-        return {
-          ...plan,
-          problems: under("sources", [
-            ...requestProblems(plan),
-            ...unknownScopeProblems(scopesIn(sources), args.scopes),
-          ]),
-        };
+        const problems = [...requestProblems(plan), ...unknownScopeProblems(scopesIn(sources), args.scopes)];
+        return { ...plan, problems: under("sources", problems) };
       },
     });
     super("CredentialsRequests", name, opts, passed);
     const context = { ...args, azure: azureContext(args.azure, opts) };
 
-    for (const [key, answer] of resolved.answers) {
+    for (const [key, request] of resolved.requests) {
       // Named for the Secret alone, so that renaming a request or moving its file replaces nothing.
-      const child = `${name}.${answer.secret.name}@${answer.secret.namespace}`;
-      const identity = (this.identities[key] = this.identityFor(child, answer, context));
-      this.objects.push(this.secretFor(child, answer, identity, context));
+      const child = `${name}.${request.secret.name}@${request.secret.namespace}`;
+      const identity = (this.identities[key] = this.identityFor(child, request, context));
+      this.objects.push(this.secretFor(child, request, identity, context));
     }
     this.resources = {
       identities: Object.values(this.identities),
@@ -97,29 +91,22 @@ export class CredentialsRequests extends LibraryComponent {
     this.finish({ clientIds: mapValues(this.identities, ({ clientId }) => clientId) });
   }
 
-  private identityFor(child: string, answer: Answer, context: Context): WorkloadIdentity {
+  private identityFor(child: string, request: PlannedRequest, context: Context): WorkloadIdentity {
     const { azure, identityLocation: location = azure.location, resourceGroup, issuer } = context;
-    const { namespace, name } = answer.secret;
+    const { namespace, name } = request.secret;
     // Neither part can hold an underscore, so no two Secrets give one name.
     const identityName = clusterNames(context.clusterName, context.infraId).identity(`${namespace}_${name}`);
-    const serviceAccounts = answer.serviceAccounts.map((account) => ({ namespace, name: account }));
-    return new WorkloadIdentity(
-      child,
-      {
-        azure: { ...azure, location },
-        resourceGroup,
-        identityName,
-        federation: { issuer, serviceAccounts, audience: answer.audience },
-        grants: this.grantsFor(child, identityName, answer, context),
-      },
-      { parent: this },
-    );
+    const serviceAccounts = request.serviceAccounts.map((account) => ({ namespace, name: account }));
+    const federation = { issuer, serviceAccounts, audience: request.audience };
+    const grants = this.grantsFor(child, identityName, request, context);
+    const args = { azure: { ...azure, location }, resourceGroup, identityName, federation, grants };
+    return new WorkloadIdentity(child, args, { parent: this });
   }
 
-  private grantsFor(child: string, roleName: string, answer: Answer, context: Context): Grant[] {
-    const { actions, dataActions, secret } = answer;
-    const scopes = answer.scopes.flatMap((scope) => scopeOf(scope, context.scopes) ?? []);
-    const bound = answer.roles.flatMap((guid) => scopes.map((scope) => grantOf(guid, scope)));
+  private grantsFor(child: string, roleName: string, request: PlannedRequest, context: Context): Grant[] {
+    const { actions, dataActions, secret } = request;
+    const scopes = request.scopes.flatMap((scope) => resolveScope(scope, context.scopes) ?? []);
+    const bound = request.roles.flatMap((guid) => scopes.map((scope) => grantByGuid(guid, scope)));
     if (actions.length + dataActions.length === 0) return bound;
     const description = `What the CredentialsRequest for ${secret.namespace}/${secret.name} asks for.`;
     const role = { azure: context.azure, roleName, description, actions, dataActions, scopes };
@@ -128,7 +115,7 @@ export class CredentialsRequests extends LibraryComponent {
 
   private secretFor(
     child: string,
-    { secret, tokenPath }: Answer,
+    { secret, tokenPath }: PlannedRequest,
     { clientId }: WorkloadIdentity,
     { azure, guest }: Context,
   ): GuestObject {

@@ -11,7 +11,7 @@ import type { NamedScopes } from "./access";
 export interface GuestRef {
   /** Reaches the hosted cluster. Make it with `kubernetesProvider`, so that Secrets are updated in place. */
   readonly provider: Provider;
-  /** The HostedCluster. When it is deleted too, the guest need not answer. */
+  /** The HostedCluster. When it is deleted too, the hosted cluster need not be reachable. */
   readonly deletedWith?: pulumi.Resource;
   /** Whether the objects stay in the cluster when they leave the program. */
   readonly retainOnDelete?: boolean;

@@ -1,7 +1,6 @@
 import type { RoleAssignment } from "@pulumi/azure-native/authorization";
 import { getUserAssignedIdentityOutput } from "@pulumi/azure-native/managedidentity";
 import * as pulumi from "@pulumi/pulumi";
-
 import { clusterNames } from "../../model/azure/names";
 import { partsOf } from "../../model/azure/resource-id";
 import { pullMachineConfig } from "../../model/cluster/workloads/pull-config";
@@ -59,7 +58,7 @@ export class NodeIdentity extends LibraryComponent {
       settings.type === "existing"
         ? this.existing(settings, azure, path)
         : new WorkloadIdentity(`${name}.nodes`, { azure, resourceGroup, identityName }, { parent: this });
-    // A registry heeds one of the two roles, depending on whether it is in ABAC mode.
+    // A registry honors only one of the two roles, depending on whether it is in ABAC mode.
     const pulls = settings.registries
       .map((id) => scopeFor(id, "registries"))
       .flatMap((registry) => [grant("acrPull", registry), grant("repositoryReader", registry)]);

@@ -24,16 +24,16 @@ export function addressCount(cidr: string): number {
 }
 
 export function overlaps(left: string, right: string): boolean {
-  const [a, b] = [rangeOf(left), rangeOf(right)];
+  const [a, b] = [toRange(left), toRange(right)];
   return a.first <= b.last && b.first <= a.last;
 }
 
 export function contains(outer: string, inner: string): boolean {
-  const [a, b] = [rangeOf(outer), rangeOf(inner)];
+  const [a, b] = [toRange(outer), toRange(inner)];
   return a.first <= b.first && b.last <= a.last;
 }
 
-function rangeOf(cidr: string): Range {
+function toRange(cidr: string): Range {
   const first = Buffer.from(IPv4.networkAddressFromCIDR(cidr).toByteArray()).readUInt32BE();
   return { first, last: first + addressCount(cidr) - 1 };
 }

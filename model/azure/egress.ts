@@ -15,7 +15,7 @@ export function withSurge(nodes: number, maxSurge: number | string): number {
   return nodes + (typeof maxSurge === "number" ? maxSurge : Math.ceil((nodes * parseInt(maxSurge)) / 100));
 }
 
-/** The same for a NodePool's `spec`, with the CRD's defaults. Only a rolling replacement adds nodes. */
+/** The peak size of a NodePool's `spec`, with the CRD's defaults. Only a rolling replacement adds nodes. */
 export function peakOfPool({ replicas, autoScaling, management }: Partial<NodePoolSpec>): number {
   const nodes = autoScaling?.max ?? replicas ?? 0;
   const surges = management?.upgradeType !== "InPlace" && management?.replace?.strategy !== "OnDelete";

@@ -1,6 +1,8 @@
 /** The kinds of value that Azure defines. */
 import { checkedText, type Field, mapOf, matching } from "../schema/fields";
 import { show } from "../schema/messages";
+import { known, type Late } from "../schema/pending";
+import { type Problem, when } from "../schema/problem";
 import { TAGS_PER_RESOURCE } from "../upstream/azure";
 import { isCidr, networkOf } from "./cidr";
 import {
@@ -24,7 +26,7 @@ export const location = matching(/^[a-z][a-z0-9]{1,40}$/, "an Azure region; writ
 
 export const groupName = checkedText((text) => {
   const pasted = parseResourceId(text)?.resourceGroup;
-  if (pasted) return `is an ID; give the group's name alone, ${show(pasted)}`;
+  if (pasted) return `is an ID; give the resource group's name alone, ${show(pasted)}`;
   return /^[\w().-]{1,89}[\w()-]$/.test(text)
     ? undefined
     : "is not a resource group's name; use 2 to 90 letters, digits and _-.() with no final dot";
@@ -77,3 +79,17 @@ export const storageAccount = matching(
   /^[a-z0-9]{3,24}$/,
   "a storage account's name; use 3 to 24 lower-case letters and digits",
 );
+
+/** Reports each ID that is in another subscription. It reports nothing while the subscription is unknown. */
+export function outsideSubscription(
+  subscriptionId: string | undefined,
+  ids: Readonly<Record<string, Late<string | undefined>>>,
+  remedy: string,
+): Problem[] {
+  return Object.entries(ids).flatMap(([path, given]) => {
+    const id = known(given);
+    const owner = id && partsOf(id).subscriptionId;
+    const message = `is in subscription ${owner}, but this stack works in ${subscriptionId}; ${remedy}`;
+    return when(owner && subscriptionId && owner !== subscriptionId.toLowerCase(), path, message);
+  });
+}

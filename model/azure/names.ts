@@ -33,12 +33,8 @@ export function deriveInfraId({ name, namespace, management, baseDomain }: Clust
 /** Storage accounts are unique in all of Azure, so the subscription goes into the hash. */
 export function storageAccountName(label: string, subscriptionId: string, resourceGroup: string): string {
   const hash = shortHash(12, subscriptionId.toLowerCase(), resourceGroup.toLowerCase(), label);
-  return (
-    label
-      .toLowerCase()
-      .replace(/[^a-z0-9]/g, "")
-      .slice(0, NAME_LIMITS.storageAccount - hash.length) + hash
-  );
+  const prefix = label.toLowerCase().replace(/[^a-z0-9]/g, "");
+  return prefix.slice(0, NAME_LIMITS.storageAccount - hash.length) + hash;
 }
 
 export function vaultName(label: string, suffix: string): string {
@@ -46,7 +42,7 @@ export function vaultName(label: string, suffix: string): string {
 }
 
 export interface ClusterNames {
-  readonly persistentGroup: string;
+  readonly identityGroup: string;
   readonly managedGroup: string;
   readonly vnetGroup: string;
   readonly securityGroupGroup: string;
@@ -55,13 +51,13 @@ export interface ClusterNames {
   identity(purpose: string): string;
 }
 
-/** Less than Azure allows, so that the IDs of what is in the group fit HyperShift's CRD. */
+/** Less than Azure allows, so that the IDs of the resource group's contents fit HyperShift's CRD. */
 const MAX_GROUP = 72;
 
 /** Upstream's names, so that its CLI and its guides find what we built. */
 export function clusterNames(name: string, infraId: string): ClusterNames {
   return {
-    persistentGroup: fitName(`${name}-identity-${infraId}`, MAX_GROUP),
+    identityGroup: fitName(`${name}-identity-${infraId}`, MAX_GROUP),
     managedGroup: fitName(`${name}-${infraId}`, MAX_GROUP),
     vnetGroup: fitName(`${name}-vnet-${infraId}`, MAX_GROUP),
     securityGroupGroup: fitName(`${name}-nsg-${infraId}`, MAX_GROUP),
@@ -71,7 +67,7 @@ export function clusterNames(name: string, infraId: string): ClusterNames {
   };
 }
 
-/** Azure cannot edit an assignment and refuses a duplicate, so its name follows all that it is. */
+/** Azure cannot update a role assignment and refuses a duplicate, so the name derives from its scope, principal and role. */
 export function roleAssignmentName(scope: string, principalId: string, roleGuid: string): string {
   return uuid([scope, principalId, roleGuid].join("|").toLowerCase(), uuid.URL);
 }

@@ -23,7 +23,7 @@ const CASE_CORRECTED = (
 export interface ResourceId {
   readonly subscriptionId: string;
   readonly resourceGroup?: string;
-  /** Such as `Microsoft.Network/virtualNetworks/subnets`. Absent for a subscription or a group. */
+  /** Such as `Microsoft.Network/virtualNetworks/subnets`. Undefined for a subscription or a resource group. */
   readonly type?: string;
   /** One name for each level of `type`. */
   readonly names: readonly string[];

@@ -1,13 +1,13 @@
 /** Checks that no two clusters of one stack share what must be exclusive. The policy pack does so across stacks. */
-import { keyIdOf, signingKeyFault, toPkcs1 } from "../oidc/keys";
-import { broughtKeyOf, keysInUse } from "../oidc/rotation";
+import { keyIdOf, signingKeyError, toPkcs1 } from "../oidc/keys";
+import { findExistingKey, keysInUse } from "../oidc/rotation";
 import { known, type Late } from "../schema/pending";
 import type { Problem } from "../schema/problem";
 import { controlPlaneNamespace } from "../upstream/hypershift";
 import { claim, Claims, EXCLUSIVE } from "./exclusive";
 import { clientIdsIn } from "./identity/rules";
 import { existingVnetId } from "./network/rules";
-import { nodePoolName, zonesOf } from "./pools/sizes";
+import { nodePoolName, poolZones } from "./pools/sizes";
 import type { ClusterSettings } from "./settings";
 
 type Setting = readonly [path: string, kind: keyof typeof EXCLUSIVE, value: Late<string | undefined>];
@@ -33,14 +33,14 @@ function exclusiveSettings(
 ): Setting[] {
   const { issuer, identities, namespace, network } = cluster;
   const keys = keysInUse(issuer.signingKey).published.map((generation): Setting => {
-    const pem = broughtKeyOf(issuer.signingKey, secrets, generation);
-    const keyId = pem && !signingKeyFault(pem) ? keyIdOf(toPkcs1(pem)) : undefined;
+    const pem = findExistingKey(issuer.signingKey, secrets, generation);
+    const keyId = pem && !signingKeyError(pem) ? keyIdOf(toPkcs1(pem)) : undefined;
     return [`issuer.signingKey.secrets.${generation}`, "signing key", keyId];
   });
   const file = known(identities?.workloadIdentities);
   const clientIds = Object.values(file ? clientIdsIn(file) : {});
   const pools = Object.entries(cluster.nodePools).flatMap(([key, pool]) =>
-    zonesOf(pool).map((zone): Setting => [
+    poolZones(pool).map((zone): Setting => [
       `nodePools.${key}`,
       "NodePool",
       `${namespace}/${nodePoolName(name, key, zone)}`,

@@ -1,11 +1,11 @@
-/** The values that the guard compares. The settings declare which are immutable; this says what is in effect for some. */
+/** The values that the guard compares. The settings declare which are immutable; this adds the effective value of derived ones. */
 import { immutableValues, type ImmutableValues, releasedValues } from "../schema/immutable";
 import { valueAt } from "../schema/objects";
 import { type Late, whenKnown } from "../schema/pending";
 import { parseKeyUrl } from "./encryption/rules";
 import type { EncryptionSettings } from "./encryption/settings";
 import type { ClusterLayout } from "./layout";
-import { existingVnetId, subnetCidrOf } from "./network/rules";
+import { existingVnetId, nodeSubnetCidr } from "./network/rules";
 import { poolSettings, type PoolSettings } from "./pools/settings";
 import { clusterSettings } from "./settings";
 
@@ -68,7 +68,7 @@ export function immutableClusterValues(
     externalDns: externalDnsDomain,
     "encryption.type": kindOfKey(settings.encryption),
     "network.vnetId": existingVnetId(network),
-    "network.subnetCidr": network.type === "existingSubnet" ? undefined : subnetCidrOf(network),
+    "network.subnetCidr": network.type === "existingSubnet" ? undefined : nodeSubnetCidr(network),
     "network.egress.addresses": cluster.outboundRule?.addresses,
   };
   return { ...releasedValues(inherited), ...immutableValues(clusterSettings, settings, effective) };
@@ -96,7 +96,7 @@ function kindOfKey(encryption: EncryptionSettings): Late<string> {
   );
 }
 
-/** One entry for them all, which is short for the many who override none. */
+/** The overridden immutable fields as one value, which is `{}` when there are none. */
 function overridden(overrides: unknown, immutable: readonly string[]): Record<string, unknown> {
   return Object.fromEntries(immutable.map((path) => [path, valueAt(overrides, path)]));
 }

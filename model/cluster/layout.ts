@@ -1,4 +1,4 @@
-/** What follows from a cluster's settings before any resource exists. */
+/** The values that derive from a cluster's settings before any resource exists. */
 import type { Tags } from "../azure/fields";
 import { clusterNames, type ClusterNames, deriveInfraId } from "../azure/names";
 import type { Versions } from "../openshift/versions";
@@ -7,9 +7,9 @@ import type { Late } from "../schema/pending";
 import type { Cloud } from "../upstream/clouds";
 import type { OptionalComponent } from "../upstream/identities";
 import type { OperatorVersion } from "../upstream/releases";
-import { versionsOf } from "./control-plane/rules";
+import { readVersions } from "./control-plane/rules";
 import { usesVault } from "./encryption/rules";
-import { type OutboundRule, outboundRuleOf } from "./network/rules";
+import { type OutboundRule, planOutboundRule } from "./network/rules";
 import { peakNodes } from "./pools/sizes";
 import type { ClusterSettings } from "./settings";
 import { planRequests, type RequestPlan } from "./workloads/request-plan";
@@ -65,9 +65,9 @@ export function outlineCluster(
   return {
     name,
     settings,
-    versions: versionsOf(settings, operator),
+    versions: readVersions(settings, operator),
     nodes,
-    outboundRule: outboundRuleOf(settings.network.egress, nodes),
+    outboundRule: planOutboundRule(settings.network.egress, nodes),
     optionalComponents: [
       ...(settings.topology === "Public" ? [] : (["controlPlaneOperator"] as const)),
       ...(usesVault(settings.encryption) ? (["kms"] as const) : []),
@@ -98,6 +98,6 @@ export function layOutCluster(
     externalDnsDomain: settings.externalDns ? platform.externalDnsDomain : undefined,
     natSubnetId:
       settings.topology === "Public" ? undefined : (settings.privateLink?.natSubnetId ?? natSubnetId),
-    identityGroup: settings.identityResourceGroup ?? names.persistentGroup,
+    identityGroup: settings.identityResourceGroup ?? names.identityGroup,
   };
 }

@@ -12,11 +12,11 @@ import type { ClusterSettings } from "./settings";
 import { clusterWarnings } from "./warnings";
 
 export interface ResolvedCluster extends ClusterLayout {
-  /** Warnings included. */
+  /** It includes warnings. */
   readonly problems: readonly Problem[];
 }
 
-/** Works out all that follows from a cluster's settings, and checks it. The components only build what it returns. */
+/** Derives every value from a cluster's settings, and checks them. The components only build what it returns. */
 export function resolveCluster(
   name: string,
   settings: ClusterSettings,
@@ -37,8 +37,6 @@ export function checkWithoutPlatform(
   settings: ClusterSettings,
   context: ClusterContext,
 ): Problem[] {
-  return allowTeardown(
-    clusterProblems(outlineCluster(name, settings, context), context),
-    settings.deletionProtection,
-  );
+  const problems = clusterProblems(outlineCluster(name, settings, context), context);
+  return allowTeardown(problems, settings.deletionProtection);
 }

@@ -1,4 +1,4 @@
-/** Rules that span a cluster's parts. Each part's own are beside it. */
+/** Rules that span a cluster's parts. Each part's own rules are in its folder. */
 import { overlaps } from "../azure/cidr";
 import { sameId, vnetIdOf } from "../azure/resource-id";
 import { releaseNeeds, type Versions } from "../openshift/versions";
@@ -14,11 +14,11 @@ import {
   existingVnetId,
   networkProblems,
   networkSubscriptionProblems,
-  subnetCidrOf,
+  nodeSubnetCidr,
   subnetProblems,
 } from "./network/rules";
 import { poolConfigProblems, poolProblems } from "./pools/rules";
-import { nodePoolName, peakNodes, zonesOf } from "./pools/sizes";
+import { nodePoolName, peakNodes, poolZones } from "./pools/sizes";
 import { clusterSettings, type ClusterSettings } from "./settings";
 import { requestProblems } from "./workloads/request-plan";
 import { applicationProblems, nodeIdentityProblems } from "./workloads/rules";
@@ -26,7 +26,7 @@ import { applicationProblems, nodeIdentityProblems } from "./workloads/rules";
 /** A private cluster's endpoint and its internal router each take an address of the subnet. */
 const PRIVATE_ADDRESSES = 2;
 
-/** Those that need no platform. Given one, they also use the cluster's domain and cloud. */
+/** The rules that need no platform. Given one, they also use the cluster's domain and cloud. */
 export function clusterProblems(
   outline: ClusterOutline & Partial<ClusterLayout>,
   context: ClusterContext,
@@ -50,7 +50,7 @@ export function clusterProblems(
   ];
 }
 
-/** These need the subscription, which a program learns from its login. */
+/** The rules that need the subscription, which a program learns from its login. */
 export function clusterSubscriptionProblems(
   cluster: Pick<ClusterSettings, "network" | "nodeIdentity">,
   subscriptionId?: string,
@@ -66,7 +66,7 @@ export function tagProblems(tags: object): Problem[] {
   return when(
     count > TAGS_PER_RESOURCE,
     "tags",
-    `come to ${count} with the stack's, but Azure allows ${TAGS_PER_RESOURCE}; remove some`,
+    `come to ${count} with the stack's tags, but Azure allows ${TAGS_PER_RESOURCE}; remove some`,
   );
 }
 
@@ -91,7 +91,7 @@ function nodePoolProblems(name: string, cluster: ClusterSettings, versions: Vers
   const { network } = cluster;
   const vnetId = existingVnetId(network);
   const taken = Object.entries({
-    "network.subnetCidr": known(subnetCidrOf(network)),
+    "network.subnetCidr": known(nodeSubnetCidr(network)),
     "network.clusterCidr": network.clusterCidr,
     "network.serviceCidr": network.serviceCidr,
   });
@@ -101,11 +101,11 @@ function nodePoolProblems(name: string, cluster: ClusterSettings, versions: Vers
     const [owner, range] =
       taken.find(([, other]) => other && subnetCidr && overlaps(other, subnetCidr)) ?? [];
     taken.push([`the subnet of pool ${key}`, subnetCidr]);
-    const duplicates = zonesOf(pool).flatMap((zone) => {
+    const duplicates = poolZones(pool).flatMap((zone) => {
       const objectName = nodePoolName(name, key, zone);
       const other = objectNames.get(objectName);
       objectNames.set(objectName, key);
-      return when(other, "", `and pool ${other} would both make the NodePool ${objectName}; rename one`);
+      return when(other, "", `and pool ${other} would both create the NodePool ${objectName}; rename one`);
     });
     return under(key, [
       ...duplicates,
@@ -116,7 +116,7 @@ function nodePoolProblems(name: string, cluster: ClusterSettings, versions: Vers
       ...when(
         pool.subnetCidr && network.type === "existingSubnet",
         "subnetCidr",
-        "would add a subnet to a network that is used as it is; name one of yours with subnetId",
+        "would add a subnet to a network that is used as it is; name an existing subnet with subnetId",
       ),
       ...when(
         subnetId && !isPending(vnetId) && !sameId(vnetIdOf(subnetId), vnetId ?? ""),

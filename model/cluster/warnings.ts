@@ -1,6 +1,6 @@
-/** Settings with which a cluster comes up, but may disappoint. */
+/** Warnings about settings with which a cluster starts, but may not work as expected. */
 import { contains, isCidr } from "../azure/cidr";
-import { isOlder, releaseOf, reportedVersion } from "../openshift/versions";
+import { isOlder, reportedVersion, toRelease } from "../openshift/versions";
 import { valueAt } from "../schema/objects";
 import { isPending, known } from "../schema/pending";
 import { type Problem, when } from "../schema/problem";
@@ -8,9 +8,9 @@ import { REGIONS_WITHOUT_FEDERATION } from "../upstream/azure";
 import { DEFAULT_CLOUD } from "../upstream/clouds";
 import { NODE_API_ADDRESS, PRIVATE_ROUTER_ANNOTATION, ROUTER_SCOPE_ANNOTATION } from "../upstream/hypershift";
 import { OLDEST_GUEST_WITH_CLEAN_PRIVATE_TEARDOWN } from "../upstream/releases";
-import { servicesOf } from "./control-plane/services";
+import { publishServices } from "./control-plane/services";
 import type { ClusterLayout } from "./layout";
-import { vmSizeOf } from "./pools/sizes";
+import { poolVmSize } from "./pools/sizes";
 import type { ClusterSettings } from "./settings";
 import { workloadWarnings } from "./workloads/rules";
 
@@ -43,20 +43,20 @@ export function clusterWarnings(layout: ClusterLayout): Problem[] {
         cluster.topology === "Public" &&
         /^(routeTable|existing)$/.test(cluster.network.egress.type ?? ""),
       "apiAllowedCidrs",
-      "must hold the addresses by which your network's traffic leaves, or no node can join",
+      "must include your network's egress addresses, or no node can join",
     ),
     ...Object.entries(cluster.nodePools).flatMap(([key, pool]) =>
       when(
-        known(pool.osDisk.ephemeral) && /\d[a-ce-z]*_v[4-9]$/.test(known(vmSizeOf(pool)) ?? ""),
+        known(pool.osDisk.ephemeral) && /\d[a-ce-z]*_v[4-9]$/.test(known(poolVmSize(pool)) ?? ""),
         `nodePools.${key}.vmSize`,
-        `${known(vmSizeOf(pool))} seems to have no local disk, which an ephemeral one needs; sizes that have one carry a d, as in Standard_D4ds_v5`,
+        `${known(poolVmSize(pool))} seems to have no local disk, which an ephemeral one needs; sizes that have one carry a d, as in Standard_D4ds_v5`,
       ),
     ),
   ];
 }
 
 function releaseWarnings({ release }: ClusterSettings): Problem[] {
-  const reported = reportedVersion(releaseOf(release));
+  const reported = reportedVersion(toRelease(release));
   return [
     ...when(
       !reported,
@@ -73,7 +73,7 @@ function releaseWarnings({ release }: ClusterSettings): Problem[] {
 
 function oauthWarnings({ topology, oauth, release }: ClusterSettings): Problem[] {
   if (topology === "Public" || oauth !== "LoadBalancer") return [];
-  const { version } = releaseOf(release);
+  const { version } = toRelease(release);
   return [
     ...when(
       topology === "PublicAndPrivate",
@@ -131,7 +131,7 @@ function exemptsApi(entry: string, cluster: ClusterSettings, layout: ClusterLayo
   if (["*", NODE_API_ADDRESS, serviceCidr, clusterCidr].includes(entry) || entry.includes("kubernetes"))
     return true;
   if (isCidr(entry)) return contains(entry, `${NODE_API_ADDRESS}/32`);
-  const api = servicesOf({ ...layout, topology: cluster.topology, oauth: "Route" }).find(
+  const api = publishServices({ ...layout, topology: cluster.topology, oauth: "Route" }).find(
     ({ service }) => service === "APIServer",
   );
   const host = api?.servicePublishingStrategy.route?.hostname;

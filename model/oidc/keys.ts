@@ -1,13 +1,13 @@
 /** Signing keys, and the two documents that publish them. */
 import { createHash, createPrivateKey, createPublicKey, type KeyObject } from "node:crypto";
-import { JWKS_PATH } from "../upstream/hypershift";
 import { cleanText } from "../schema/text";
+import { JWKS_PATH } from "../upstream/hypershift";
 
 const MIN_KEY_BITS = 2048;
 const MAKE_ONE = "make one with `openssl genrsa 4096`";
 
 /** Why HyperShift or Entra could not use this private key, if so. Never quotes the key. */
-export function signingKeyFault(pem: string): string | undefined {
+export function signingKeyError(pem: string): string | undefined {
   if (pem.includes("ENCRYPTED")) return "has a passphrase; remove it with `openssl rsa -in FILE`";
   if (pem.includes("OPENSSH PRIVATE KEY")) return `is an SSH key, not a PEM one; ${MAKE_ONE}`;
   if (pem.includes("PUBLIC KEY") && !pem.includes("PRIVATE KEY"))

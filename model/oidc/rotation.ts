@@ -23,13 +23,13 @@ export function keysInUse({ generation, stage }: Rotation): KeysInUse {
   return { published: [generation], signing: generation };
 }
 
-/** All stages of all generations on one line, from 0. Moving by one in either direction is safe. */
+/** Numbers the stages of all generations in sequence, from 0. Moving by one in either direction is safe. */
 export function stepOf({ generation, stage }: Rotation): number {
   return (generation - 2) * ROTATION_STAGES.length + ROTATION_STAGES.indexOf(stage) + 1;
 }
 
 /** The user's own key for a generation, if `signingKey.secrets` names one among `secrets`. */
-export function broughtKeyOf<Key>(
+export function findExistingKey<Key>(
   signingKey: { readonly secrets: Readonly<Record<string, string>> },
   secrets: Readonly<Record<string, Key>>,
   generation: number,

@@ -1,5 +1,7 @@
 /** The one trust check: would Entra exchange this service account's token for this identity, and if not, why? */
-import type { PublishedKey } from "./keys";
+import { fromJson } from "../schema/text";
+import { DISCOVERY_PATH } from "../upstream/hypershift";
+import { issuerDocumentUrl, type PublishedKey } from "./keys";
 
 export type TrustLink = "documents" | "issuer" | "key" | "keyId" | "clientId" | "subject" | "audience";
 
@@ -27,7 +29,7 @@ export interface IssuerDocuments {
   readonly keys?: readonly Partial<PublishedKey>[];
 }
 
-/** The issuer's half: do the published documents vouch for tokens of this issuer, signed with this key? */
+/** The issuer's half: do the published documents validate tokens of this issuer, signed with this key? */
 export function checkIssuer(
   issuer: string,
   signer: PublishedKey,
@@ -107,4 +109,20 @@ export function checkFederation(
 
 function broken(link: TrustLink, message: string): BrokenLink {
   return { link, message };
+}
+
+/** Reads an issuer's documents the way Entra does. `getText` is anonymous, and gives undefined for a refusal. */
+export async function readIssuerDocuments(
+  issuer: string,
+  getText: (url: string) => Promise<string | undefined>,
+): Promise<IssuerDocuments> {
+  const discovery = objectIn(await getText(issuerDocumentUrl(issuer, DISCOVERY_PATH)));
+  const keySet =
+    typeof discovery?.jwks_uri === "string" ? objectIn(await getText(discovery.jwks_uri)) : undefined;
+  return { discovery, keys: Array.isArray(keySet?.keys) ? keySet.keys.filter(Boolean) : undefined };
+}
+
+function objectIn(text: string | undefined): Record<string, unknown> | undefined {
+  const value = fromJson(text);
+  return typeof value === "object" && value !== null ? (value as Record<string, unknown>) : undefined;
 }

@@ -12,7 +12,7 @@ export function dnsLabel(max = 63): Field<string> {
 
 const DURATION = /^(?=.)(?:(\d{1,5})h)?(?:(\d{1,5})m)?(?:(\d{1,6})s)?$/;
 
-/** In Go's own spelling. The operator would rewrite any other, and so take the field from Pulumi. */
+/** In Go's own spelling. The operator would rewrite any other, and so become the field's manager. */
 export const duration = matching(DURATION, "a duration; write it like 90s, 30m or 1h30m", (text) => {
   const parts = DURATION.exec(text === "0" ? "0s" : text)?.slice(1);
   if (!parts) return text;

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
-import type { z } from "zod";
-import parse from "semver/functions/parse";
 import compare from "semver/functions/compare";
+import parse from "semver/functions/parse";
+import type { z } from "zod";
 import { isPending } from "../schema/pending";
 import { asWarnings, mayBeDeployed, type Problem, when } from "../schema/problem";
 import { settingsIn } from "../schema/walk";
@@ -124,7 +124,7 @@ export function releaseProblems({ guest, operator }: Versions, acceptBrokenStora
     ...when(
       newest && minor > minorOf(newest),
       "release",
-      `${guest} is too new for a ${operator} operator, which runs guests up to ${newest}; upgrade the operator first`,
+      `${guest} is too new for a ${operator} operator, which supports releases up to ${newest}; upgrade the operator first`,
     ),
   ];
 }
@@ -147,7 +147,7 @@ export function skewProblems(pool: string | undefined, controlPlane: string | un
 }
 
 /** For a setting that has been checked already. */
-export function releaseOf(text: string): Release {
+export function toRelease(text: string): Release {
   return parseRelease(text) ?? { image: text };
 }
 

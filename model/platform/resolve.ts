@@ -1,4 +1,4 @@
-/** All that follows from a platform's settings, worked out once. */
+/** The values that derive from a platform's settings, computed once. */
 import { type Manifests, readManifests } from "../openshift/manifests";
 import { immutableValues, type ImmutableValues, releasedValues } from "../schema/immutable";
 import { known, type Late, whenKnown } from "../schema/pending";
@@ -13,7 +13,7 @@ export interface ResolvedPlatform {
   readonly natSubnetId?: Late<string>;
   /** The objects of a rendered operator. */
   readonly render?: Manifests;
-  /** Warnings included. */
+  /** It includes warnings. */
   readonly problems: readonly Problem[];
 }
 

@@ -1,6 +1,6 @@
 import { prefixLength } from "../azure/cidr";
+import { outsideSubscription } from "../azure/fields";
 import { isWithinDomain } from "../azure/names";
-import { outsideSubscription } from "../azure/subscription";
 import type { Manifests } from "../openshift/manifests";
 import { releaseNeeds } from "../openshift/versions";
 import { known, type Late } from "../schema/pending";
@@ -113,7 +113,7 @@ function privateLinkProblems({ privateLink, runsOn, operator }: ManagementSettin
     ...when(
       !resourceGroup && operator.type !== "existing",
       "privateLink.resourceGroup",
-      "is missing; name the group that holds the management cluster's load balancers",
+      "is missing; name the resource group that holds the management cluster's load balancers",
     ),
     ...when(
       range && prefixLength(range) > SMALLEST_SUBNET,
@@ -162,7 +162,7 @@ function extraArgProblems(operator: JobSettings, flags: readonly string[]): Prob
   const own = Object.entries(jobFlags(operator)).flatMap(([name, value]) =>
     known(value) === undefined ? [] : name,
   );
-  // Repeating the last one adds to it, where repeating another would silently override ours.
+  // Repeating the env-vars flag adds to it. Repeating any other would silently override the library's value.
   const ours = [...own, ...flags.map(flagName)].filter((name) => !name.endsWith("env-vars"));
   return (known(operator.extraArgs) ?? [])
     .map(flagName)
@@ -203,7 +203,7 @@ function renderProblems(render: Manifests, flags: readonly string[], ownsExterna
     ...when(
       ownsExternalDns && has(EXTERNAL_DNS.name),
       "manifests",
-      "has its own external-dns, which would fight the one with a workload identity; render it without the --external-dns flags",
+      "has its own external-dns, which would conflict with the one that has a workload identity; render it without the --external-dns flags",
     ),
   ];
 }

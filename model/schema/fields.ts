@@ -17,7 +17,7 @@ export function lenient<S extends z.ZodType>(
   return z.preprocess(correct, schema) as unknown as z.ZodType<z.output<S>, z.input<S>>;
 }
 
-/** Text for which `findError` finds nothing to say. YAML turns bare `1` and `true` into other types, so those count too. */
+/** Text for which `findError` returns no message. YAML turns bare `1` and `true` into other types, so those count too. */
 export function checkedText(
   findError: (text: string) => string | undefined,
   tidy: (text: string) => string = (text) => text,

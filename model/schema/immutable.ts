@@ -1,7 +1,7 @@
 /** What the guard compares, derived from the settings that are declared immutable. */
 import { z } from "zod";
 import { declarationOf, type Traits } from "./setting";
-import { formsOf, settingsIn, variantOf } from "./walk";
+import { settingsIn, unwrapSchema, variantOf } from "./walk";
 
 export interface ImmutableValue extends Pick<Traits, "immutable" | "remedy"> {
   /** Stored in plain text, unless it is a secret Output. */
@@ -27,7 +27,7 @@ export function immutableValues(
     ),
   );
   const entries = declaredImmutable(schema, "").map(([path, setting]) => {
-    const key = formsOf(setting).some(variantOf) && !(path in effective) ? `${path}.type` : path;
+    const key = unwrapSchema(setting).some(variantOf) && !(path in effective) ? `${path}.type` : path;
     const { immutable, remedy } = declarationOf(setting) ?? {};
     return [key, { immutable, remedy, value: key in effective ? effective[key] : written.get(key) }];
   });
@@ -41,9 +41,9 @@ export function releasedValues(values: Readonly<Record<string, unknown>>): Immut
   );
 }
 
-/** Those of every variant. It does not enter lists, or maps of named entries. */
+/** The immutable settings of every variant. It does not enter lists, or maps of named entries. */
 function declaredImmutable(schema: z.ZodType, prefix: string): (readonly [string, z.ZodType])[] {
-  const fields = formsOf(schema).flatMap((form) =>
+  const fields = unwrapSchema(schema).flatMap((form) =>
     form instanceof z.ZodObject ? Object.entries<z.ZodType>(form.shape) : [],
   );
   return fields.flatMap(([key, setting]) => [

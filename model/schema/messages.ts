@@ -1,4 +1,4 @@
-/** Words for what zod finds: the value, the rule and the remedy. */
+/** Messages for zod's issues: the value, the rule and the remedy. */
 import { closest, distance } from "fastest-levenshtein";
 import type { z } from "zod";
 import { isPending } from "./pending";
@@ -43,7 +43,7 @@ const SPELLINGS: Readonly<Record<string, string>> = {
   record: "write each entry as NAME: VALUE, with no dash before it",
 };
 
-function spellingOf({ expected, inst }: z.core.$ZodRawIssue<z.core.$ZodIssueInvalidType>): string {
+function syntaxHint({ expected, inst }: z.core.$ZodRawIssue<z.core.$ZodIssueInvalidType>): string {
   const keys = Object.keys((inst as Partial<z.ZodObject> | undefined)?.shape ?? {});
   const some = keys.length > MAX_KEYS_SHOWN ? [...keys.slice(0, MAX_KEYS_SHOWN), "..."] : keys;
   return (
@@ -51,7 +51,7 @@ function spellingOf({ expected, inst }: z.core.$ZodRawIssue<z.core.$ZodIssueInva
   );
 }
 
-/** An unknown key's message is the list of known ones, from which `parse` words one problem for each key. */
+/** An unknown key's message is the list of known ones, from which `parse` builds one problem for each key. */
 export function describeIssue(issue: z.core.$ZodRawIssue): string | undefined {
   const { input } = issue;
   if (isPending(input) || input instanceof Promise) {
@@ -64,7 +64,7 @@ export function describeIssue(issue: z.core.$ZodRawIssue): string | undefined {
       const kind = KINDS[issue.expected] ?? issue.expected;
       return input === undefined
         ? `is missing; add it, as ${kind}`
-        : `${show(input)} is not ${kind}; ${spellingOf(issue)}`;
+        : `${show(input)} is not ${kind}; ${syntaxHint(issue)}`;
     }
     case "invalid_value":
       return `${input === undefined ? "is missing" : `${show(input)} is not allowed`}; use ${issue.values.join(", ")}`;

@@ -1,6 +1,6 @@
 /** Recognises a real setting in the wrong place: one level off, or beside the wrong `type`. */
 import { z } from "zod";
-import { formsOf, type Path, variantOf } from "./walk";
+import { type Path, unwrapSchema, variantOf } from "./walk";
 
 function childOf(form: unknown, key: PropertyKey): unknown {
   if (form instanceof z.ZodObject) return Object.hasOwn(form.shape, key) && form.shape[String(key)];
@@ -10,8 +10,8 @@ function childOf(form: unknown, key: PropertyKey): unknown {
 
 function formsAt(schema: z.ZodType, path: Path): unknown[] {
   return path.reduce<unknown[]>(
-    (forms, key) => forms.flatMap((form) => formsOf(childOf(form, key))),
-    formsOf(schema),
+    (forms, key) => forms.flatMap((form) => unwrapSchema(childOf(form, key))),
+    unwrapSchema(schema),
   );
 }
 

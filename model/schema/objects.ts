@@ -30,10 +30,8 @@ export function mapValues<K extends string, V, R>(
   change: (value: V, key: K) => R,
 ): Record<K, R> {
   const present = Object.entries(map).filter(([, value]) => value !== undefined);
-  return Object.fromEntries(present.map(([key, value]) => [key, change(value as V, key as K)])) as Record<
-    K,
-    R
-  >;
+  const changed = present.map(([key, value]) => [key, change(value as V, key as K)]);
+  return Object.fromEntries(changed);
 }
 
 /** Undefined for an empty list or map, so that the field is left out. */

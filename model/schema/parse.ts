@@ -18,8 +18,8 @@ interface Edit {
   readonly value?: string;
 }
 
-/** Take the place of a required setting that is missing or malformed, so that the rules can still check the rest. */
-const STAND_INS = new Map<PropertyKey | undefined, string>([
+/** These replace a required setting that is missing or malformed, so that the rules can still check the rest. */
+const PLACEHOLDERS = new Map<PropertyKey | undefined, string>([
   ["release", "unknown.invalid/release:unknown"],
   ["location", "unknown"],
 ]);
@@ -56,7 +56,9 @@ export function parse<S extends z.ZodType>(
     rest = edits.reduce(edited, rest);
     result = attempt(rest);
   }
-  const broken = result.success ? rules(result.data).filter((problem) => !follows(problem, dropped)) : [];
+  const broken = result.success
+    ? rules(result.data).filter((problem) => !isConsequence(problem, dropped))
+    : [];
   const problems = [
     ...malformed.map(({ path, message }) => ({ path: path.join("."), message })),
     ...broken.filter(({ isWarning }) => !isWarning),
@@ -97,7 +99,7 @@ function presentPart(value: unknown, path: Path): Path {
 
 function editFor(input: unknown, path: Path): Edit {
   const present = presentPart(input, path);
-  const value = present.length === path.length - 1 ? STAND_INS.get(path.at(-1)) : undefined;
+  const value = present.length === path.length - 1 ? PLACEHOLDERS.get(path.at(-1)) : undefined;
   return value ? { path, value } : { path: present };
 }
 
@@ -119,8 +121,8 @@ function startsWith(path: Path, start: Path): boolean {
   return start.every((key, index) => key === path[index]);
 }
 
-/** Whether a broken rule may only be the echo of a value that was dropped for its form. */
-function follows({ path, message }: Problem, dropped: readonly Path[]): boolean {
+/** Whether a rule may have failed only because a malformed value was dropped. */
+function isConsequence({ path, message }: Problem, dropped: readonly Path[]): boolean {
   return dropped.some((gone) => {
     const isNear = path.includes(gone.slice(0, 2).join(".")) || gone[0] !== "clusters";
     const names = new Set(message.split(/[^\w-]+/));

@@ -16,10 +16,7 @@ interface Applicable<T> {
 }
 
 export function isPending(value: unknown): value is Pending<unknown> {
-  const { apply } = (typeof value === "object" && value !== null ? value : {}) as Partial<
-    Applicable<unknown>
-  >;
-  return typeof apply === "function";
+  return typeof value === "object" && typeof (value as Applicable<unknown> | null)?.apply === "function";
 }
 
 /** The value, or undefined while it is pending. */

@@ -4,13 +4,17 @@ export interface Problem {
   readonly message: string;
   /** See `mayBeDeployed`. */
   readonly mayBeDeployed?: boolean;
-  /** Logged, and no reason to refuse. */
+  /** A warning is logged, and does not stop the update. */
   readonly isWarning?: boolean;
 }
 
 /** Moves problems from a part's own paths to those of whatever holds the part. */
 export function under(prefix: string, problems: readonly Problem[]): Problem[] {
-  return problems.map((problem) => ({ ...problem, path: [prefix, problem.path].filter(Boolean).join(".") }));
+  return mapPaths(problems, (path) => [prefix, path].filter(Boolean).join("."));
+}
+
+export function mapPaths(problems: readonly Problem[], change: (path: string) => string): Problem[] {
+  return problems.map((problem) => ({ ...problem, path: change(problem.path) }));
 }
 
 /** One problem if `broken`, else none; for spreading into a list. */
@@ -31,15 +35,11 @@ export function allowTeardown(
 ): Problem[] {
   return problems.map(({ mayBeDeployed: isMarked, ...problem }) => {
     if (!isMarked) return problem;
-    const said = (sentence: string): Problem => ({ ...problem, message: `${problem.message}. ${sentence}` });
-    return deletionProtection === false
-      ? {
-          ...said(`This is accepted only because ${setting} is false, so that you can remove it`),
-          isWarning: true,
-        }
-      : said(
-          `To remove what is already deployed this way, set ${setting} to false, which makes this a warning`,
-        );
+    const isWarning = deletionProtection === false;
+    const note = isWarning
+      ? `This is accepted only because ${setting} is false, so that you can remove it`
+      : `To remove what is already deployed this way, set ${setting} to false, which makes this a warning`;
+    return { ...problem, message: `${problem.message}. ${note}`, ...(isWarning && { isWarning }) };
   });
 }
 

@@ -12,23 +12,23 @@ export interface Setting extends Partial<Declaration> {
 }
 
 /** The maps, lists and values that a schema takes, without its defaults, tidying and unions. */
-export function formsOf(schema: unknown): z.ZodType[] {
-  if (schema instanceof z.ZodUnion) return schema.options.flatMap(formsOf);
-  if (schema instanceof z.ZodPipe) return formsOf(schema.out);
+export function unwrapSchema(schema: unknown): z.ZodType[] {
+  if (schema instanceof z.ZodUnion) return schema.options.flatMap(unwrapSchema);
+  if (schema instanceof z.ZodPipe) return unwrapSchema(schema.out);
   if (!(schema instanceof z.ZodType)) return [];
-  return "innerType" in schema.def ? formsOf(schema.def.innerType) : [schema];
+  return "innerType" in schema.def ? unwrapSchema(schema.def.innerType) : [schema];
 }
 
 /** The value of `type` that selects this map, if it is a variant. */
 export function variantOf(form: z.ZodType): string | undefined {
-  const [type] = form instanceof z.ZodObject ? formsOf(form.shape.type) : [];
+  const [type] = form instanceof z.ZodObject ? unwrapSchema(form.shape.type) : [];
   return type instanceof z.ZodLiteral ? String(type.value) : undefined;
 }
 
 function childrenOf(schema: z.ZodType, value: unknown): [PropertyKey, z.ZodType, unknown][] {
   if (!isPlainObject(value) && !Array.isArray(value)) return [];
   const fields = value as Record<string, unknown>;
-  const form = formsOf(schema).find(
+  const form = unwrapSchema(schema).find(
     (each) => !variantOf(each) || (each as z.ZodObject).shape.type.safeParse(fields.type).success,
   );
   if (form instanceof z.ZodObject) {
@@ -59,5 +59,5 @@ export function settingsIn(schema: z.ZodType, value: unknown, path: Path = []): 
 
 /** Whether any variant of the schema has this key. */
 export function takesKey(schema: z.ZodType, key: string): boolean {
-  return formsOf(schema).some((form) => form instanceof z.ZodObject && Object.hasOwn(form.shape, key));
+  return unwrapSchema(schema).some((form) => form instanceof z.ZodObject && Object.hasOwn(form.shape, key));
 }

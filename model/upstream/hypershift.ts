@@ -107,7 +107,6 @@ export const POOL_CONFIG_KINDS = {
 } as const;
 
 export const METRICS_SETS = ["Telemetry", "SRE", "All"] as const;
-export type MetricsSet = (typeof METRICS_SETS)[number];
 
 export const TOPOLOGIES = ["Public", "PublicAndPrivate", "Private"] as const;
 export type Topology = (typeof TOPOLOGIES)[number];

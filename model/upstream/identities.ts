@@ -1,5 +1,5 @@
 /**
- * Who in a hosted cluster talks to Azure, as which service accounts, and with which rights.
+ * The components of a hosted cluster that call Azure, with their service accounts and roles.
  * Source: openshift/hypershift at 3ee9615, cmd/infra/azure/{identities,rbac}.go and support/azureutil/azureutil.go.
  */
 import type { RoleKey } from "./roles";
@@ -113,7 +113,6 @@ export interface ServiceAccountName {
   /** The service account's namespace. */
   readonly namespace: string;
   /** The service account's name. */
-
   readonly name: string;
 }
 

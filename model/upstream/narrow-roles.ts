@@ -1,5 +1,5 @@
 /**
- * The least rights that the sources suggest, for `roles: narrow`. Unproven on Azure.
+ * The least privileges that the sources suggest, for `roles: narrow`. Unproven on Azure.
  * Sources: the roles and scopes of Azure/ARO-HCP; the calls in openshift/cluster-api-provider-azure at a6ffab6 and in
  * openshift/hypershift at 3ee9615, control-plane-operator/controllers/azureprivatelinkservice.
  */

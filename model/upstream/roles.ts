@@ -62,5 +62,5 @@ export const GRANTING_ROLES = [ROLES.owner, ROLES.accessAdministrator, ROLES.rba
 
 export const ASSIGN_ROLES_ACTION = "Microsoft.Authorization/roleAssignments/write";
 
-/** Scale from zero needs this, which exists on no scope below a subscription and reads nothing of yours. */
+/** Scale from zero needs this action. It exists only at subscription scope, and reads no user data. */
 export const LIST_VM_SIZES_ACTION = "Microsoft.Compute/skus/read";

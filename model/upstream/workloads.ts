@@ -15,7 +15,7 @@ export const RELEASE_ANNOTATIONS = {
 
 export const CLIENT_ID_ENTRY = "azure_client_id";
 
-/** The control plane keeps these as it wants them. */
+/** The control plane reconciles these Secrets, and would undo any change. */
 export const HYPERSHIFT_SECRETS: readonly string[] = [
   "openshift-ingress-operator/cloud-credentials",
   "openshift-image-registry/installer-cloud-credentials",
@@ -23,7 +23,7 @@ export const HYPERSHIFT_SECRETS: readonly string[] = [
   "openshift-cluster-csi-drivers/azure-file-credentials",
 ];
 
-/** ccoctl knows these requests by name, and gives them more than the cluster's group. */
+/** ccoctl knows these requests by name, and gives them more scopes than the managed resource group. */
 export const FURTHER_SCOPES: ReadonlyMap<string, readonly ScopeName[]> = new Map([
   ["openshift-ingress-azure", ["publicZoneGroup", "vnetGroup"]],
   ["openshift-image-registry-azure", ["vnetGroup"]],

@@ -1,15 +1,15 @@
 /** Entra's exchange of a cluster's token for an Azure one. It knows only what is deployed and what anyone can read. */
 import { createPublicKey, verify } from "node:crypto";
 import { decodeJwt, decodeProtectedHeader, type JWTPayload } from "jose";
-import { readIssuerDocuments } from "../../model/oidc/issuer-documents";
-import type { PublishedKey } from "../../model/oidc/keys";
 import {
   checkFederation,
   checkIssuer,
   type FederatedCredential,
+  readIssuerDocuments,
   type TokenClaims,
   type TrustLink,
 } from "../../model/oidc/trust";
+import type { PublishedKey } from "../../model/oidc/keys";
 import { EXCHANGE_ERRORS } from "../../model/upstream/entra";
 import type { Call, Reply } from "./http";
 import { TYPES } from "./ids";

@@ -53,7 +53,7 @@ describe("an application", () => {
     expect(rolesOf(run, "demo.shop")).toEqual(
       [...scopes, specOf(run).platform.azure.vnetID].map((scope) => [READER, scope]).sort(),
     );
-    expect(run.warnings.filter((warning) => warning.includes("takes in the issuer"))).toEqual(
+    expect(run.warnings.filter((warning) => warning.includes("includes the issuer"))).toEqual(
       wide.map((scope, index) => expect.stringContaining(`${PATH}.shop.roles.${index}.scope: "${scope}"`)),
     );
   });

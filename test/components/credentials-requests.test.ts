@@ -66,10 +66,10 @@ describe("OpenShift's own requests", () => {
   ];
 
   it("are all read into the accounts, actions and Secrets that they state", () => {
-    const { answers } = plan(folder());
-    expect([answers.size, published().length]).toEqual([8, 8]);
+    const { requests } = plan(folder());
+    expect([requests.size, published().length]).toEqual([8, 8]);
     for (const { spec } of published()) {
-      const answer = answers.get(`${spec.secretRef.namespace}/${spec.secretRef.name}`)!;
+      const answer = requests.get(`${spec.secretRef.namespace}/${spec.secretRef.name}`)!;
       expect(answer.serviceAccounts).toEqual([...spec.serviceAccountNames].sort());
       expect(answer.actions.map((action) => action.toLowerCase()).sort()).toEqual(
         lowerSet(spec.providerSpec.permissions),
@@ -81,7 +81,7 @@ describe("OpenShift's own requests", () => {
 
   it("get ccoctl's scopes", () => {
     const scopes = Object.fromEntries(
-      [...plan(folder()).answers.values()].map(({ name, scopes }) => [name, scopes]),
+      [...plan(folder()).requests.values()].map(({ name, scopes }) => [name, scopes]),
     );
     const withNetwork = ["managedGroup", "vnetGroup"];
     expect(scopes).toEqual({
@@ -129,7 +129,7 @@ describe("OpenShift's own requests", () => {
 });
 
 describe("reading", () => {
-  const clean = () => plan(fileOf(request())).answers;
+  const clean = () => plan(fileOf(request())).requests;
   const text = yamlOf(request());
   const exported = {
     ...request("addon", {
@@ -147,7 +147,7 @@ describe("reading", () => {
     ["exported as JSON", JSON.stringify({ kind: "CredentialsRequestList", items: [exported] }, null, "\t")],
   ])("takes a request %s", (_, content) => {
     expect(clean().size).toBe(1);
-    expect(plan(fileWith(content))).toEqual({ answers: clean(), problems: [], warnings: [] });
+    expect(plan(fileWith(content))).toEqual({ requests: clean(), problems: [], warnings: [] });
   });
 
   it("says what it skipped, and why", () => {
@@ -164,7 +164,7 @@ describe("reading", () => {
       "._a.yml": "CredentialsRequest: [",
       "README.md": "CredentialsRequest: [",
     });
-    expect(plan(folder)).toMatchObject({ answers: clean(), problems: [] });
+    expect(plan(folder)).toMatchObject({ requests: clean(), problems: [] });
     expect(warningsOf(folder)).toEqual([
       `skipped as a folder within a folder: "${folder}/old"`,
       `skipped as not a CredentialsRequest: "Namespace/addon", "${folder}/kustomization.yaml"`,
@@ -172,7 +172,7 @@ describe("reading", () => {
       'skipped as marked for deletion: "gone", "going"',
       'skipped as only for the feature set "CustomNoUpgrade,TechPreviewNoUpgrade", while featureSet is Default: "preview"',
     ]);
-    expect([...plan({ path: folder, featureSet: "TechPreviewNoUpgrade" }).answers.keys()]).toEqual([
+    expect([...plan({ path: folder, featureSet: "TechPreviewNoUpgrade" }).requests.keys()]).toEqual([
       "addon/creds",
       "preview/creds",
     ]);
@@ -180,14 +180,14 @@ describe("reading", () => {
 
   it("warns of a request that asks for nothing", () => {
     expect(warningsOf(fileOf(request("addon", { provider: { permissions: null } })))).toEqual([
-      expect.stringContaining("gets an identity with no rights"),
+      expect.stringContaining("gets an identity with no permissions"),
     ]);
   });
 
   it("gives the same actions in any order and with any repeats", () => {
     const actions = ["Microsoft.Compute/*/read", "microsoft.compute/*/READ", "Microsoft.Storage/*", "*/read"];
     const read = (permissions: string[]) =>
-      plan(fileOf(request("addon", { provider: { permissions } }))).answers.get("addon/creds")!.actions;
+      plan(fileOf(request("addon", { provider: { permissions } }))).requests.get("addon/creds")!.actions;
     expect(read(actions)).toHaveLength(3);
     const shuffled = fc.shuffledSubarray([...actions, ...actions], { minLength: 7 });
     fc.assert(
@@ -241,7 +241,7 @@ describe("refusals", () => {
     [
       "two requests for one Secret",
       () => fileOf(request(), request("addon", { metadata: { name: "twin" } })),
-      /"twin" in .* wants the Secret addon\/creds, and so does "addon"/,
+      /"twin" in .* writes the Secret addon\/creds, and so does "addon"/,
     ],
     [
       "an unknown role",

@@ -161,6 +161,6 @@ describe("a created public zone", () => {
       devConfig({}, {}, { dns: { baseDomain: "example.com" }, tags: { "cost center": "1", team: "a" } }),
     );
     expect(one(run, "Zone").inputs.tags).toEqual({ team: "a" });
-    expect(run.warnings.join()).toContain("goes without: cost center");
+    expect(run.warnings.join()).toContain("are omitted: cost center");
   });
 });

@@ -240,7 +240,7 @@ const CASES: [string, Config, string, RegExp][] = [
     "two pools that make one name",
     devConfig({ nodePools: { a: { zones: [1] }, "a-1": {} } }),
     `${DEMO}.nodePools.a-1`,
-    /both make the NodePool demo-a-1/,
+    /both create the NodePool demo-a-1/,
   ],
   [
     "a machine config that is not YAML",

@@ -1,15 +1,15 @@
 /** While it runs: the chain from a cluster's signing key to each identity, link by link. */
-import { readIssuerDocuments } from "../../../model/oidc/issuer-documents";
-import { type PublishedKey, publishedKeyOf, signingKeyFault } from "../../../model/oidc/keys";
-import { sameId } from "../../../model/azure/resource-id";
 import {
   type BrokenLink,
   checkFederation,
   checkIssuer,
   type FederatedCredential,
+  readIssuerDocuments,
   type TokenClaims,
   type TrustLink,
 } from "../../../model/oidc/trust";
+import { type PublishedKey, publishedKeyOf, signingKeyError } from "../../../model/oidc/keys";
+import { sameId } from "../../../model/azure/resource-id";
 import { OLD_PUBLIC_KEY_ENTRY, SIGNING_KEY_ENTRY } from "../../../model/upstream/hypershift";
 import { serviceAccountsOf, subjectOf, TOKEN_AUDIENCE } from "../../../model/upstream/identities";
 import { credentialsTrusting, identityOf } from "../../../model/graph/identities";
@@ -96,7 +96,7 @@ export const signingKey: Check<Cluster> = {
     const name = (await cluster.live()).spec.serviceAccountSigningKey?.name;
     const secret = await cluster.secret(name);
     const [key, oldKey] = [entryOf(secret, SIGNING_KEY_ENTRY), entryOf(secret, OLD_PUBLIC_KEY_ENTRY)];
-    const error = key === undefined ? "is missing" : signingKeyFault(key);
+    const error = key === undefined ? "is missing" : signingKeyError(key);
     if (key === undefined || error)
       return yield failed(`the key in Secret ${name ?? "(none named)"} ${error}`, `Run ${RESTORE}.`);
     for (const pem of oldKey ? [key, oldKey] : [key]) {

@@ -7,7 +7,7 @@ import type { ControlPlaneSettings } from "./settings";
 
 const MAX_NAMESPACE = 63;
 
-export function versionsOf(
+export function readVersions(
   { release }: { release: string },
   operator: OperatorVersion | undefined,
 ): Versions {
@@ -78,19 +78,19 @@ export function natSubnetProblems(
   );
 }
 
-/** Private topologies that never come up. Whoever overrides `services` names the hosts, and serves their DNS. */
+/** Private topologies that never come up. A user who overrides `services` provides the host names and their DNS. */
 export function publishingProblems(
   cluster: ControlPlaneSettings,
   externalDnsDomain: string | undefined,
 ): Problem[] {
   if (externalDnsDomain || cluster.overrides?.services) return [];
-  const versions = versionsOf(cluster, undefined);
+  const versions = readVersions(cluster, undefined);
   const remedy = "set management.externalDns, and leave the cluster's externalDns on";
   return mayBeDeployed([
     ...when(
       cluster.topology === "PublicAndPrivate",
       "topology",
-      `PublicAndPrivate needs external DNS, or nodes dial a port that the private router lacks and none can join; ${remedy}`,
+      `PublicAndPrivate needs external DNS, or nodes connect to a port that the private router lacks and none can join; ${remedy}`,
     ),
     ...when(
       cluster.topology === "Private" && !hasFeature("privateWithoutExternalDns", versions),

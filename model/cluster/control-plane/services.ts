@@ -10,9 +10,14 @@ export interface Publishing {
 
 /**
  * How each control plane service is reached. The list is immutable, so its order is upstream's.
- * The host names are not ours to choose: a private cluster's DNS records always have these.
+ * The host names cannot be chosen, because a private cluster's DNS records always use these.
  */
-export function servicesOf({ name, topology, oauth, externalDnsDomain }: Publishing): ServicePublishing[] {
+export function publishServices({
+  name,
+  topology,
+  oauth,
+  externalDnsDomain,
+}: Publishing): ServicePublishing[] {
   const publish = (
     service: ServicePublishing["service"],
     type: "Route" | "LoadBalancer",

@@ -2,8 +2,7 @@ import { z } from "zod";
 import { cidr, guid, resourceId } from "../../azure/fields";
 import { dnsLabel, duration, labelKey, labelValue, release, taintEffect } from "../../openshift/fields";
 import { anyText, type Field, flag, integer, mapOf, matching, setOf } from "../../schema/fields";
-import { IMMUTABLE_IN_0_1, input, plain } from "../../schema/setting";
-import { patchOf } from "../../schema/shapes";
+import { IMMUTABLE_IN_0_1, input, plain, specPatch } from "../../schema/setting";
 import {
   CAPABILITIES,
   DEFAULT_NAMESPACE,
@@ -187,6 +186,6 @@ export const controlPlaneSettings = z.strictObject({
   ),
   annotations: input(mapOf(labelKey, anyText, 100).default({}), "Annotations for the HostedCluster."),
   timeout: plain(duration.prefault("1h"), "How long `up` waits for the control plane."),
-  overrides: patchOf("HostedCluster"),
+  overrides: specPatch("HostedCluster"),
 });
 export type ControlPlaneSettings = z.output<typeof controlPlaneSettings>;

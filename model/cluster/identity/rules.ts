@@ -1,4 +1,4 @@
-import { signingKeyFault } from "../../oidc/keys";
+import { signingKeyError } from "../../oidc/keys";
 import { keysInUse } from "../../oidc/rotation";
 import { isPending, known, type Late } from "../../schema/pending";
 import { type Problem, when } from "../../schema/problem";
@@ -24,15 +24,11 @@ export function issuerProblems(
       return when(issuer.type === "existing", path, message);
     }
     if (!/^[\w-]{1,100}$/.test(name)) {
-      return [
-        {
-          path,
-          message: "is not the name of a secret; put the key in a secret of its own, and name that here",
-        },
-      ];
+      const message = "is not the name of a secret; put the key in a secret of its own, and name that here";
+      return [{ path, message }];
     }
     const key = Object.hasOwn(secrets, name) ? secrets[name] : undefined;
-    const error = typeof key === "string" ? signingKeyFault(key) : undefined;
+    const error = typeof key === "string" ? signingKeyError(key) : undefined;
     return [
       ...when(
         key === undefined,
@@ -76,7 +72,7 @@ export function existingIdentityProblems(
     const duplicate = needed.slice(0, index).find((other) => ids[other] === ids[component]);
     const message = ids[component]
       ? duplicate &&
-        `${component} and ${duplicate} are one identity, so each has the other's rights; give each its own`
+        `${component} and ${duplicate} are one identity, so each has the other's permissions; give each its own`
       : `has no ${component} identity, which this cluster needs; create it and add its client ID`;
     return when(message, "workloadIdentities", message ?? "");
   });

@@ -3,7 +3,7 @@ import { guid, storageAccount } from "../../azure/fields";
 import { ROTATION_STAGES } from "../../oidc/rotation";
 import { anyText, flag, httpsUrl, integer, lenient, matching } from "../../schema/fields";
 import { defaultVariant, IMMUTABLE_IN_0_1, input, plain, variant } from "../../schema/setting";
-import { cleanText } from "../../schema/text";
+import { fromJson } from "../../schema/text";
 import { COMPONENTS } from "../../upstream/identities";
 import { FEATURES } from "../../upstream/releases";
 
@@ -79,15 +79,6 @@ const identityOf = (component: string): typeof clientId => plain(clientId, `The 
 const emptyAsAbsent = (value: unknown): unknown =>
   value === "" || (value as { clientID?: unknown } | undefined)?.clientID === "" ? undefined : value;
 
-/** Text that does not parse stays text, which the schema then reports. */
-function fromJson(value: unknown): unknown {
-  try {
-    return typeof value === "string" ? JSON.parse(cleanText(value)) : value;
-  } catch {
-    return value;
-  }
-}
-
 const notJson = ({ input }: { input?: unknown }): string | undefined =>
   typeof input === "string"
     ? "is not valid JSON, which has no comments and no final commas; give the file that `hypershift create iam azure` wrote, as {file: PATH}"
@@ -142,4 +133,3 @@ export const identitiesSettings = z.strictObject({
     "Which roles the identities get. `narrow` has no Contributor, and network rights only on the resources themselves. It is unproven on Azure.",
   ),
 });
-export type IdentitiesSettings = z.output<typeof identitiesSettings>;

@@ -1,8 +1,8 @@
 import { addressCount, contains, overlaps, prefixLength } from "../../azure/cidr";
 import { addressesNeeded, nodesServed } from "../../azure/egress";
+import { outsideSubscription } from "../../azure/fields";
 import { isWithinDomain } from "../../azure/names";
 import { partsOf, vnetIdOf } from "../../azure/resource-id";
-import { outsideSubscription } from "../../azure/subscription";
 import { known, type Late, whenKnown } from "../../schema/pending";
 import { type Problem, when } from "../../schema/problem";
 import { RESERVED_SUBNET_ADDRESSES, SMALLEST_SUBNET } from "../../upstream/azure";
@@ -12,11 +12,11 @@ import type { EgressSettings, NetworkSettings } from "./settings";
 /** What the pools ask of the network, at their maximum plus surge. */
 export interface NetworkDemand {
   readonly nodes: number;
-  /** Addresses needed in the main subnet. All the nodes' when omitted. */
+  /** The addresses needed in the main subnet. When omitted, it is one for each node. */
   readonly addresses?: number;
 }
 
-export function subnetCidrOf(network: NetworkSettings): Late<string> | undefined {
+export function nodeSubnetCidr(network: NetworkSettings): Late<string> | undefined {
   if (network.subnetCidr || !isCreated(network)) return network.subnetCidr;
   const smallest = prefixLength(DEFAULT_RANGES.subnetCidr);
   return whenKnown(network.vnetCidr, (range) =>
@@ -40,7 +40,7 @@ export interface OutboundRule {
   readonly portsPerNode: number;
 }
 
-export function outboundRuleOf(egress: EgressSettings, nodes: number): OutboundRule | undefined {
+export function planOutboundRule(egress: EgressSettings, nodes: number): OutboundRule | undefined {
   if (!("portsPerNode" in egress)) return undefined;
   const { portsPerNode, addresses = addressesNeeded(nodes, portsPerNode) } = egress;
   return { addresses, portsPerNode };
@@ -49,9 +49,9 @@ export function outboundRuleOf(egress: EgressSettings, nodes: number): OutboundR
 export function networkProblems(network: NetworkSettings, demand: NetworkDemand, domain?: string): Problem[] {
   const { nodes, addresses = nodes } = demand;
   const { clusterCidr, hostPrefix } = network;
-  const [subnetCidr, privateZoneId] = [known(subnetCidrOf(network)), known(network.privateZoneId)];
+  const [subnetCidr, privateZoneId] = [known(nodeSubnetCidr(network)), known(network.privateZoneId)];
   const podSubnets = Math.floor(2 ** (hostPrefix - prefixLength(clusterCidr)));
-  const rule = outboundRuleOf(network.egress, nodes);
+  const rule = planOutboundRule(network.egress, nodes);
   const zone = privateZoneId && partsOf(privateZoneId).name.toLowerCase();
   return [
     ...overlapProblems(network),
@@ -61,19 +61,19 @@ export function networkProblems(network: NetworkSettings, demand: NetworkDemand,
       "clusterCidr",
       `${clusterCidr} holds ${podSubnets} nodes with hostPrefix ${hostPrefix}, but the pools can reach ${nodes}; choose a larger range`,
     ),
-    ...(rule
-      ? when(
-          nodesServed(rule.addresses, rule.portsPerNode) < nodes,
-          "egress.addresses",
-          `${rule.addresses} serves ${nodesServed(rule.addresses, rule.portsPerNode)} nodes at ${rule.portsPerNode} ports each, but the pools can reach ${nodes} with surge; use ${addressesNeeded(nodes, rule.portsPerNode)}, or a NAT gateway`,
-        )
-      : []),
+    ...(rule ? outboundProblems(rule, nodes) : []),
     ...when(
       zone && domain && !isWithinDomain(domain, zone),
       "privateZoneId",
       `the zone ${zone} cannot hold the records of ${domain}; use a zone of that name`,
     ),
   ];
+}
+
+function outboundProblems({ addresses, portsPerNode }: OutboundRule, nodes: number): Problem[] {
+  const served = nodesServed(addresses, portsPerNode);
+  const message = `${addresses} serves ${served} nodes at ${portsPerNode} ports each, but the pools can reach ${nodes} with surge; use ${addressesNeeded(nodes, portsPerNode)}, or a NAT gateway`;
+  return when(served < nodes, "egress.addresses", message);
 }
 
 export function subnetProblems(

@@ -11,22 +11,18 @@ import { mayBeDeployed, type Problem, when } from "../../schema/problem";
 import { POOL_CONFIG_KINDS } from "../../upstream/hypershift";
 import { FEATURES } from "../../upstream/releases";
 import type { PoolSettings } from "./settings";
-import { vmSizeOf } from "./sizes";
+import { poolVmSize } from "./sizes";
 
 export function poolProblems(pool: PoolSettings, cluster: Versions, acceptBrokenStorage = true): Problem[] {
   const { osDisk, upgrade, image } = pool;
-  const [autoscaling, arch, vmSize] = [known(pool.autoscaling), known(pool.arch), known(vmSizeOf(pool))];
+  const [autoscaling, arch, vmSize] = [known(pool.autoscaling), known(pool.arch), known(poolVmSize(pool))];
   const [diskType, isEphemeral] = [known(osDisk.type), known(osDisk.ephemeral)];
-  const own = pool.release && parseRelease(pool.release);
+  const version = pool.release && parseRelease(pool.release)?.version;
 
   const isArmSize = /\d[a-z]*p[a-z]*(_|$)/.test(vmSize ?? "");
   return [
-    ...(own
-      ? [
-          ...releaseProblems({ guest: own.version }, acceptBrokenStorage),
-          ...skewProblems(own.version, cluster.guest),
-        ]
-      : []),
+    ...releaseProblems({ guest: version }, acceptBrokenStorage),
+    ...skewProblems(version, cluster.guest),
     ...when(
       autoscaling && autoscaling.min > autoscaling.max,
       "autoscaling.min",

@@ -4,8 +4,15 @@ import { canonicalId, parseResourceId } from "../../azure/resource-id";
 import { dnsLabel, duration, labelKey, labelValue, release, taintEffect } from "../../openshift/fields";
 import { readManifests } from "../../openshift/manifests";
 import { document, flag, httpsUrl, integer, lenient, mapOf, matching, setOf } from "../../schema/fields";
-import { defaultVariant, IMMUTABLE_IN_0_1, input, plain, variant } from "../../schema/setting";
-import { exclusive, patchOf } from "../../schema/shapes";
+import {
+  defaultVariant,
+  exclusive,
+  IMMUTABLE_IN_0_1,
+  input,
+  plain,
+  specPatch,
+  variant,
+} from "../../schema/setting";
 import { MAX_ID_LENGTHS } from "../../upstream/hypershift";
 
 const MAX_NODES = 2000;
@@ -197,7 +204,7 @@ const poolFields = z.strictObject({
   ),
   tuningConfigs: plain(manifests, "Tuned and PerformanceProfile manifests, by a name of your choice."),
   timeout: plain(duration.prefault("2h"), "How long `up` waits for the nodes."),
-  overrides: patchOf("NodePool"),
+  overrides: specPatch("NodePool"),
 });
 
 export const poolSettings = exclusive(poolFields, ["replicas", "autoscaling"], ["subnetCidr", "subnetId"]);

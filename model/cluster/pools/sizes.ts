@@ -1,4 +1,4 @@
-/** What follows from a pool's settings alone. */
+/** The values that derive from a pool's settings alone. */
 import { withSurge } from "../../azure/egress";
 import { fitName } from "../../azure/names";
 import { known, type Late, whenKnown } from "../../schema/pending";
@@ -7,7 +7,7 @@ import type { PoolSettings, Zone } from "./settings";
 
 const DEFAULT_REPLICAS = 2;
 
-export function zonesOf({ zones }: PoolSettings): (Zone | undefined)[] {
+export function poolZones({ zones }: PoolSettings): (Zone | undefined)[] {
   return zones.length > 0 ? zones : [undefined];
 }
 
@@ -15,19 +15,19 @@ export function nodePoolName(cluster: string, pool: string, zone: Zone | undefin
   return fitName([cluster, pool, zone].filter(Boolean).join("-"), MAX_NODE_POOL_NAME);
 }
 
-export function replicasOf(pool: PoolSettings): Late<number> | undefined {
+export function poolReplicas(pool: PoolSettings): Late<number> | undefined {
   return pool.autoscaling ? undefined : (pool.replicas ?? DEFAULT_REPLICAS);
 }
 
-export function vmSizeOf(pool: PoolSettings): Late<string> {
+export function poolVmSize(pool: PoolSettings): Late<string> {
   return pool.vmSize ?? whenKnown(pool.arch, (arch) => DEFAULT_VM_SIZES[arch]);
 }
 
 /** The most nodes that these pools can have at once: their maximum, in the middle of a rolling update. A pending size counts as 0. */
 export function peakNodes(pools: readonly PoolSettings[]): number {
   return pools.reduce((total, pool) => {
-    const size = known(pool.autoscaling)?.max ?? known(replicasOf(pool)) ?? 0;
+    const size = known(pool.autoscaling)?.max ?? known(poolReplicas(pool)) ?? 0;
     const surge = "maxSurge" in pool.upgrade ? (known(pool.upgrade.maxSurge) ?? 0) : 0;
-    return total + withSurge(size, surge) * zonesOf(pool).length;
+    return total + withSurge(size, surge) * poolZones(pool).length;
   }, 0);
 }

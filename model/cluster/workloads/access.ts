@@ -15,14 +15,14 @@ export interface ScopeUse {
 const MANAGEMENT_GROUP = /^\/providers\/Microsoft\.Management\/managementGroups\/[\w().-]+$/i;
 export const FIND_ROLE = "`az role definition list --name NAME --query [].name`";
 
-/** Of a role that is given by its name, its GUID or its definition's ID. */
+/** The GUID of a role that is given by its name, its GUID or its definition's ID. */
 export function roleGuidOf(role: string): string | undefined {
   const last = role.split("/").at(-1) ?? "";
   return GUID.test(last) ? last.toLowerCase() : findRole(role)?.id;
 }
 
 export const role = checkedText((text) =>
-  roleGuidOf(text) ? undefined : `is not a role known here by name; give its GUID, from ${FIND_ROLE}`,
+  roleGuidOf(text) ? undefined : `is not a role GUID or known role name; give its GUID, from ${FIND_ROLE}`,
 );
 
 export function isScopeName(scope: string): scope is ScopeName {
@@ -44,7 +44,7 @@ function scopeField(isAllowed: (text: string) => boolean, from: string): Field<s
 
 const isInSubscription = (text: string): boolean => parseResourceId(text) !== undefined;
 
-/** Our custom roles are assignable in subscriptions, so nothing above one will do. */
+/** Our custom roles are assignable in subscriptions, so a management group cannot be their scope. */
 export const customRoleScope = scopeField(isInSubscription, "/subscriptions/");
 export const anyScope = scopeField(
   (text) => isInSubscription(text) || MANAGEMENT_GROUP.test(text),
@@ -65,7 +65,7 @@ export function unknownScopeProblems(
   );
 }
 
-/** The known ones among `scopes`, as uses by the setting at `path`. */
+/** Pairs each scope that is not an Output with the setting at `path`. */
 export function usesAt(path: string, scopes: readonly Late<string>[] = []): ScopeUse[] {
   return scopes.flatMap((scope) => (isPending(scope) ? [] : { path, scope }));
 }

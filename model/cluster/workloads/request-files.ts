@@ -3,7 +3,7 @@ import { readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { type Manifest, type Manifests, readManifests } from "../../openshift/manifests";
 import { show } from "../../schema/messages";
-import { locate, readText, unreadable } from "../../schema/files";
+import { locate, readText, unreadable } from "../../schema/text";
 import { REQUEST } from "../../upstream/workloads";
 
 const MAX_REQUEST_FILE_MIB = 1;
@@ -40,7 +40,7 @@ export function findRequests(path: string, baseDir: string): Found {
 }
 
 function addFolder(found: Found, path: string, place: string): void {
-  // Hidden ones are editors' and macOS's by-products.
+  // Editors and macOS leave hidden files behind.
   const entries = readdirSync(place, { withFileTypes: true }).filter(({ name }) => !name.startsWith("."));
   const files = entries.filter((entry) => !entry.isDirectory() && MANIFEST_FILE.test(entry.name));
   if (files.length > MAX_FOLDER_FILES) {
@@ -57,18 +57,15 @@ function addFile(found: Found, path: string, place: string, isAmongOthers = fals
   const file = show(path);
   const read = readText(place, MAX_REQUEST_FILE_MIB);
   if ("error" in read) return void found.errors.push(`${file} ${read.error}`);
-  // Such as a kustomization, which need not be a Kubernetes object.
+  // A folder may hold other files, such as a kustomization, which need not be Kubernetes objects.
   if (isAmongOthers && !read.text.includes(REQUEST.kind))
     return void found.skipped.push({ what: file, why: `not a ${REQUEST.kind}` });
   const manifests = parsed.get(read.text) ?? readManifests(read.text);
   parsed.set(read.text, manifests);
   if ("error" in manifests) return void found.errors.push(`${file} ${manifests.error}`);
   for (const manifest of manifests.objects) {
+    const what = show(`${manifest.kind}/${manifest.metadata.name}`);
     if (manifest.kind === REQUEST.kind) found.requests.push({ file, manifest });
-    else
-      found.skipped.push({
-        what: show(`${manifest.kind}/${manifest.metadata.name}`),
-        why: `not a ${REQUEST.kind}`,
-      });
+    else found.skipped.push({ what, why: `not a ${REQUEST.kind}` });
   }
 }

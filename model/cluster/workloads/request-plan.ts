@@ -1,4 +1,4 @@
-/** Decides which requests are answered and how, and finds all that is wrong with them. */
+/** Decides which CredentialsRequests get an identity and with which roles, and checks them. */
 import type { Manifest } from "../../openshift/manifests";
 import { show, unknownKeyMessage } from "../../schema/messages";
 import type { Late } from "../../schema/pending";
@@ -6,12 +6,12 @@ import { asWarnings, type Problem, under, when } from "../../schema/problem";
 import { CREDENTIALS_PER_IDENTITY } from "../../upstream/azure";
 import { FURTHER_SCOPES, HYPERSHIFT_SECRETS } from "../../upstream/workloads";
 import { FIND_ROLE, roleGuidOf, type ScopeUse, usesAt } from "./access";
-import { annotationOf, type CredentialsRequest, readRequest, reasonToSkip } from "./request";
+import { type CredentialsRequest, readAnnotation, readRequest, reasonToSkip } from "./request";
 import { findRequests, type Skipped } from "./request-files";
 import { MAX_REQUESTS, type SourceSettings } from "./settings";
 
 /** A request with its settings applied. Its `roles` are GUIDs. */
-export interface Answer extends CredentialsRequest {
+export interface PlannedRequest extends CredentialsRequest {
   readonly scopes: readonly Late<string>[];
   readonly audience: Late<string>;
 }
@@ -19,16 +19,16 @@ export interface Answer extends CredentialsRequest {
 /** Paths start at the index of a source. */
 export interface RequestPlan {
   /** By `NAMESPACE/SECRET`. */
-  readonly answers: Map<string, Answer>;
+  readonly requests: Map<string, PlannedRequest>;
   readonly problems: Problem[];
   readonly warnings: Problem[];
 }
 
 export function planRequests(sources: readonly SourceSettings[], baseDir = process.cwd()): RequestPlan {
-  const plan: RequestPlan = { answers: new Map(), problems: [], warnings: [] };
+  const plan: RequestPlan = { requests: new Map(), problems: [], warnings: [] };
   for (const [index, source] of sources.entries()) addSource(plan, String(index), source, baseDir);
-  const tooMany = `come to ${plan.answers.size} requests, and the limit is ${MAX_REQUESTS}; name fewer`;
-  plan.problems.push(...when(plan.answers.size > MAX_REQUESTS, "", tooMany));
+  const tooMany = `come to ${plan.requests.size} requests, and the limit is ${MAX_REQUESTS}; name fewer`;
+  plan.problems.push(...when(plan.requests.size > MAX_REQUESTS, "", tooMany));
   return plan;
 }
 
@@ -52,7 +52,7 @@ function addSource(plan: RequestPlan, path: string, source: SourceSettings, base
     else
       addRequest(plan, manifest, source, (text) => ({ path, message: `${show(name)} in ${file} ${text}` }));
   }
-  plan.warnings.push(...summaryOf(skipped).map((message) => ({ path, message })));
+  plan.warnings.push(...summarize(skipped).map((message) => ({ path, message })));
 
   const names = [...new Set(requests.map(({ manifest }) => manifest.metadata.name))];
   const unknown = Object.keys(source.requests).filter((name) => errors.length === 0 && !names.includes(name));
@@ -73,7 +73,7 @@ function addRequest(
   plan.problems.push(...problems.map(({ path, message }) => about(`is malformed at ${path}: ${message}`)));
   if (!request) return;
   const own = source.requests[request.name];
-  const answer: Answer = {
+  const planned: PlannedRequest = {
     ...request,
     serviceAccounts: own?.serviceAccounts ?? request.serviceAccounts,
     roles: request.roles.map((role) => givenRole(source, role) ?? roleGuidOf(role) ?? role),
@@ -81,26 +81,30 @@ function addRequest(
     audience: own?.audience ?? source.audience,
   };
   const secret = `${request.secret.namespace}/${request.secret.name}`;
-  plan.problems.push(...findErrors(answer, secret, plan.answers.get(secret)).map(about));
-  plan.answers.set(secret, answer);
+  plan.problems.push(...findErrors(planned, secret, plan.requests.get(secret)).map(about));
+  plan.requests.set(secret, planned);
 
-  const gate = annotationOf(manifest, "featureGate");
+  const gate = readAnnotation(manifest, "featureGate");
   if (gate) plan.warnings.push(about(`is answered, though only the feature gate ${show(gate)} needs it`));
-  const rights = answer.actions.length + answer.dataActions.length + answer.roles.length;
-  if (rights * answer.scopes.length === 0) plan.warnings.push(about("gets an identity with no rights"));
+  const rights = planned.actions.length + planned.dataActions.length + planned.roles.length;
+  if (rights * planned.scopes.length === 0) plan.warnings.push(about("gets an identity with no permissions"));
 }
 
 function givenRole({ roleIds }: SourceSettings, role: string): string | undefined {
   return Object.entries(roleIds).find(([name]) => name.toLowerCase() === role.toLowerCase())?.[1];
 }
 
-function findErrors({ name, serviceAccounts, roles }: Answer, secret: string, conflict?: Answer): string[] {
+function findErrors(
+  { name, serviceAccounts, roles }: PlannedRequest,
+  secret: string,
+  conflict?: PlannedRequest,
+): string[] {
   const setting = (text: string): string => `\`requests: {${name}: {${text}}}\` beside its \`path\``;
   const accounts = serviceAccounts.length;
   return [
     HYPERSHIFT_SECRETS.includes(secret) &&
       `would overwrite the Secret ${secret}, which HyperShift writes for an identity that the cluster has already; remove the request, or set ${setting("skip: true")}`,
-    conflict && `wants the Secret ${secret}, and so does ${show(conflict.name)} before it; keep one of them`,
+    conflict && `writes the Secret ${secret}, and so does ${show(conflict.name)} before it; keep one of them`,
     accounts === 0 &&
       `names no service account, so nothing could log in as its identity; add spec.serviceAccountNames, or set ${setting("serviceAccounts: [NAME]")}`,
     accounts > CREDENTIALS_PER_IDENTITY &&
@@ -108,20 +112,20 @@ function findErrors({ name, serviceAccounts, roles }: Answer, secret: string, co
     ...roles.map(
       (role) =>
         !roleGuidOf(role) &&
-        `binds ${show(role)}, which is not a role known here by name; set \`roleIds: {NAME: GUID}\` beside its \`path\`, with the GUID from ${FIND_ROLE}`,
+        `binds ${show(role)}, which is not a role GUID or known role name; set \`roleIds: {NAME: GUID}\` beside its \`path\`, with the GUID from ${FIND_ROLE}`,
     ),
   ].filter((error) => typeof error === "string");
 }
 
 /** One line for each reason. */
-function summaryOf(skipped: readonly Skipped[]): string[] {
+function summarize(skipped: readonly Skipped[]): string[] {
   return [...new Set(skipped.map(({ why }) => why))].map((reason) => {
     const names = skipped.filter(({ why }) => why === reason).map(({ what }) => what);
     return `skipped as ${reason}: ${names.join(", ")}`;
   });
 }
 
-/** Warnings included. */
+/** It includes warnings. */
 export function requestProblems({ problems, warnings }: RequestPlan): Problem[] {
   return [...problems, ...asWarnings(warnings)];
 }

@@ -64,7 +64,7 @@ function distinct(texts: readonly string[]): string[] {
   return [...new Map([...texts].sort().map((text) => [text.toLowerCase(), text])).values()].sort();
 }
 
-export function annotationOf({ metadata }: Manifest, key: keyof typeof RELEASE_ANNOTATIONS): string {
+export function readAnnotation({ metadata }: Manifest, key: keyof typeof RELEASE_ANNOTATIONS): string {
   const annotations = metadata.annotations as Record<string, string | boolean | null> | null | undefined;
   return String(annotations?.[RELEASE_ANNOTATIONS[key]] ?? "");
 }
@@ -73,9 +73,9 @@ export function annotationOf({ metadata }: Manifest, key: keyof typeof RELEASE_A
 export function reasonToSkip(manifest: Manifest, featureSet: string): string | undefined {
   const provider = valueAt(manifest, "spec.providerSpec.kind");
   if (provider && provider !== REQUEST.provider) return "for another cloud";
-  if (annotationOf(manifest, "delete") === "true" || manifest.metadata.deletionTimestamp)
+  if (readAnnotation(manifest, "delete") === "true" || manifest.metadata.deletionTimestamp)
     return "marked for deletion";
-  const sets = annotationOf(manifest, "featureSet");
+  const sets = readAnnotation(manifest, "featureSet");
   if (sets && !sets.split(",").some((set) => set.trim() === featureSet))
     return `only for the feature set ${show(sets)}, while featureSet is ${featureSet}`;
   return provider ? undefined : "without a providerSpec.kind";

@@ -1,14 +1,14 @@
 /** Rules for a cluster's workloads. */
+import { outsideSubscription } from "../../azure/fields";
 import type { ClusterNames } from "../../azure/names";
 import { parseResourceId, RESOURCE_TYPES, sameId } from "../../azure/resource-id";
-import { outsideSubscription } from "../../azure/subscription";
 import { isPending, type Late } from "../../schema/pending";
 import { type Problem, when } from "../../schema/problem";
 import { isScopeName, type ScopeUse, usesAt } from "./access";
 import { scopesIn } from "./request-plan";
 import type { ApplicationSettings, NodeIdentitySettings, WorkloadSettings } from "./settings";
 
-/** With rights on these, in the identity group, a workload could forge tokens, add credentials or read etcd. */
+/** With rights on these, in the identity resource group, a workload could forge tokens, add credentials or read etcd. */
 const TRUST_TYPES = [RESOURCE_TYPES.storageAccount, RESOURCE_TYPES.identity, RESOURCE_TYPES.vault];
 const CREATED_GROUPS = ["managedGroup", "vnetGroup", "securityGroupGroup"] as const;
 
@@ -16,13 +16,13 @@ export function hasWorkloads({ credentialsRequests, applications }: WorkloadSett
   return credentialsRequests.length + Object.keys(applications).length > 0;
 }
 
-export function guestObjectsOf(
+export function guestDelivery(
   cluster: WorkloadSettings & { readonly topology: string },
 ): NonNullable<WorkloadSettings["guestObjects"]> {
   return cluster.guestObjects ?? (cluster.topology === "Private" ? "output" : "apply");
 }
 
-export function scopesOfApplication({ roles }: ApplicationSettings): ScopeUse[] {
+export function applicationScopes({ roles }: ApplicationSettings): ScopeUse[] {
   return roles.flatMap(({ scope }, index) => usesAt(`roles.${index}.scope`, [scope]));
 }
 
@@ -50,7 +50,7 @@ export function scopeProblems(
   cluster: WorkloadSettings,
   { names, identityGroup }: { readonly names: ClusterNames; readonly identityGroup: Late<string> },
 ): Problem[] {
-  return scopesOf(cluster).flatMap(({ path, scope }) => {
+  return listScopes(cluster).flatMap(({ path, scope }) => {
     const { resourceGroup = "", type } = parseResourceId(scope) ?? {};
     const holdsTrust =
       !type || TRUST_TYPES.some((kind) => `${type}/`.toLowerCase().startsWith(`${kind}/`.toLowerCase()));
@@ -77,11 +77,11 @@ export function workloadWarnings(cluster: WorkloadSettings): Problem[] {
     return !isScopeName(scope) && !id?.resourceGroup && !id?.type;
   };
   return [
-    ...scopesOf(cluster).flatMap(({ path, scope }) =>
+    ...listScopes(cluster).flatMap(({ path, scope }) =>
       when(
         isWide(scope),
         path,
-        `"${scope}" takes in the issuer and identities of every cluster below it; prefer a resource group or a resource`,
+        `"${scope}" includes the issuer and identities of every cluster below it; prefer a resource group or a resource`,
       ),
     ),
     ...when(
@@ -92,13 +92,13 @@ export function workloadWarnings(cluster: WorkloadSettings): Problem[] {
   ];
 }
 
-function scopesOf({ credentialsRequests, applications }: WorkloadSettings): ScopeUse[] {
+function listScopes({ credentialsRequests, applications }: WorkloadSettings): ScopeUse[] {
   const below = (prefix: string, uses: ScopeUse[]): ScopeUse[] =>
     uses.map(({ path, scope }) => ({ path: `${prefix}.${path}`, scope }));
   return [
     ...below("credentialsRequests", scopesIn(credentialsRequests)),
     ...Object.entries(applications).flatMap(([name, application]) =>
-      below(`applications.${name}`, scopesOfApplication(application)),
+      below(`applications.${name}`, applicationScopes(application)),
     ),
   ];
 }

@@ -4,7 +4,7 @@ import { referencePath } from "../support/reference";
 import { crdFlags, needsSandbox, rehearse, withStackFile } from "../support/sandbox";
 import { devConfig, NSG, VNET } from "../support/stack";
 
-test("a rendered operator, backups, a hub, and a brought subnet, issuer and identities go up and down", async (context) => {
+test("a rendered operator, backups, a hub, and an existing subnet, issuer and identities go up and down", async (context) => {
   needsSandbox(context);
   const management = {
     name: "mgmt",

@@ -1,0 +1,104 @@
+/** Connects a cluster's VNet to a hub VNet and to its private DNS zone. */
+import { VirtualNetworkPeering } from "@pulumi/azure-native/network";
+import { PrivateZone, VirtualNetworkLink } from "@pulumi/azure-native/privatedns";
+import * as pulumi from "@pulumi/pulumi";
+import { RESOURCE_TYPES } from "../../model/azure/resource-id";
+import { isCreated } from "../../model/cluster/network/rules";
+import type { NetworkSettings } from "../../model/cluster/network/settings";
+import { type AzureContext, azureOptions, tagsFor } from "../azure/context";
+import type { Group } from "../azure/scopes";
+import { createdIn, existingAt, type Located } from "./located";
+
+/** What Azure reports of the two ends. It changes when the other side is peered, or its ranges change. */
+const PEERING_STATUS = [
+  "peeringState",
+  "peeringSyncLevel",
+  "localAddressSpace",
+  "localVirtualNetworkAddressSpace",
+  "remoteAddressSpace",
+  "remoteVirtualNetworkAddressSpace",
+  "remoteBgpCommunities",
+];
+
+export interface LinkArgs {
+  readonly azure: AzureContext;
+  readonly settings: NetworkSettings;
+  readonly vnet: Located;
+  /** Names the hub's side of the peering, and the private zone's link. */
+  readonly linkName: string;
+}
+
+/** Azure refuses to write a VNet's children in parallel, so the peerings wait for `lastVnetWrite`. */
+export function peerWithHub(
+  name: string,
+  args: LinkArgs,
+  lastVnetWrite: pulumi.Resource[],
+  parent: pulumi.Resource,
+): VirtualNetworkPeering[] {
+  const { settings, vnet } = args;
+  if (!isCreated(settings) || !settings.hub) return [];
+  const { vnetId, peerBack, useRemoteGateways } = settings.hub;
+  const hub = existingAt(args.azure, vnetId, "hub");
+  const peer = (
+    key: string,
+    [from, to]: [Located, Located],
+    own: object,
+    dependsOn: pulumi.Resource[],
+  ): VirtualNetworkPeering =>
+    new VirtualNetworkPeering(
+      `${name}.${key}`,
+      {
+        resourceGroupName: from.group.name,
+        virtualNetworkName: from.name,
+        remoteVirtualNetwork: { id: to.id },
+        allowVirtualNetworkAccess: true,
+        allowForwardedTraffic: true,
+        ...own,
+      },
+      azureOptions({ parent, dependsOn }, PEERING_STATUS),
+    );
+  // The hub must offer its gateway before a spoke may use it.
+  const hubSide = { virtualNetworkPeeringName: args.linkName, allowGatewayTransit: useRemoteGateways };
+  const fromHub = peerBack ? [peer("from-hub", [hub, vnet], hubSide, lastVnetWrite)] : [];
+  const spokeSide = { virtualNetworkPeeringName: "hub", useRemoteGateways };
+  return [...fromHub, peer("to-hub", [vnet, hub], spokeSide, peerBack ? fromHub : lastVnetWrite)];
+}
+
+interface PrivateZoneArgs extends LinkArgs {
+  readonly domain: string;
+  readonly group: Group;
+  /** The resource group, if the stack creates it. Azure can refuse to delete a zone on its own just after its link. */
+  readonly deletedWith?: pulumi.Resource;
+}
+
+/** The ID of the cluster's private zone, which is linked to the VNet unless both exist already. */
+export function privateZone(
+  name: string,
+  args: PrivateZoneArgs,
+  parent: pulumi.Resource,
+): pulumi.Output<string> {
+  const { azure, settings, domain, group, deletedWith } = args;
+  if (settings.privateZoneId && !isCreated(settings)) return pulumi.output(settings.privateZoneId);
+  const global = { location: "global", tags: tagsFor("dnsZone", azure.tags) };
+  const createZone = (): Located => {
+    const inputs = { ...global, resourceGroupName: group.name, privateZoneName: domain };
+    const created = new PrivateZone(name, inputs, azureOptions({ parent, deletedWith }));
+    return createdIn(azure, group, RESOURCE_TYPES.privateZone, domain, created);
+  };
+  const zone = settings.privateZoneId
+    ? existingAt(azure, settings.privateZoneId, "privateZoneId")
+    : createZone();
+  new VirtualNetworkLink(
+    name,
+    {
+      ...global,
+      resourceGroupName: zone.group.name,
+      privateZoneName: zone.name,
+      virtualNetworkLinkName: args.linkName,
+      virtualNetwork: { id: args.vnet.id },
+      registrationEnabled: false,
+    },
+    azureOptions({ parent }),
+  );
+  return zone.id;
+}
