@@ -214,11 +214,9 @@ describe("a wrong Output", () => {
   });
 
   it("is not quoted in part either", async () => {
-    const machineConfigs = () => ({ login: pulumi.secret("kind: MachineConfig\npassword: hunter2: [\n") });
-    const run = await runProgram(
-      () => void newCluster({ nodePools: { workers: { machineConfigs: machineConfigs() } } }),
-    );
-    expect(problemsOf(run)).toMatchObject([{ path: expect.stringContaining("machineConfigs.login") }]);
+    const id = idIn("dns", "Network/privateDnsZones/hunter2.example.org");
+    const run = await runProgram(() => void newCluster({ network: { privateZoneId: pulumi.secret(id) } }));
+    expect(problemsOf(run)).toMatchObject([{ path: "Cluster(demo).network.privateZoneId" }]);
     expect(run.errors[0]!.stack).not.toContain("hunter2");
   });
 
