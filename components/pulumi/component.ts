@@ -49,7 +49,6 @@ export abstract class LibraryComponent extends pulumi.ComponentResource {
 function adoptChild({
   resource,
   type,
-  name,
   props,
   opts,
 }: pulumi.ResourceTransformationArgs): pulumi.ResourceTransformationResult | undefined {
