@@ -6,7 +6,7 @@ import {
   readVersions,
 } from "../../model/cluster/control-plane/rules";
 import { controlPlaneSettings, type ControlPlaneSettings } from "../../model/cluster/control-plane/settings";
-import { releaseNeeds } from "../../model/openshift/versions";
+import { releaseNeeds } from "../../model/openshift/release-needs";
 import { allowTeardown, type Problem, when } from "../../model/schema/problem";
 import type { AzureInputs } from "../azure/context";
 import type { IdentityRefs } from "../identity/cluster-identities";

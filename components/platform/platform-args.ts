@@ -39,8 +39,9 @@ export interface PlatformArgs
 }
 
 /** What a platform's stack exports. Nothing here is secret. */
-export interface PlatformOutputs extends Omit<PlatformFacts, "natSubnetId"> {
-  readonly natSubnetId?: pulumi.Input<string>;
+export interface PlatformOutputs extends PlatformFacts {
+  /** Only if the NAT subnet was given as an Output is this an Output too; `pulumi.output` takes both. */
+  readonly natSubnetId?: string;
   readonly subscriptionId: pulumi.Output<string>;
   /** The name servers of each zone that was created, by domain. */
   readonly nameServers: Readonly<Record<string, pulumi.Output<string[]> | undefined>>;

@@ -115,7 +115,7 @@ export class Platform extends LibraryComponent implements PlatformRef {
     const nameServers = Object.fromEntries(zones.map((zone) => [zone.domain, zone.nameServers]));
     this.outputs = {
       ...this.facts,
-      natSubnetId: this.natSubnetId,
+      natSubnetId: this.natSubnetId as string | undefined,
       subscriptionId: azure.subscriptionId,
       nameServers,
       etcdBackup,

@@ -1,7 +1,8 @@
 /** Rules that span a cluster's parts. Each part's own rules are in its folder. */
 import { overlaps } from "../azure/cidr";
 import { sameId, vnetIdOf } from "../azure/resource-id";
-import { releaseNeeds, type Versions } from "../openshift/versions";
+import { releaseNeeds } from "../openshift/release-needs";
+import type { Versions } from "../openshift/versions";
 import { isPending, known } from "../schema/pending";
 import { type Problem, under, when } from "../schema/problem";
 import { TAGS_PER_RESOURCE } from "../upstream/azure";

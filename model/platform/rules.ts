@@ -2,7 +2,7 @@ import { prefixLength } from "../azure/cidr";
 import { outsideSubscription } from "../azure/fields";
 import { isWithinDomain } from "../azure/names";
 import type { Manifests } from "../openshift/manifests";
-import { releaseNeeds } from "../openshift/versions";
+import { releaseNeeds } from "../openshift/release-needs";
 import { known, type Late } from "../schema/pending";
 import { allowTeardown, type Problem, under, when } from "../schema/problem";
 import { SMALLEST_SUBNET } from "../upstream/azure";

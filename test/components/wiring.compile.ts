@@ -6,6 +6,7 @@ import {
   type HostedClusterArgs,
   type HostedClusterSpec,
   type NodePoolSpec,
+  type Platform,
 } from "../../components";
 
 declare const hosted: HostedClusterArgs;
@@ -73,3 +74,11 @@ export const texts: string[] = [
 ];
 export const maps: Record<string, unknown>[] = [spec.networking, pool.management];
 spec.platform.azure.azureAuthenticationConfig.workloadIdentities = {};
+
+// Release 0.1.0 gives these as plain values.
+declare const hub: Platform;
+export const plain: (string | undefined)[] = [
+  hub.outputs.natSubnetId,
+  hub.azure.location,
+  hub.azure.tags?.team,
+];
