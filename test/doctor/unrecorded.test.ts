@@ -113,7 +113,8 @@ test.each([
     },
   ]);
   await runAz(sandbox.azure, commandsOf(result, "unrecorded")[0]!);
-  expect((await examine(state)).checks).toEqual(PASSED);
+  // A deleted role definition stays readable for a moment, as in Azure.
+  await expect.poll(async () => (await examine(state)).checks, { timeout: 30_000 }).toEqual(PASSED);
 });
 
 test("a vault is imported, as a deleted one keeps its name", async () => {
