@@ -26,8 +26,8 @@ export type EtcdKeyRef =
       readonly keyUrl: pulumi.Input<string>;
       /** The URL of the key that was active before, with its version. Data may still be encrypted with it. */
       readonly previousKeyUrl?: pulumi.Input<string>;
-      /** Whether the key is in a Managed HSM. When omitted, its URL decides. */
-      readonly isHsm?: boolean;
+      /** Whether the key is in a Managed HSM. */
+      readonly isHsm?: pulumi.Input<boolean>;
     };
 
 export type EtcdKeyArgs = EncryptionInputs & {
@@ -77,7 +77,7 @@ export class EtcdKey extends LibraryComponent {
 
     if (settings.type === "existingKey") {
       const { keyUrl, previousKeyUrl } = settings;
-      const isHsm = isPending(keyUrl) ? undefined : parseKeyUrl(keyUrl).isHsm;
+      const isHsm = whenKnown(keyUrl, (url) => parseKeyUrl(url).isHsm);
       this.ref = { type: "kms", keyUrl, previousKeyUrl, isHsm };
       this.vaultId = settings.vaultId ? pulumi.output(settings.vaultId) : undefined;
       this.grants = existingKeyGrants(settings);
@@ -87,7 +87,7 @@ export class EtcdKey extends LibraryComponent {
       created = createVault(name, { ...place, generations, goesWithGroup, deletionProtection }, this);
       const { vaultId, keys } = created;
       const [keyUrl = "", previousKeyUrl] = [keys.at(-1)?.url, keys.at(-2)?.url];
-      this.ref = { type: "kms", keyUrl, previousKeyUrl, isHsm: false };
+      this.ref = { type: "kms", keyUrl, previousKeyUrl };
       this.vaultId = vaultId;
       this.grants = keys.map((key) => keyGrant(key.vaultId, key.name));
     } else {

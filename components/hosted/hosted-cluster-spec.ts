@@ -173,10 +173,7 @@ function secretEncryption({ etcdKey, identities, objects }: SpecInputs): Spec["s
         activeKey: keyAt(etcdKey.keyUrl),
         backupKey: etcdKey.previousKeyUrl ? keyAt(etcdKey.previousKeyUrl) : undefined,
         // A 5.0 operator has no such field.
-        keyVaultType: whenKnown(
-          etcdKey.isHsm ?? lift(etcdKey.keyUrl, (url) => parseKeyUrl(url).isHsm),
-          (isHsm) => (isHsm ? "ManagedHSM" : undefined),
-        ),
+        keyVaultType: lift(etcdKey.isHsm, (isHsm) => (isHsm ? "ManagedHSM" : undefined)),
         workloadIdentity: { clientID: identities.kms?.clientId ?? "" },
       },
     },
