@@ -80,7 +80,7 @@ async function assemble(
   later(() => azure.stop());
   const controllers = new Controllers(management.client(), azure, guests, crds);
   controllers.start();
-  later(() => controllers.loop.stop());
+  later(() => void controllers.loop.stop());
 
   const layout = layoutOf(folder);
   const quietFor = (since: number, patiences = 1): boolean =>

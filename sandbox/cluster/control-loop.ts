@@ -9,6 +9,7 @@ export class ControlLoop {
   failure?: Error;
   private lastActivity = Date.now();
   private passing = true;
+  private running = false;
   private stale = true;
   private stopped = false;
   private readonly signals = new EventEmitter();
@@ -17,6 +18,7 @@ export class ControlLoop {
 
   async run(client: Client, kinds: readonly Kind[], pass: () => Promise<void>): Promise<void> {
     const ticks = setInterval(() => this.wake(), TICK_MS).unref();
+    this.running = true;
     while (!this.stopped) {
       [this.passing, this.stale] = [true, false];
       try {
@@ -27,14 +29,18 @@ export class ControlLoop {
         this.failure = error as Error;
       }
       this.passing = false;
+      this.signals.emit("passed");
       if (!this.stale) await once(this.signals, "wake");
     }
     clearInterval(ticks);
   }
 
-  stop(failure?: Error): void {
+  /** Resolves when the pass that is under way has ended. */
+  async stop(failure?: Error): Promise<void> {
+    const passed = this.running && this.passing ? once(this.signals, "passed") : undefined;
     [this.stopped, this.passing, this.failure] = [true, false, failure];
     this.wake();
+    await passed;
   }
 
   /** For work that takes time: false until `ms` after it was first asked about. */

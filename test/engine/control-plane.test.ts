@@ -21,7 +21,7 @@ let count = 0;
 
 beforeAll(async () => {
   await deployment.sandbox?.controllers.installOperator();
-  deployment.sandbox?.controllers.loop.stop();
+  await deployment.sandbox?.controllers.loop.stop();
 });
 beforeEach(async () => {
   namespace = `test-${++count}`;

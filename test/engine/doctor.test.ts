@@ -176,7 +176,7 @@ const running = once(async () => {
     .poll(async () => (await live()).status.version.history[0].state, { timeout: 60_000 })
     .toBe("Completed");
   // The controllers would report, or mend, the breaks below.
-  d.sandbox.controllers.loop.stop();
+  await d.sandbox.controllers.loop.stop();
   forgetState();
 });
 
