@@ -4,8 +4,10 @@ import { defineConfig, type TestProjectInlineConfiguration } from "vitest/config
 import { SkipCounter } from "./test/support/skips.mts";
 
 const MINUTE = 60_000;
-/** These run `plan` in process or mock a module, so each file is isolated. */
-const COMMANDS = ["test/{cli,docs,examples}/*.test.ts", "test/components/access.test.ts"];
+/** These run `plan` in process, which loads the library a second time, through tsx. */
+const COMMANDS = ["test/{cli,docs,examples}/*.test.ts"];
+/** A module can be mocked only before another file has loaded it. */
+const MODULE_MOCKS = ["test/components/access.test.ts"];
 const QUICK_RUNNER = fileURLToPath(new URL("test/support/quick-runner.cjs", import.meta.url));
 
 function project(name: string, minutes: number, options: TestProjectInlineConfiguration["test"]) {
@@ -22,11 +24,12 @@ export default defineConfig({
     projects: [
       project("unit", 2, {
         include: ["test/**/*.test.ts"],
-        exclude: ["test/engine/**", "test/first-run/**", ...COMMANDS],
+        exclude: ["test/engine/**", "test/first-run/**", ...COMMANDS, ...MODULE_MOCKS],
         // Loading the Pulumi SDKs anew for each file would take longer than the tests.
         isolate: false,
       }),
-      project("commands", 2, { include: COMMANDS }),
+      project("commands", 2, { include: COMMANDS, isolate: false }),
+      project("module-mocks", 2, { include: MODULE_MOCKS }),
       // These two start the real Pulumi engine and real API servers.
       project("first-run", 15, { include: ["test/first-run/*.test.ts"] }),
       project("engine", 15, {

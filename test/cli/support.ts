@@ -37,7 +37,11 @@ export function runCommand(command: string, args: string[], cwd = ROOT, env = pr
 
 /** Runs the command as a user would. */
 export const cli = (args: string[], cwd = ROOT) =>
-  runCommand(process.execPath, ["-r", "tsx/cjs", join(ROOT, "cli/main.ts"), ...args], cwd);
+  runCommand(
+    process.execPath,
+    ["-r", "@pulumi/pulumi", "-r", "tsx/cjs", join(ROOT, "cli/main.ts"), ...args],
+    cwd,
+  );
 
 async function planHere(args: string[]) {
   const command = new Command().exitOverride();
@@ -54,10 +58,7 @@ async function planHere(args: string[]) {
 
 let lastPlan: Promise<unknown> = Promise.resolve();
 
-/**
- * `plan` of this project, in this process, which is ten times quicker than `cli`. Calls take turns.
- * It patches the Pulumi SDK for good, so use it only in the files that vitest.config.mts isolates.
- */
+/** `plan` of this project, in this process, which is ten times quicker than `cli`. Calls take turns. */
 export function planInProcess(args: string[]) {
   const plan = lastPlan.then(() => planHere(args));
   lastPlan = plan.catch(() => undefined);
