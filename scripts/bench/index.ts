@@ -81,7 +81,7 @@ async function previewAgainstFlat(): Promise<Result[]> {
   try {
     const contenders = [await previewer(project.dir, ours), await previewer(join(__dirname, "flat"), flat)];
     return [
-      ratio(`preview of 1 cluster / ${built.length} flat resources`, await race(ROUNDS, ...contenders), 1.25),
+      ratio(`preview of 1 cluster / ${built.length} flat resources`, await race(ROUNDS, ...contenders), 1),
     ];
   } finally {
     for (const stop of stops) await stop();
