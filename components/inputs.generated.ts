@@ -159,7 +159,7 @@ export interface NetworkCreatedEgressLoadBalancerInputs {
   type?: "loadBalancer";
   /**
    * The number of public IP addresses. Leave room to grow. When omitted, it is enough for the pools'
-   * maximum size plus surge. Immutable.
+   * maximum size plus surge when the cluster is created. Immutable.
    */
   addresses?: number;
   /**
@@ -205,7 +205,10 @@ export interface NetworkCreatedInputs {
   hub?: NetworkCreatedHubInputs;
   /** An existing network security group. When omitted, one is created. Immutable. */
   securityGroupId?: ScopeInput;
-  /** How the nodes reach the internet. Its `type` is immutable. */
+  /**
+   * How the nodes reach the internet. A cluster can move from `loadBalancer` to a NAT gateway. Its `type`
+   * is immutable.
+   */
   egress?: NetworkCreatedEgressInputs;
   /**
    * The address range of the pods. Immutable.
@@ -240,7 +243,10 @@ export interface NetworkExistingVnetInputs {
   subnetCidr: Input<string>;
   /** An existing network security group. When omitted, one is created. Immutable. */
   securityGroupId?: ScopeInput;
-  /** How the nodes reach the internet. Its `type` is immutable. */
+  /**
+   * How the nodes reach the internet. A cluster can move from `loadBalancer` to a NAT gateway. Its `type`
+   * is immutable.
+   */
   egress?: NetworkCreatedEgressInputs;
   /**
    * The address range of the pods. Immutable.
@@ -283,7 +289,10 @@ export interface NetworkExistingSubnetInputs {
   vnetCidr?: Input<string>;
   /** The subnet's address range, so that its size can be checked. */
   subnetCidr?: Input<string>;
-  /** How the nodes reach the internet. Its `type` is immutable. */
+  /**
+   * How the nodes reach the internet. A cluster can move from `loadBalancer` to a NAT gateway. Its `type`
+   * is immutable.
+   */
   egress?: NetworkExistingSubnetEgressInputs;
   /**
    * The address range of the pods. Immutable.

@@ -1,6 +1,6 @@
 import * as pulumi from "@pulumi/pulumi";
 import { RandomId } from "@pulumi/random/randomId";
-import type { ImmutableValue, ImmutableValues } from "../../model/schema/immutable";
+import type { Accepts, ImmutableValue, ImmutableValues } from "../../model/schema/immutable";
 import { mapValues } from "../../model/schema/objects";
 import { isPending, type Late } from "../../model/schema/pending";
 import { type Problem, when } from "../../model/schema/problem";
@@ -198,11 +198,14 @@ async function changeSince(
   stored: RandomId,
   key: string,
   text: Late<string>,
-  { path, remedy }: GuardedSetting,
+  { path, remedy, accepts }: GuardedSetting,
 ): Promise<Problem[]> {
   const was = (await peek(stored.keepers))?.[key];
   const is = isPending(text) ? await peek(pulumi.output(text)) : text;
   if (was === undefined || is === undefined || was === is) return [];
+  // A preview that does not know what `accepts` depends on leaves the decision to the update.
+  if (accepts && ((await peek(pulumi.output(accepts))) as Accepts | undefined)?.(was, is) !== false)
+    return [];
   const isSecret = (await pulumi.isSecret(pulumi.output(text))) || (await pulumi.isSecret(stored.keepers));
   const change = isSecret
     ? "cannot change once it is deployed"

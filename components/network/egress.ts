@@ -46,7 +46,9 @@ export function loadBalancer(
 ): pulumi.Output<string[]> {
   const { placement, infraId, deletedWith } = args;
   // Azure allows no backend pool without a frontend, so there is one even when no rule uses it.
-  const addresses = publicAddresses(name, args, numbered("", rule?.addresses ?? 1), { parent, deletedWith });
+  const create = (suffixes: string[]): PublicIPAddress[] =>
+    publicAddresses(name, args, suffixes, { parent, deletedWith });
+  const addresses = create(numbered("", rule?.addresses ?? 1));
   const frontends = numbered(infraId, addresses.length);
   const outboundRule = {
     name: infraId,
@@ -59,7 +61,7 @@ export function loadBalancer(
       id: `$self/frontendIPConfigurations/${frontend}`,
     })),
   };
-  new LoadBalancer(
+  const balancer = new LoadBalancer(
     name,
     {
       ...placement,
@@ -76,7 +78,15 @@ export function loadBalancer(
     // The cloud controller adds the cluster's ingress to it, and any update of ours would erase that.
     { parent, deletedWith, ignoreChanges: ["*"] },
   );
-  return readAddresses(rule ? addresses : [], parent);
+  // It keeps the frontends that it was created with, so their addresses stay when the pools shrink or a NAT gateway takes over.
+  const kept = balancer.frontendIPConfigurations.apply((deployed = []) => {
+    const names = deployed.map((frontend) => frontend.name);
+    const suffixes = numbered("", names.length).slice(addresses.length);
+    return readAddresses(create(suffixes.filter((suffix) => names.includes(infraId + suffix))), parent);
+  });
+  return rule
+    ? pulumi.all([readAddresses(addresses, parent), kept]).apply((lists) => lists.flat())
+    : pulumi.output([]);
 }
 
 function publicAddresses(

@@ -1,11 +1,20 @@
 /** The values that the guard compares. The settings declare which are immutable; this adds the effective value of derived ones. */
-import { immutableValues, type ImmutableValues, releasedValues } from "../schema/immutable";
+import { storageAccountName } from "../azure/names";
+import {
+  defaultsTo,
+  type ImmutableValue,
+  immutableValues,
+  type ImmutableValues,
+  refined,
+  releasedValues,
+  UNSET,
+} from "../schema/immutable";
 import { valueAt } from "../schema/objects";
 import { type Late, whenKnown } from "../schema/pending";
 import { parseKeyUrl } from "./encryption/rules";
 import type { EncryptionSettings } from "./encryption/settings";
 import type { ClusterLayout } from "./layout";
-import { existingVnetId, nodeSubnetCidr } from "./network/rules";
+import { existingVnetId, nodeSubnetCidr, useNatGateway } from "./network/rules";
 import { poolSettings, type PoolSettings } from "./pools/settings";
 import { clusterSettings } from "./settings";
 
@@ -71,7 +80,38 @@ export function immutableClusterValues(
     "network.subnetCidr": network.type === "existingSubnet" ? undefined : nodeSubnetCidr(network),
     "network.egress.addresses": cluster.outboundRule?.addresses,
   };
-  return { ...releasedValues(inherited), ...immutableValues(clusterSettings, settings, effective) };
+  const values = { ...releasedValues(inherited), ...immutableValues(clusterSettings, settings, effective) };
+  const issuerAccount = whenKnown(login.subscriptionId, (id) =>
+    storageAccountName(`oidc${cluster.name}`, id, cluster.identityGroup),
+  );
+  return refined(values, {
+    identityLocation: defaultsTo(cluster.location),
+    "issuer.storageAccount": defaultsTo(issuerAccount),
+    ...egressChanges(cluster),
+  });
+}
+
+/** The outbound rule stays as it was deployed. It can serve fewer nodes, and a NAT gateway takes precedence over it. */
+function egressChanges({
+  outboundRule,
+  settings,
+}: ClusterLayout): Record<string, Omit<ImmutableValue, "value">> {
+  const { network } = settings;
+  const isDerived = !("addresses" in network.egress && network.egress.addresses);
+  const hasNoRule = (deployed: string): boolean => !outboundRule || deployed === UNSET;
+  const remedy = `as the load balancer cannot be updated. To grow, ${useNatGateway(network)}`;
+  return {
+    "network.egress.type": {
+      accepts: (deployed, current) =>
+        deployed === "loadBalancer" && ["natGateway", "existing"].includes(current),
+    },
+    "network.egress.addresses": {
+      accepts: (deployed, current) =>
+        hasNoRule(deployed) || (isDerived && Number(current) < Number(deployed)),
+      remedy: isDerived ? `by lowering the pools' sizes, which it follows, ${remedy}` : remedy,
+    },
+    "network.egress.portsPerNode": { accepts: hasNoRule, remedy },
+  };
 }
 
 export function immutablePoolValues(pool: PoolSettings): ImmutableValues {

@@ -1,11 +1,21 @@
 /** What the guard compares, derived from the settings that are declared immutable. */
 import { z } from "zod";
+import { mapValues } from "./objects";
+import { type Late, whenKnown } from "./pending";
 import { declarationOf, type Traits } from "./setting";
 import { settingsIn, unwrapSchema, variantOf } from "./walk";
+
+/** Whether a cluster that was deployed with one text can take another. The deployed text stays the one to compare with. */
+export type Accepts = (deployed: string, current: string) => boolean;
+
+/** The stored text of a setting that has no value. */
+export const UNSET = "unset";
 
 export interface ImmutableValue extends Pick<Traits, "immutable" | "remedy"> {
   /** Stored in plain text, unless it is a secret Output. */
   readonly value: unknown;
+  /** Decides about texts that differ. When omitted, they are a change. */
+  readonly accepts?: Late<Accepts>;
 }
 
 /** By keys that are a stored format: the settings' paths. */
@@ -39,6 +49,25 @@ export function releasedValues(values: Readonly<Record<string, unknown>>): Immut
   return Object.fromEntries(
     Object.entries(values).map(([key, value]) => [key, { immutable: "0.1.0", value }]),
   );
+}
+
+/** Adds to the values that these keys name. */
+export function refined(
+  values: ImmutableValues,
+  additions: Readonly<Record<string, Omit<ImmutableValue, "value">>>,
+): ImmutableValues {
+  return mapValues(values, (value, key) => ({ ...value, ...additions[key] }));
+}
+
+/** For a setting whose default is derived, and so was stored as unset. */
+export function defaultsTo(derived: Late<string>): Pick<ImmutableValue, "accepts"> {
+  const accepts = whenKnown(
+    derived,
+    (text): Accepts =>
+      (deployed, current) =>
+        [deployed, current].every((each) => each === UNSET || each === text),
+  );
+  return { accepts };
 }
 
 /** The immutable settings of every variant. It does not enter lists, or maps of named entries. */

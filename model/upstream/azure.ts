@@ -24,6 +24,8 @@ export const TAG_LIMITS = {
 } as const;
 export const RESERVED_SUBNET_ADDRESSES = 5;
 /** As a prefix length. */
+/** A private cluster's endpoint and its internal router each take an address of the subnet. */
+export const PRIVATE_ADDRESSES = 2;
 export const SMALLEST_SUBNET = 29;
 export const SNAT_PORTS_PER_ADDRESS = 64_000;
 export const NAT_GATEWAY_ADDRESSES = 16;

@@ -2,9 +2,10 @@
 import { isCidr, overlaps } from "../../model/azure/cidr";
 import { addressesNeeded, nodesServed, peakOfPool } from "../../model/azure/egress";
 import { ROLE_ASSIGNMENTS_PER_SUBSCRIPTION } from "../../model/upstream/azure";
+import { egressBalancerOf, hasExistingSubnet } from "../../model/graph/capacity";
 import { derived, type ResourceGraph, lookup, only, parentBy, withAzureId } from "../../model/graph/graph";
 import { poolsOf } from "../../model/graph/kubernetes";
-import { labelOf, propertyOf, type Resource, TYPES } from "../../model/graph/resource";
+import { labelOf, type Resource, TYPES } from "../../model/graph/resource";
 import { groupBy, knownText, list, read, text, texts } from "../../model/graph/values";
 import type { Rule } from "../rule";
 
@@ -60,11 +61,6 @@ export const peeredRanges: Rule = {
   },
 };
 
-/** The cloud controller uses the load balancer that is named after the infra ID. */
-const loadBalancersNamed = lookup([TYPES.loadBalancer], (item) =>
-  propertyOf(item, "loadBalancerName", "name"),
-);
-
 const SIZING = [
   "replicas",
   "autoScaling.max",
@@ -83,10 +79,14 @@ export const egressPorts: Rule = {
   level: "baseline",
   reason:
     "Once an outbound rule's SNAT ports are used up, Azure refuses the next node: scale-outs and upgrades stall.",
-  remedy: "Add addresses to the outbound rule, give each node fewer ports, or use a NAT gateway.",
+  remedy:
+    "Use a NAT gateway, to which a running cluster can move, or create the cluster with more addresses.",
   types: [TYPES.cluster],
   *checkAmong(cluster, graph) {
-    const [balancer] = loadBalancersNamed(graph, text(cluster.inputs, "spec.infraID"));
+    read(cluster.inputs, "spec.infraID");
+    const balancer = egressBalancerOf(graph, cluster);
+    // Only the settings tell whether an existing subnet has gained a NAT gateway, and ClusterNetwork has checked those.
+    if (balancer?.urn.includes(":ClusterNetwork$") && hasExistingSubnet(graph, cluster)) return;
     for (const rule of list(balancer?.inputs, "outboundRules")) {
       // With no figure, Azure shares the ports out by the size of the pool.
       const ports = Number(read(rule, "allocatedOutboundPorts") ?? 0);

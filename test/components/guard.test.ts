@@ -27,6 +27,8 @@ const rotation = (generation: number, stage: string) =>
 const REFUSED: [string, Config][] = [
   [`${DEMO}.network.serviceCidr`, devConfig({ network: { serviceCidr: "172.30.0.0/16" } })],
   [`${DEMO}.network.egress.addresses`, devConfig({ nodePools: { workers: { replicas: 70 } } })],
+  [`${DEMO}.identityLocation`, devConfig({ identityLocation: "westus2" })],
+  [`${DEMO}.issuer.storageAccount`, devConfig({ issuer: { storageAccount: "another" } })],
   [`${DEMO}.fips`, devConfig({ fips: true })],
   [`${DEMO}.namespace`, devConfig({ namespace: "other" })],
   [`${DEMO}.issuer.publishing`, devConfig({ issuer: { publishing: "inPlace" } })],
@@ -80,6 +82,19 @@ it("lets a derived value be written down, and a cluster stay off a new external 
   };
   const run = await build(devConfig(cluster, { externalDns: { domain: "hcp.example.com" } }), { previous });
   expect(changesOf(run).filter((change) => change.includes(" demo"))).toEqual([]);
+});
+
+it("lets a derived default be written out, and left out again", async () => {
+  const storageAccount = one(previous, "StorageAccount").inputs.accountName;
+  const written = devConfig({ identityLocation: "East US", issuer: { storageAccount } });
+  expect(changesOf(await build(written, { previous }))).toEqual([]);
+  expect(changesOf(await build(devConfig(), { previous: await build(written) }))).toEqual([]);
+});
+
+it("refuses to leave a NAT gateway for an outbound rule that was never created", async () => {
+  const withGateway = await build(devConfig({ network: { egress: { type: "natGateway" } } }));
+  const problems = problemsOf(await attempt(devConfig(), { previous: withGateway }));
+  expect(problems.map(({ path }) => path)).toEqual([`${DEMO}.network.egress.type`]);
 });
 
 it("lets a rotation go stage by stage, and not back to its start in one step", async () => {

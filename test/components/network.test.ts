@@ -1,4 +1,7 @@
 import { describe, expect, it } from "vitest";
+import { nodeCeiling } from "../../model/graph/capacity";
+import { ResourceGraph } from "../../model/graph/graph";
+import { egressPorts } from "../../policy/rules/capacity";
 import { type Run } from "../../testing";
 import {
   all,
@@ -19,6 +22,9 @@ const networkKinds = (run: Run) =>
     .filter(({ type }) => /:(network|privatedns):/.test(type))
     .map(kindOf)
     .sort();
+
+const egressPortsBroken = (run: Run) =>
+  [...egressPorts.checkAmong!(one(run, "HostedCluster"), new ResourceGraph(run.resources))].length > 0;
 
 it("leaves the lists that the cloud controller fills unset, and never updates the load balancer", async () => {
   const run = await build();
@@ -76,15 +82,64 @@ describe("egress", () => {
     expect(one(run, "LoadBalancer").inputs.outboundRules).toBeUndefined();
   });
 
-  it("moves from one address of the load balancer to a NAT gateway with no write to the load balancer", async () => {
-    const grown = { network: { egress: { type: "natGateway" } }, nodePools: { workers: { replicas: 100 } } };
-    const run = await build(devConfig({ ...grown, rebaseline: 1 }), { previous: await build() });
-    expect(changesOf(run).filter((change) => !change.includes("RandomId"))).toEqual([
-      "create NatGateway demo",
-      "create PublicIPAddress demo.egress-nat",
+  it("keeps its addresses when a pool shrinks, and lets the pool grow back", async () => {
+    const sized = (replicas: number) =>
+      devConfig({ nodePools: { workers: { replicas } }, apiAllowedCidrs: ["192.0.2.0/24"] });
+    const shrunk = await build(sized(10), { previous: await build(sized(130)) });
+    expect(changesOf(shrunk)).toEqual(["update NodePool demo.workers"]);
+    expect((shrunk.outputs as any).clusters.demo.egressAddresses).toHaveLength(3);
+    expect(changesOf(await build(sized(180), { previous: shrunk }))).toEqual([
       "update NodePool demo.workers",
-      "update Subnet demo.subnet",
     ]);
+  });
+
+  it.for([2, 70])(
+    "moves a cluster of %i nodes to a NAT gateway with no write to the load balancer",
+    async (replicas) => {
+      const previous = await build(devConfig({ nodePools: { workers: { replicas } } }));
+      const grown = {
+        network: { egress: { type: "natGateway" } },
+        nodePools: { workers: { replicas: 200 } },
+      };
+      const run = await build(devConfig(grown), { previous });
+      expect(egressPortsBroken(run)).toBe(false);
+      expect(changesOf(run).filter((change) => !change.includes("RandomId"))).toEqual([
+        "create NatGateway demo",
+        "create PublicIPAddress demo.egress-nat",
+        "update NodePool demo.workers",
+        "update Subnet demo.subnet",
+      ]);
+    },
+  );
+
+  it("moves an existing subnet to the NAT gateway that its owner attached", async () => {
+    const network = { type: "existingSubnet", subnetId: `${VNET}/subnets/nodes`, securityGroupId: NSG };
+    const grown = {
+      network: { ...network, egress: { type: "existing" } },
+      nodePools: { workers: { replicas: 70 } },
+    };
+    const run = await build(devConfig(grown), { previous: await build(devConfig({ network })) });
+    expect(changesOf(run).filter((change) => !change.includes("RandomId"))).toEqual([
+      "update NodePool demo.workers",
+    ]);
+    expect(egressPortsBroken(run)).toBe(false);
+  });
+
+  it.for([
+    [{}, 62, "outbound rule"],
+    [{ network: { egress: { addresses: 3 } } }, 186, "outbound rule"],
+    [{ network: { egress: { type: "natGateway" } } }, 251, "subnets"],
+    [
+      { network: { egress: { type: "natGateway" } }, nodePools: { gpu: { subnetCidr: "10.0.8.0/22" } } },
+      512,
+      "pod range",
+    ],
+  ] as const)("with %j holds %i nodes", async ([cluster, nodes, limitedBy]) => {
+    const run = await build(devConfig(cluster), { preview: true });
+    expect(nodeCeiling(new ResourceGraph(run.resources), one(run, "HostedCluster"))).toEqual({
+      nodes,
+      limitedBy,
+    });
   });
 
   it("by NAT gateway can gain addresses later", async () => {

@@ -115,7 +115,10 @@ export const egress: Check<Cluster> = {
     const balancer = await azure.get(id);
     if (!balancer) return yield failed(`the load balancer ${id} does not exist`, `Run ${RESTORE}.`);
     const planned = context.graph.ofType(TYPES.loadBalancer).find((each) => sameId(each.id ?? "", id));
-    yield* checkOutboundRule(cluster, balancer, knownList(planned?.inputs, "outboundRules")[0]);
+    // A NAT gateway takes precedence over the rule, which stays when a cluster moves to one.
+    const gateway = knownText(await azure.get(spec.platform.azure.subnetID), "properties.natGateway.id");
+    const [rule] = gateway ? [] : knownList(planned?.inputs, "outboundRules");
+    yield* checkOutboundRule(cluster, balancer, rule);
     for (const subnet of context.graph.ofType(TYPES.subnet)) {
       if (!sameId(vnetIdOf(subnet.id ?? ""), spec.platform.azure.vnetID)) continue;
       for (const way of ["natGateway", "routeTable"]) {
@@ -157,8 +160,7 @@ async function* checkOutboundRule(
   const served = nodesServed(knownList(rule.properties, "frontendIPConfigurations").length, allocated);
   const peak = cluster.pools.reduce((sum, pool) => sum + peakOfPool(pool.spec), 0);
   if (allocated > 0 && served < peak) {
-    const remedy =
-      "Add frontend IP addresses to the rule, or lower its SNAT ports per node, with `az network lb outbound-rule update`.";
+    const remedy = 'Move the cluster to a NAT gateway; see "Egress" in docs/topologies.md.';
     yield failed(
       `the outbound rule of ${id} has ports for ${served} nodes, but the pools can reach ${peak}`,
       remedy,

@@ -59,9 +59,9 @@ export function networkProblems(network: NetworkSettings, demand: NetworkDemand,
     ...when(
       podSubnets < Math.max(1, nodes),
       "clusterCidr",
-      `${clusterCidr} holds ${podSubnets} nodes with hostPrefix ${hostPrefix}, but the pools can reach ${nodes}; choose a larger range`,
+      `${clusterCidr} holds ${podSubnets} nodes with hostPrefix ${hostPrefix}, but the pools can reach ${nodes}; lower the pools' sizes, or choose a larger range if the cluster is not deployed yet`,
     ),
-    ...(rule ? outboundProblems(rule, nodes) : []),
+    ...(rule ? outboundProblems(rule, nodes, network) : []),
     ...when(
       zone && domain && !isWithinDomain(domain, zone),
       "privateZoneId",
@@ -70,9 +70,20 @@ export function networkProblems(network: NetworkSettings, demand: NetworkDemand,
   ];
 }
 
-function outboundProblems({ addresses, portsPerNode }: OutboundRule, nodes: number): Problem[] {
+/** The remedy for an outbound rule that is too small. It works on a deployed cluster too. */
+export function useNatGateway({ type }: NetworkSettings): string {
+  return type === "existingSubnet"
+    ? "attach a NAT gateway to the subnets, and set network.egress to { type: existing }"
+    : "set network.egress to { type: natGateway }";
+}
+
+function outboundProblems(
+  { addresses, portsPerNode }: OutboundRule,
+  nodes: number,
+  network: NetworkSettings,
+): Problem[] {
   const served = nodesServed(addresses, portsPerNode);
-  const message = `${addresses} serves ${served} nodes at ${portsPerNode} ports each, but the pools can reach ${nodes} with surge; use ${addressesNeeded(nodes, portsPerNode)}, or a NAT gateway`;
+  const message = `${addresses} serves ${served} nodes at ${portsPerNode} ports each, but the pools can reach ${nodes} with surge; ${useNatGateway(network)}, or use ${addressesNeeded(nodes, portsPerNode)} if the cluster is not deployed yet`;
   return when(served < nodes, "egress.addresses", message);
 }
 
@@ -94,7 +105,7 @@ export function subnetProblems(
     ...when(
       usable < Math.max(1, needed),
       path,
-      `${cidr} has ${usable} usable addresses, but the pools need ${needed} at their maximum plus surge; use a /${fitting} or larger`,
+      `${cidr} has ${usable} usable addresses, but the pools need ${needed} at their maximum plus surge; move nodes to a new pool with a ${network.type === "existingSubnet" ? "subnetId" : "subnetCidr"} of its own, or use a /${fitting} or larger if the subnet is not deployed yet`,
     ),
   ];
 }

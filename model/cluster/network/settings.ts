@@ -5,18 +5,14 @@ import { defaultVariant, IMMUTABLE_IN_0_1, input, plain, variant } from "../../s
 import { NAT_GATEWAY_ADDRESSES, SNAT_PORTS_PER_ADDRESS } from "../../upstream/azure";
 import { DEFAULT_HOST_PREFIX, DEFAULT_PORTS_PER_NODE, DEFAULT_RANGES } from "../../upstream/hypershift";
 
-const EGRESS = "How the nodes reach the internet.";
+const EGRESS = "How the nodes reach the internet. A cluster can move from `loadBalancer` to a NAT gateway.";
 
 const loadBalancerEgress = z.strictObject({
   type: defaultVariant("loadBalancer", "An outbound rule on the cluster's load balancer."),
   addresses: plain(
     integer(1, 100).optional(),
-    "The number of public IP addresses. Leave room to grow. When omitted, it is enough for the pools' maximum size plus surge.",
-    {
-      ...IMMUTABLE_IN_0_1,
-      remedy:
-        "by naming the deployed number here: unless it is given, it follows the pools' sizes. The load balancer cannot be updated safely",
-    },
+    "The number of public IP addresses. Leave room to grow. When omitted, it is enough for the pools' maximum size plus surge when the cluster is created.",
+    IMMUTABLE_IN_0_1,
   ),
   portsPerNode: plain(
     integer(8, SNAT_PORTS_PER_ADDRESS)
