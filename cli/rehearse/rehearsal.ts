@@ -120,13 +120,13 @@ export class Rehearsal {
       return { ...run, ok: run.ok && problems.length === 0 };
     };
     const label = this.script.length > 1 ? `${title} (${stackName})` : title;
-    const run = await step(label, perform, ({ ok, changes }) => ({ ok, detail: summaryOf(changes) }));
+    const run = await step(label, perform, (ended) => ({ ok: ended.ok, detail: summaryOf(ended) }));
     this.steps.push({ name, stack: stackName, ok: run.ok, changes: run.changes });
     return run;
   }
 }
 
-function summaryOf(changes: Events["changes"]): string {
+export function summaryOf({ ok, changes }: Pick<Run, "ok" | "changes">): string {
   const parts = Object.entries(changes).flatMap(([change, amount]) => (amount ? `${change} ${amount}` : []));
-  return parts.join(", ") || "no changes";
+  return parts.join(", ") || (ok ? "no changes" : "failed, and changed nothing");
 }

@@ -1,6 +1,7 @@
 /** Recognises a real setting in the wrong place: one level off, or beside the wrong `type`. */
 import { z } from "zod";
-import { type Path, unwrapSchema, variantOf } from "./walk";
+import { declarationOf } from "./setting";
+import { type Path, takesKey, unwrapSchema, variantOf } from "./walk";
 
 function childOf(form: unknown, key: PropertyKey): unknown {
   if (form instanceof z.ZodObject) return Object.hasOwn(form.shape, key) && form.shape[String(key)];
@@ -34,10 +35,23 @@ export function typesTaking(schema: z.ZodType, path: Path, key: string): string[
   return [...new Set(mapsWith(schema, path, key).flatMap((form) => variantOf(form) ?? []))];
 }
 
+const ONE_SUBSCRIPTION =
+  "is not a setting: the DNS zone must be in the clusters' subscription, since the ingress operator writes to no other. Remove resourceGroup to have a zone created there, and set parentZoneId to the zone in the other subscription";
+
+/** A stack file has these under the provider's namespace, where they apply to every resource. */
+const PROVIDER_SETTINGS = ["subscriptionId", "tenantId", "location"];
+
 /** What to say of `key` in the map at `path`, if it is a setting of the level above or below. */
 export function indentationError(schema: z.ZodType, path: Path, key: string): string | undefined {
   const takes = (place: Path): boolean => mapsWith(schema, place, key).length > 0;
+  if (key === "subscriptionId" && path.at(-1) === "dns") return ONE_SUBSCRIPTION;
+  const isStack = takesKey(schema, "clusters");
+  if (isStack && PROVIDER_SETTINGS.includes(key) && (path.length === 1 || key !== "location")) {
+    return `is not a setting here; remove it, as azure-native:${key} holds for the whole stack`;
+  }
   if (path.length > 0 && takes(path.slice(0, -1))) {
+    if (isStack && path.length === 1)
+      return `is not a setting here; hypershift-azure:${key} is a top-level key`;
     return `belongs beside ${String(path.at(-1))}, not in it; indent it less`;
   }
   const entryTakes = (place: Path): boolean => holdsNames(schema, place) && takes([...place, "NAME"]);
@@ -46,8 +60,15 @@ export function indentationError(schema: z.ZodType, path: Path, key: string): st
   }
   const children = new Set(mapsAt(schema, path).flatMap(({ shape }) => Object.keys(shape)));
   const homes = [...children].flatMap((child) => {
-    if (entryTakes([...path, child])) return `${child}.NAME`;
-    return takes([...path, child]) ? child : [];
+    if (entryTakes([...path, child])) return [[child, "NAME"]];
+    return takes([...path, child]) ? [[child]] : [];
   });
-  return homes.length > 0 ? `is not a setting here; move it under ${homes.join(" or ")}` : undefined;
+  if (homes.length === 0) return undefined;
+  if (homes.length === 1) return `is not a setting here; move it under ${homes[0]?.join(".")}`;
+  // The same name means different things in different places, and perhaps none is what was meant.
+  const meanings = homes.map((home) => {
+    const [map] = mapsWith(schema, [...path, ...home], key);
+    return `${[...home, key].join(".")}: ${declarationOf(map?.shape[key])?.description ?? ""}`;
+  });
+  return `is not a setting here; remove it, unless you mean one of these. ${meanings.join(" ").replace(/\.$/, "")}`;
 }

@@ -74,6 +74,36 @@ const SLIPS: [string, Config, string, string][] = [
     `${DEMO}.resourceGroup`,
     'name alone, "machines"',
   ],
+  [
+    "a zone in another subscription",
+    devConfig({}, {}, { dns: { baseDomain: "example.com", subscriptionId: "other" } }),
+    "hypershift-azure:dns.subscriptionId",
+    "set parentZoneId",
+  ],
+  [
+    "a region under management",
+    devConfig({}, { location: "westus" }),
+    "hypershift-azure:management.location",
+    "azure-native:location",
+  ],
+  [
+    "a cluster's own subscription",
+    devConfig({ subscriptionId: "other" }),
+    `${DEMO}.subscriptionId`,
+    "azure-native:subscriptionId",
+  ],
+  [
+    "the stack's tags under management",
+    devConfig({}, { tags: {} }),
+    "hypershift-azure:management.tags",
+    "hypershift-azure:tags is",
+  ],
+  [
+    "labels on a cluster",
+    devConfig({ labels: { a: "b" } }),
+    `${DEMO}.labels`,
+    "placement.labels: Labels for the control plane's pods",
+  ],
   ["half the namespace", under("hypershift"), "hypershift:clusters", "write hypershift-azure:clusters"],
   [
     "a misspelt namespace",
@@ -85,6 +115,24 @@ const SLIPS: [string, Config, string, string][] = [
 
 it.for(SLIPS)("tells how to mend %s", ([, config, path, remedy]) => {
   expect(readConfig(config)).toEqual({ problems: [{ path, message: expect.stringContaining(remedy) }] });
+});
+
+it("asks for a setting that only a stack without a platform needs, in plain words", () => {
+  const config = devConfig(
+    {},
+    {},
+    { management: undefined, platform: { stack: "hub" }, dns: { baseDomain: "example.com" } },
+  );
+  expect(readConfig(config).problems).toEqual([
+    { path: "hypershift-azure:dns.resourceGroup", message: "is missing; add it" },
+  ]);
+});
+
+it("suggests a component for a misspelt key of principalIds", () => {
+  expect(readConfig(devConfig({ identities: { principalIds: { ingres: "x" } } })).problems).toContainEqual({
+    path: `${DEMO}.identities.principalIds.ingres`,
+    message: "is not a setting; did you mean ingress?",
+  });
 });
 
 it("leaves another program's keys alone", () => {
