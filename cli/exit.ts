@@ -1,7 +1,9 @@
 /** How every command ends. */
+import { inspect } from "node:util";
 import { CommanderError } from "commander";
 import type { Problem } from "../model/schema/problem";
-import { printable } from "./report/text";
+import { redact, redactedJson } from "../model/schema/secrets";
+import { printableLines } from "./report/text";
 
 export const EXIT = { ok: 0, problems: 1, couldNotRun: 2 } as const;
 
@@ -21,7 +23,7 @@ export function finish<Result extends { readonly problems: readonly Problem[] }>
   json: boolean | undefined,
   render: (result: Result) => string,
 ): void {
-  process.stdout.write(`${json ? JSON.stringify(result, null, 2) : render(result)}\n`);
+  process.stdout.write(`${json ? redactedJson(result) : render(result)}\n`);
   process.exitCode = result.problems.length > 0 ? EXIT.problems : EXIT.ok;
 }
 
@@ -31,8 +33,8 @@ export function reportFailure(error: unknown, json: boolean): number {
   if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.ok : EXIT.couldNotRun;
   const path = error instanceof CannotRun ? error.path : "";
   const message = error instanceof Error ? error.message : String(error);
-  console.error(`error: ${path && `${path}: `}${message}`.split("\n").map(printable).join("\n"));
-  if (process.env.DEBUG) console.error(error);
-  if (json) console.log(JSON.stringify({ problems: [{ path, message }] }, null, 2));
+  console.error(printableLines(`error: ${path && `${path}: `}${message}`).join("\n"));
+  if (process.env.DEBUG) console.error(redact(inspect(error)));
+  if (json) console.log(redactedJson({ problems: [{ path, message }] }));
   return EXIT.couldNotRun;
 }

@@ -1,12 +1,15 @@
 import * as pulumi from "@pulumi/pulumi";
 import type { ClusterArgs, PlatformArgs, PlatformRef, PlatformStackArgs } from "../components";
 import { prechecked } from "../components/pulumi/arguments";
-import { SettingsError } from "../components/pulumi/errors";
+import { refuse, SettingsError } from "../components/pulumi/errors";
 import { isConfigSecret } from "../components/pulumi/sdk-internals";
 import type { ResolvedPlatform } from "../model/platform/resolve";
 import type { PlatformSettings } from "../model/platform/settings";
 import { mapValues } from "../model/schema/objects";
-import { readStackConfig, type StackSettings } from "./read";
+import type { Problem } from "../model/schema/problem";
+import { unencryptedSecrets } from "../model/schema/secrets";
+import { fromJson } from "../model/schema/text";
+import { type RawConfig, readStackConfig, type StackSettings } from "./read";
 import { clusterConfigPath, type ClusterOnlyStack, configPath, type WholeStack } from "./schema";
 
 export { type RawConfig, readStackConfig, type StackConfig, type StackSettings } from "./read";
@@ -17,8 +20,24 @@ export function stackSettings(): StackSettings {
 
   const secretKeys = Object.keys(raw).filter((key) => isConfigSecret(key));
   const { settings, problems } = readStackConfig(raw, process.cwd(), secretKeys);
+  refuse(plainSecrets(raw, secretKeys, settings));
   if (!settings) throw new SettingsError(problems);
   return settings;
+}
+
+/** Searches every namespace, since the providers' logins are in the same file. `settings` has the text of included files. */
+function plainSecrets(raw: RawConfig, secretKeys: readonly string[], settings?: StackSettings): Problem[] {
+  const maps = ["tags", "dns", "management", "platform", "clusters"] as const;
+  return Object.entries(raw).flatMap(([key, text]) => {
+    if (secretKeys.includes(key)) return [];
+    const map = maps.find((name) => configPath(name) === key);
+    return map
+      ? unencryptedSecrets(
+          { [key]: (settings && Reflect.get(settings, map)) ?? fromJson(text) },
+          "remove it, since only top-level keys can be secret",
+        )
+      : unencryptedSecrets({ [key]: text }, "set it again with `pulumi config set --secret`");
+  });
 }
 
 function toSecrets({ secrets }: StackSettings): Record<string, pulumi.Output<string>> {

@@ -12,6 +12,7 @@ import { type Finding, evaluate, undecidedNotes, type Waiver } from "./evaluate"
 import { ResourceGraph } from "../model/graph/graph";
 import { labelOf, type Resource } from "../model/graph/resource";
 import { UNKNOWN } from "../model/graph/values";
+import { redact } from "../model/schema/secrets";
 import { appliesTo, defaultEnforcement, type Rule } from "./rule";
 
 const NOT_BLANK = { type: "string", pattern: "\\S" } as const;
@@ -66,7 +67,8 @@ function waiversOf(args: Pick<StackValidationArgs, "getConfig">): readonly Waive
 
 function reportBroken(findings: readonly Finding[], report: ReportViolation): void {
   for (const { verdict, rule, resource, message } of findings) {
-    if (verdict === "broken") report(`${labelOf(resource)}: ${message}. ${rule.remedy}`, resource.urn);
+    if (verdict === "broken")
+      report(redact(`${labelOf(resource)}: ${message}. ${rule.remedy}`), resource.urn);
   }
 }
 

@@ -1,6 +1,7 @@
 /** The pieces of a terminal report. Each takes users' text as it is, and makes it safe to print. */
 import { styleText } from "node:util";
 import type { Problem } from "../../model/schema/problem";
+import { redact } from "../../model/schema/secrets";
 
 type Style = "bold" | "dim" | "red" | "green" | "yellow";
 
@@ -8,12 +9,17 @@ const INDENT = "  ";
 const GAP = "  ";
 const MAX_WIDTH = 110;
 
-/** Control and direction characters are shown as escapes, so that text cannot steer the terminal. */
+/** Hides secrets, and shows control and direction characters as escapes, so that text cannot steer the terminal. */
 export function printable(text: string): string {
-  return text.replace(
+  return redact(text).replace(
     /[\p{Cc}\p{Bidi_Control}\p{Zl}\p{Zp}]/gu,
     (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`,
   );
+}
+
+/** Use it in place of splitting a text: a key is recognized only while its lines are together. */
+export function printableLines(text: string): string[] {
+  return redact(text).split("\n").map(printable);
 }
 
 export function paint(style: Style, text: string): string {
@@ -62,9 +68,7 @@ export function table(header: readonly string[], rows: readonly (readonly Cell[]
 
 /** A marked line, with any details below it. A terminal gets them wrapped; a log gets whole lines to search. */
 export function item(mark: string, text: string, ...details: readonly string[]): string {
-  const lines = [text, ...details]
-    .flatMap((part) => part.split("\n"))
-    .flatMap((line) => wrap(printable(line)));
+  const lines = [text, ...details].flatMap(printableLines).flatMap(wrap);
   return `${INDENT}${mark} ${lines.join(`\n${INDENT}${INDENT}`)}`;
 }
 

@@ -7,7 +7,7 @@ import { allowTeardown, asWarnings, mayBeDeployed, when } from "../../model/sche
 import { TAG_LIMITS } from "../../model/upstream/azure";
 import { type Cloud, DEFAULT_CLOUD } from "../../model/upstream/clouds";
 import { type ChildOptions, inheritedProvider } from "../pulumi/component";
-import { refuse } from "../pulumi/errors";
+import { refuse, warn } from "../pulumi/errors";
 import { lift } from "../pulumi/inputs";
 
 /** Where a component's Azure resources go. */
@@ -159,8 +159,7 @@ export function tagsFor(type: keyof typeof TAG_LIMITS, tags: Late<Tags> | undefi
       const names = Object.keys(all);
       const kept = names.filter((name) => limit.name.test(name)).slice(0, limit.count);
       const left = names.filter((name) => !kept.includes(name));
-      if (left.length > 0)
-        void pulumi.log.warn(`${limit.rule}, so these tags are omitted: ${left.join(", ")}`);
+      if (left.length > 0) warn(`${limit.rule}, so these tags are omitted: ${left.join(", ")}`);
       return Object.fromEntries(Object.entries(all).filter(([name]) => kept.includes(name)));
     })
   );

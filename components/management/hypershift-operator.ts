@@ -25,6 +25,7 @@ import type { Ready } from "../pulumi/outputs";
 import { installerJob } from "./installer";
 import { applyRendered } from "./rendered-install";
 import type { ClientSecretRef } from "./service-principal";
+import { warn } from "../pulumi/errors";
 
 /** The HyperShift operator, which a HostedCluster waits for. */
 export interface OperatorRef extends Ready {
@@ -131,7 +132,7 @@ export class HyperShiftOperator extends LibraryComponent implements OperatorRef 
 
 function warnOfMovingTag(image: string): void {
   if (isPinnedByDigest(image)) return;
-  void pulumi.log.warn(
+  warn(
     `The operator's image, ${image}, is a tag that can move, and its CRDs would not move with it. Set management.operator.image to NAME@sha256:DIGEST.`,
   );
 }

@@ -4,6 +4,7 @@ import { z } from "zod";
 import { withValueAt } from "../../model/schema/objects";
 import { parse } from "../../model/schema/parse";
 import { asWarnings, mapPaths, type Problem, when } from "../../model/schema/problem";
+import { unencryptedSecrets } from "../../model/schema/secrets";
 import { takesKey } from "../../model/schema/walk";
 import { refuse } from "./errors";
 import { scopeKeys } from "./inputs";
@@ -114,6 +115,10 @@ export function checkArguments<S extends z.ZodType, A extends object, R extends 
           ];
           report(redacted(found, late, values), origin);
         }));
-  report([...first.problems, ...warnings, ...asWarnings(unused)]);
+  const exposed = unencryptedSecrets(
+    settings,
+    "remove it, or wrap it in pulumi.secret where an Output is allowed",
+  );
+  report([...first.problems, ...warnings, ...asWarnings(unused), ...exposed]);
   return { settings: first.settings as z.output<S>, resolved: resolved as R, passed };
 }

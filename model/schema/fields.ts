@@ -2,6 +2,7 @@
 import { z } from "zod";
 import { show } from "./messages";
 import { isPending, type Late } from "./pending";
+import { holdsSecret } from "./secrets";
 import { cleanText } from "./text";
 
 export type Field<T> = z.ZodType<T, T>;
@@ -22,8 +23,11 @@ export function checkedText(
   findError: (text: string) => string | undefined,
   tidy: (text: string) => string = (text) => text,
 ): Field<string> {
+  // In lower case, a secret would no longer be recognized.
+  const tidied = (text: string): string => (tidy(text) !== text && holdsSecret(text) ? text : tidy(text));
   return lenient(
-    (value) => (["string", "number", "boolean"].includes(typeof value) ? tidy(String(value).trim()) : value),
+    (value) =>
+      ["string", "number", "boolean"].includes(typeof value) ? tidied(String(value).trim()) : value,
     z.string().superRefine((text, context) => {
       const message = findError(text);
       if (message) context.addIssue({ code: "custom", message: `${show(text)} ${message}` });

@@ -2,17 +2,19 @@
 import { closest, distance } from "fastest-levenshtein";
 import type { z } from "zod";
 import { isPending } from "./pending";
+import { holdsSecret } from "./secrets";
 
 const MAX_SHOWN = 200;
 const MAX_KEYS_SHOWN = 6;
-const LOOKS_SECRET = /PRIVATE KEY|"auths?"|client-key-data|:\/\/[^/\s]*@/;
+/** A message can do without its value, so this is stricter than `redact`: any login, and any long random word. */
+const MAY_BE_SECRET = /PRIVATE KEY|"auths?"|:.*@(?!sha256:)|(?<!sha256:|\w)(?=[a-z+]*\d)[a-z\d+]{28}/is;
 
 /** A value for a message. Secrets get pasted into the wrong key, so anything like one is withheld. */
 export function show(value: unknown): string {
   if (Array.isArray(value)) return "a list";
   if (typeof value === "object" && value !== null) return "a map";
   const text = String(value);
-  if (LOOKS_SECRET.test(text) || text.length > MAX_SHOWN) return "the value";
+  if (text.length > MAX_SHOWN || MAY_BE_SECRET.test(text) || holdsSecret(text)) return "the value";
   return typeof value === "string" ? JSON.stringify(text) : text;
 }
 
@@ -51,6 +53,12 @@ function syntaxHint({ expected, inst }: z.core.$ZodRawIssue<z.core.$ZodIssueInva
   );
 }
 
+/** The keys of a map of settings, or of a map whose keys are a choice. */
+function knownKeys(map: unknown): string[] {
+  const { shape, keyType } = map as Partial<Pick<z.ZodObject, "shape"> & Pick<z.ZodRecord, "keyType">>;
+  return shape ? Object.keys(shape) : [...(keyType?._zod.values ?? [])].map(String);
+}
+
 /** An unknown key's message is the list of known ones, from which `parse` builds one problem for each key. */
 export function describeIssue(issue: z.core.$ZodRawIssue): string | undefined {
   const { input } = issue;
@@ -59,12 +67,12 @@ export function describeIssue(issue: z.core.$ZodRawIssue): string | undefined {
   }
   switch (issue.code) {
     case "unrecognized_keys":
-      return Object.keys((issue.inst as z.ZodObject).shape).join(" ");
+      return knownKeys(issue.inst).join(" ");
     case "invalid_type": {
-      const kind = KINDS[issue.expected] ?? issue.expected;
+      const kind = KINDS[issue.expected];
       return input === undefined
-        ? `is missing; add it, as ${kind}`
-        : `${show(input)} is not ${kind}; ${syntaxHint(issue)}`;
+        ? `is missing; add it${kind ? `, as ${kind}` : ""}`
+        : `${show(input)} is not ${kind ?? "of the right type"}; ${syntaxHint(issue)}`;
     }
     case "invalid_value":
       return `${input === undefined ? "is missing" : `${show(input)} is not allowed`}; use ${issue.values.join(", ")}`;

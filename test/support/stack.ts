@@ -37,9 +37,14 @@ function rawOf(config: Config): Record<string, string> {
   );
 }
 
+const secretKeysOf = (config: Config) =>
+  Object.entries(rawOf(config)).flatMap(([key, text]) =>
+    /:(pullSecret|kubeconfig|clientSecret)$/.test(key) || text.startsWith("-----BEGIN") ? key : [],
+  );
+
 export const readConfig = (config: Config, baseDir = ROOT) => readStackConfig(rawOf(config), baseDir);
 export const attempt = (config: Config, options: RunOptions = {}) =>
-  runProgram(program, { ...options, config: rawOf(config) });
+  runProgram(program, { secretKeys: secretKeysOf(config), ...options, config: rawOf(config) });
 
 export async function build(config: Config = devConfig(), options: RunOptions = {}) {
   return succeeded(await attempt(config, options));
