@@ -99,13 +99,18 @@ export interface IssuerExistingInputs {
 export type IssuerInputs = IssuerContainerInputs | IssuerWebsiteInputs | IssuerExistingInputs;
 
 export interface EncryptionAescbcInputs {
-  /** A generated AES-CBC key in a Secret. */
+  /** An AES-CBC key in a Secret. */
   type?: "aescbc";
   /**
    * The number of the active key. Raise it by one to rotate the key.
    * @default 1
    */
   generation?: number;
+  /**
+   * For each generation, the name of the secret that holds an existing key in base64. Other generations'
+   * keys are generated.
+   */
+  secrets?: Record<string, string>;
 }
 
 export interface EncryptionKmsInputs {
@@ -116,6 +121,11 @@ export interface EncryptionKmsInputs {
    * @default 1
    */
   generation?: number;
+  /**
+   * The vault's name, which must be unique in all of Azure and cannot change. When omitted, it has a
+   * random end.
+   */
+  vaultName?: Input<string>;
 }
 
 export interface EncryptionExistingKeyInputs {
@@ -444,6 +454,11 @@ export type NodePoolUpgradeInputs =
   NodePoolUpgradeReplaceInputs | NodePoolUpgradeOnDeleteInputs | NodePoolUpgradeInPlaceInputs;
 
 export type NodePoolInputs = {
+  /**
+   * The NodePool's name, to which each of `zones` adds `-ZONE`. When omitted, it is `CLUSTER-POOL`.
+   * Immutable.
+   */
+  name?: string;
   /** The number of nodes in each zone. When `autoscaling` is omitted too, it is 2. */
   replicas?: Input<number>;
   /** The autoscaler's bounds for each zone. */
@@ -785,6 +800,19 @@ export interface ControlPlaneMonitoringInputs {
   forward?: Input<boolean>;
 }
 
+export interface ControlPlaneObjectNamesInputs {
+  /** The pull secret's Secret. A change rolls every pool. */
+  pullSecret?: string;
+  /** The signing key's Secret. */
+  signingKey?: string;
+  /** For each generation, the Secret of the AES-CBC key. It cannot change while the key is in use. */
+  etcdKeys?: Record<string, string>;
+  /** The Secret of `sshKey`. */
+  sshKey?: string;
+  /** The ConfigMap of `trustBundle`. A change rolls every pool. */
+  trustBundle?: string;
+}
+
 export interface ControlPlaneInputs {
   /** The OpenShift release: a version such as `4.22.9`, or a release image. */
   release: string;
@@ -852,6 +880,8 @@ export interface ControlPlaneInputs {
   cleanUpCloudResources?: Input<boolean>;
   /** Annotations for the HostedCluster. */
   annotations?: Input<Record<string, Input<string>>>;
+  /** The names of the cluster's own Secrets and ConfigMap. Those omitted start with the cluster's name. */
+  objectNames?: ControlPlaneObjectNamesInputs;
   /**
    * How long `up` waits for the control plane.
    * @default "1h"
@@ -939,6 +969,8 @@ export interface ClusterInputs {
   cleanUpCloudResources?: Input<boolean>;
   /** Annotations for the HostedCluster. */
   annotations?: Input<Record<string, Input<string>>>;
+  /** The names of the cluster's own Secrets and ConfigMap. Those omitted start with the cluster's name. */
+  objectNames?: ControlPlaneObjectNamesInputs;
   /**
    * How long `up` waits for the control plane.
    * @default "1h"

@@ -1,5 +1,6 @@
 import { distance } from "fastest-levenshtein";
 import type { z } from "zod";
+import { aesKeyError } from "../model/cluster/encryption/keys";
 import { pullSecretError } from "../model/openshift/pull-secret";
 import { show, unknownKeyMessage } from "../model/schema/messages";
 import { isPlainObject, mapValues, valueAt, withValueAt } from "../model/schema/objects";
@@ -25,7 +26,7 @@ import {
 export type RawConfig = Readonly<Record<string, string>>;
 
 export type StackSettings = (WholeStack | ClusterOnlyStack) & {
-  /** In plain text, by key: `pullSecret`, `kubeconfig` and the signing keys. */
+  /** In plain text, by key: `pullSecret`, `kubeconfig` and the existing keys. */
   readonly secrets: Readonly<Record<string, string>>;
   readonly resolved?: ResolvedStack;
 };
@@ -117,11 +118,14 @@ function secretProblems(
   const error = needsPullSecret ? pullSecretError(pullSecret) : undefined;
   const clusters = Object.values(isPlainObject(maps.clusters) ? maps.clusters : {});
   const keyNames = clusters.flatMap((cluster) =>
-    Object.values(valueAt(cluster, "issuer.signingKey.secrets") ?? {}),
+    ["issuer.signingKey", "encryption"].flatMap((key) =>
+      Object.values(valueAt(cluster, `${key}.secrets`) ?? {}),
+    ),
   );
+  // A retired key may stay in the config.
+  const isKey = (value = ""): boolean => value.includes("PRIVATE KEY") || !aesKeyError(value);
   const unknown = Object.keys(secrets).filter(
-    // A retired key may stay in the config.
-    (key) => !OUR_KEYS.includes(key) && !keyNames.includes(key) && !secrets[key]?.includes("PRIVATE KEY"),
+    (key) => !OUR_KEYS.includes(key) && !keyNames.includes(key) && !isKey(secrets[key]),
   );
   return [
     ...when(error, "pullSecret", error ?? ""),

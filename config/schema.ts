@@ -53,7 +53,7 @@ export const clusterOnlyStack = z.strictObject({
   ...everyStack,
 });
 
-/** Top-level secrets with a predefined name. Signing keys have names of the user's choice. */
+/** Top-level secrets with a predefined name. Signing keys and etcd keys have names of the user's choice. */
 export const secretSettings = z.object({
   pullSecret: anyText.describe("Secret. Red Hat's pull secret, as JSON."),
   kubeconfig: anyText

@@ -32,14 +32,14 @@ export function expectedSecrets(
   project: string,
   stack: string,
 ): Map<string, ExpectedSecret> {
-  const signingKeys = valuesOf(values[`${NAMESPACE}:clusters`])
-    .flatMap((cluster) => valuesOf(valueAt(cluster, "issuer", "signingKey", "secrets")))
-    .filter((name) => typeof name === "string");
+  const named = (path: string[], keyFor: (seed: string) => string): [string, ExpectedSecret][] =>
+    valuesOf(values[`${NAMESPACE}:clusters`])
+      .flatMap((cluster) => valuesOf(valueAt(cluster, ...path, "secrets")))
+      .filter((name) => typeof name === "string")
+      .map((name) => [name, { required: true, placeholder: () => keyFor(`${stack}/${name}`) }]);
   const secrets: [string, ExpectedSecret][] = [
-    ...signingKeys.map((name): [string, ExpectedSecret] => [
-      name,
-      { required: true, placeholder: () => signingKey(`${stack}/${name}`) },
-    ]),
+    ...named(["issuer", "signingKey"], signingKey),
+    ...named(["encryption"], (seed) => seeded(seed)("etcd key", 32).toString("base64")),
     ["pullSecret", { required: true, placeholder: () => PULL_SECRET }],
     ["kubeconfig", { required: false, placeholder: () => KUBECONFIG }],
   ];

@@ -26,7 +26,7 @@ export type ClusterArgs = WithTopology<ClusterInputs> & {
   readonly pullSecret: pulumi.Input<string>;
   /** The HostedCluster's name. When omitted, it is the component's own name. Immutable. */
   readonly clusterName?: string;
-  /** The private keys that `issuer.signingKey.secrets` names, in PEM. */
+  /** The keys that `issuer.signingKey.secrets` names, in PEM, and those of `encryption.secrets`, in base64. */
   readonly secrets?: Secrets;
   /** How errors name a setting of this cluster. */
   readonly settingPath?: (setting: string) => string;

@@ -89,7 +89,7 @@ export class Cluster extends LibraryComponent implements ClusterParts {
     const issuerArgs = { ...prechecked(settings.issuer), ...place, secrets, deletionProtection };
     this.issuer = new OidcIssuer(name, issuerArgs, guarded);
     const keyArgs = { ...prechecked(settings.encryption), ...place, goesWithGroup, deletionProtection };
-    this.etcdKey = new EtcdKey(name, keyArgs, guarded);
+    this.etcdKey = new EtcdKey(name, { ...keyArgs, keys: secrets }, guarded);
     this.network = new ClusterNetwork(name, networkArgs(cluster, azure), guarded);
     if (settings.nodeIdentity.type !== "none") {
       const nodeArgs = { ...prechecked(settings.nodeIdentity), ...place, infraId };

@@ -25,6 +25,7 @@ import {
 } from "../guard/change-guard";
 import { peek } from "../pulumi/sdk-internals";
 import type { CheckedArgs } from "./args";
+import { guardedEtcdKeys } from "./guarded-etcd-keys";
 
 const NEW_CLUSTER = "or build a new cluster beside this one";
 const HAND_OVER = "or set it to handOver for one `up` first, so that no live Secret is deleted";
@@ -60,7 +61,13 @@ export function guardArgs(checked: CheckedArgs, { subscriptionId, tenantId }: Az
   const ids = { network: settings.network, nodeIdentity: settings.nodeIdentity };
   return {
     immutable: guarded(immutableClusterValues(cluster, { subscriptionId, tenantId }), pathOf, NEW_CLUSTER),
-    parts: Object.fromEntries([...pools, ...keys, ...guest, ...guardedKeyVault(checked)]),
+    parts: Object.fromEntries([
+      ...pools,
+      ...keys,
+      ...guest,
+      ...guardedKeyVault(checked),
+      ...guardedEtcdKeys(checked),
+    ]),
     sequences: rotationSequences(checked),
     rotation: etcdRotation(checked),
     lateProblems: Promise.all([

@@ -1,9 +1,13 @@
 import { ConfigMap, Secret } from "@pulumi/kubernetes/core/v1";
 import * as pulumi from "@pulumi/pulumi";
+import { etcdKeySecretName, objectNameOf } from "../../model/cluster/control-plane/object-names";
 import type { ControlPlaneSettings } from "../../model/cluster/control-plane/settings";
+import { allowTeardown, mayBeDeployed, type Problem, when } from "../../model/schema/problem";
 import { OLD_PUBLIC_KEY_ENTRY, SIGNING_KEY_ENTRY } from "../../model/upstream/hypershift";
 import { checkedPullSecret, registrySecret, textSecret } from "../kubernetes/objects";
+import { refuse } from "../pulumi/errors";
 import { readyResources } from "../pulumi/outputs";
+import { peek } from "../pulumi/sdk-internals";
 import type { HostedClusterRefs } from "./hosted-cluster-args";
 
 interface Named {
@@ -18,19 +22,22 @@ export interface ClusterObjects {
   readonly previousEtcdKey?: Named;
   readonly sshKey?: Named;
   readonly trustBundle?: Named;
-  readonly resources: readonly pulumi.Resource[];
+  /** Rejects if the Secret of an etcd key holds another key. */
+  readonly resources: Promise<pulumi.Resource[]>;
 }
 
 /** The Secrets and ConfigMap that a HostedCluster names. They lack the labels by which the operator would adopt them. */
 export function clusterObjects(
   name: string,
-  { namespace, sshKey, trustBundle }: ControlPlaneSettings,
+  { namespace, sshKey, trustBundle, objectNames }: ControlPlaneSettings,
   refs: HostedClusterRefs,
   parent: pulumi.Resource,
 ): ClusterObjects {
   const { clusterName, issuer, etcdKey } = refs;
-  const opts = { parent, dependsOn: readyResources(refs.operator) };
+  // A Secret's type is immutable, so an imported one, which upstream's CLI makes Opaque, would be replaced.
+  const opts = { parent, dependsOn: readyResources(refs.operator), ignoreChanges: ["type"] };
   const resources: pulumi.Resource[] = [];
+  const findings: Promise<Problem[]>[] = [];
   const add = (
     objectName: string,
     create: (metadata: Named & { namespace: string }) => pulumi.Resource,
@@ -41,40 +48,65 @@ export function clusterObjects(
 
   const pullSecret = checkedPullSecret(`HostedCluster(${name}).pullSecret`, refs.pullSecret);
   const signing = { [SIGNING_KEY_ENTRY]: issuer.signingKey, [OLD_PUBLIC_KEY_ENTRY]: issuer.oldPublicKey };
-  // Each generation is a Secret of its own, because editing one would overwrite the only copy of the old key.
+  // Each generation is a Secret of its own, and is never edited: that would overwrite the only copy of the old key.
   const etcdKeys = Object.entries(etcdKey.type === "aescbc" ? etcdKey.keys : {}).map(([generation, key]) =>
-    add(
-      `${clusterName}-etcd-encryption-key${generation === "1" ? "" : `-${generation}`}`,
-      (metadata) =>
-        new Secret(`${name}.etcd-key-${generation}`, { metadata, data: { key: pulumi.secret(key) } }, opts),
-    ),
+    add(etcdKeySecretName(clusterName, objectNames, Number(generation)), (metadata) => {
+      const content = { metadata, data: { key: pulumi.secret(key) } };
+      const secret = new Secret(`${name}.etcd-key-${generation}`, content, {
+        ...opts,
+        ignoreChanges: ["type", "data"],
+      });
+      findings.push(otherKeyProblems(`HostedCluster(${name}).etcdKey`, metadata, secret, content.data.key));
+      return secret;
+    }),
   );
   return {
-    pullSecret: add(`${clusterName}-pull-secret`, (place) =>
+    pullSecret: add(objectNameOf(clusterName, objectNames, "pullSecret"), (place) =>
       registrySecret(`${name}.pull-secret`, place, pullSecret, opts),
     ),
-    // Upstream's name, which has no separator. It waits for the documents, so that no key signs before it is published.
-    signingKey: add(`${clusterName}sa-token-issuer-key`, (place) =>
+    // It waits for the documents, so that no key signs before it is published.
+    signingKey: add(objectNameOf(clusterName, objectNames, "signingKey"), (place) =>
       textSecret(
         `${name}.signing-key`,
         { ...place, entries: signing },
-        { parent, dependsOn: readyResources(refs.operator, issuer) },
+        { ...opts, dependsOn: readyResources(refs.operator, issuer) },
       ),
     ),
     etcdKey: etcdKeys.at(-1),
     previousEtcdKey: etcdKeys.at(-2),
     sshKey: sshKey
-      ? add(`${clusterName}-ssh-key`, (place) =>
+      ? add(objectNameOf(clusterName, objectNames, "sshKey"), (place) =>
           textSecret(`${name}.ssh-key`, { ...place, entries: { "id_rsa.pub": sshKey } }, opts),
         )
       : undefined,
     trustBundle: trustBundle
       ? add(
-          `${clusterName}-user-ca-bundle`,
+          objectNameOf(clusterName, objectNames, "trustBundle"),
           (metadata) =>
-            new ConfigMap(`${name}.trust-bundle`, { metadata, data: { "ca-bundle.crt": trustBundle } }, opts),
+            new ConfigMap(
+              `${name}.trust-bundle`,
+              { metadata, data: { "ca-bundle.crt": trustBundle } },
+              { parent, dependsOn: opts.dependsOn },
+            ),
         )
       : undefined,
-    resources,
+    resources: Promise.all(findings).then((found) => {
+      refuse(allowTeardown(mayBeDeployed(found.flat()), refs.deletionProtection));
+      return resources;
+    }),
   };
+}
+
+async function otherKeyProblems(
+  path: string,
+  { name }: Named,
+  secret: Secret,
+  key: pulumi.Output<string>,
+): Promise<Problem[]> {
+  const [stored, given] = [(await peek(secret.data))?.key, await peek(key)];
+  return when(
+    stored && given && stored !== given,
+    path,
+    `is not the key in the Secret ${name}, which is never overwritten. If the cluster uses the Secret's key, give it in encryption.secrets, as \`hypershift-azure adopt\` does; if that key is wrong, delete the Secret and run \`pulumi up --refresh\``,
+  );
 }

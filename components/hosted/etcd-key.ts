@@ -1,6 +1,7 @@
 import * as pulumi from "@pulumi/pulumi";
 import { RandomBytes } from "@pulumi/random/randomBytes";
-import { encryptionProblems, parseKeyUrl } from "../../model/cluster/encryption/rules";
+import { aesKeyError, aesKeySecrets, generationsUpTo, tidyAesKey } from "../../model/cluster/encryption/keys";
+import { aesKeyProblems, encryptionProblems, parseKeyUrl } from "../../model/cluster/encryption/rules";
 import { encryptionSettings, type ExistingKeySettings } from "../../model/cluster/encryption/settings";
 import { isPending, known, type Late, whenKnown } from "../../model/schema/pending";
 import { azureContext, type AzureInputs } from "../azure/context";
@@ -9,6 +10,7 @@ import { grant, type Grant } from "../identity/grants";
 import type { EncryptionInputs } from "../inputs.generated";
 import { checkArguments } from "../pulumi/arguments";
 import { LibraryComponent } from "../pulumi/component";
+import { checked } from "../pulumi/outputs";
 import { type CreatedVault, createVault } from "./etcd-vault";
 
 /** The key that encrypts a cluster's Secrets in etcd. */
@@ -16,7 +18,7 @@ export type EtcdKeyRef =
   | {
       /** AES-CBC keys, which the cluster keeps in Secrets. */
       readonly type: "aescbc";
-      /** 32 bytes in base64, by generation. The highest is the active key. */
+      /** The keys in base64, by generation. The highest is the active key. */
       readonly keys: Readonly<Record<number, pulumi.Input<string>>>;
     }
   | {
@@ -37,6 +39,8 @@ export type EtcdKeyArgs = EncryptionInputs & {
   readonly resourceGroup: pulumi.Input<string>;
   /** The cluster's name, which is part of the vault's derived name. A change replaces the vault. */
   readonly clusterName: string;
+  /** The AES-CBC keys that `secrets` names, in base64. */
+  readonly keys?: Readonly<Record<string, pulumi.Input<string>>>;
   /** Whether the vault is deleted only with its resource group, so that a move to `existingKey` keeps it. */
   readonly goesWithGroup?: boolean;
   /** Whether to protect the active key, or its vault. */
@@ -66,11 +70,11 @@ export class EtcdKey extends LibraryComponent {
   };
 
   constructor(name: string, args: EtcdKeyArgs, opts?: pulumi.ComponentResourceOptions) {
-    const { azure, resourceGroup, clusterName, goesWithGroup, deletionProtection } = args;
+    const { azure, resourceGroup, clusterName, keys: named = {}, goesWithGroup, deletionProtection } = args;
     const { settings, passed } = checkArguments(`EtcdKey(${name})`, args, {
       schema: encryptionSettings,
-      references: ["azure", "resourceGroup", "clusterName", "goesWithGroup", "deletionProtection"],
-      rules: (own) => encryptionProblems(own, {}, azure.cloud),
+      references: ["azure", "resourceGroup", "clusterName", "keys", "goesWithGroup", "deletionProtection"],
+      rules: (own) => [...encryptionProblems(own, {}, azure.cloud), ...aesKeyProblems(own, named)],
     });
     super("EtcdKey", name, opts, passed);
     let created: CreatedVault | undefined;
@@ -84,7 +88,12 @@ export class EtcdKey extends LibraryComponent {
     } else if (settings.type === "kms") {
       const place = { azure: azureContext(azure, opts, { deletionProtection }), resourceGroup, clusterName };
       const generations = generationsUpTo(settings.generation);
-      created = createVault(name, { ...place, generations, goesWithGroup, deletionProtection }, this);
+      const { vaultName } = settings;
+      created = createVault(
+        name,
+        { ...place, vaultName, generations, goesWithGroup, deletionProtection },
+        this,
+      );
       const { vaultId, keys } = created;
       const [keyUrl = "", previousKeyUrl] = [keys.at(-1)?.url, keys.at(-2)?.url];
       this.ref = { type: "kms", keyUrl, previousKeyUrl };
@@ -92,6 +101,15 @@ export class EtcdKey extends LibraryComponent {
       this.grants = keys.map((key) => keyGrant(key.vaultId, key.name));
     } else {
       const keys = generationsUpTo(settings.generation).map((generation) => {
+        const secret = aesKeySecrets(settings).get(generation);
+        if (secret !== undefined) {
+          const existing = checked(
+            `EtcdKey(${name}).secrets.${generation}`,
+            named[secret] ?? "",
+            aesKeyError,
+          );
+          return [generation, pulumi.secret(existing.apply(tidyAesKey))];
+        }
         const protect = deletionProtection && generation === settings.generation;
         const key = new RandomBytes(`${name}.key-${generation}`, { length: 32 }, { parent: this, protect });
         return [generation, pulumi.secret(key.base64)];
@@ -105,10 +123,6 @@ export class EtcdKey extends LibraryComponent {
     };
     this.finish({ vaultId: this.vaultId, keyUrl: this.ref.type === "kms" ? this.ref.keyUrl : undefined });
   }
-}
-
-function generationsUpTo(active: number): number[] {
-  return active > 1 ? [active - 1, active] : [active];
 }
 
 /** The role on a key covers all of its versions, so two versions of one key come to one assignment. */

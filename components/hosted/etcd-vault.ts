@@ -15,6 +15,7 @@ export interface VaultArgs {
   readonly azure: AzureContext;
   readonly resourceGroup: pulumi.Input<string>;
   readonly clusterName: string;
+  readonly vaultName?: pulumi.Input<string>;
   readonly generations: readonly number[];
   readonly goesWithGroup?: boolean;
   readonly deletionProtection?: boolean;
@@ -61,14 +62,14 @@ class KeyVaultResource extends pulumi.CustomResource {
 }
 
 /** A vault with one key for each generation, because ARM creates only a key's first version and ignores later writes. */
-export function createVault(
-  name: string,
-  { azure, resourceGroup, clusterName, generations, goesWithGroup, deletionProtection }: VaultArgs,
-  parent: pulumi.Resource,
-): CreatedVault {
+export function createVault(name: string, args: VaultArgs, parent: pulumi.Resource): CreatedVault {
+  const { azure, resourceGroup, clusterName, generations, goesWithGroup, deletionProtection } = args;
   // A deleted vault keeps its name for 90 days.
-  const suffix = new RandomId(`${name}.vault-name`, { byteLength: 4 }, { parent }).hex;
-  const chosenName = suffix.apply((hex) => vaultName(clusterName, hex));
+  const chosenName =
+    args.vaultName ??
+    new RandomId(`${name}.vault-name`, { byteLength: 4 }, { parent }).hex.apply((hex) =>
+      vaultName(clusterName, hex),
+    );
   const vault = new KeyVaultResource(
     "Vault",
     name,

@@ -88,6 +88,10 @@ export class HostedCluster extends LibraryComponent implements ControlPlaneRef {
         ...(settings.acceptBrokenStorage && { [BROKEN_STORAGE_ANNOTATION]: "true" }),
       }),
     );
+    const dependsOn: Promise<pulumi.Resource[]> = objects.resources.then((own) => [
+      ...own,
+      ...readyResources(operator, network, publicZone),
+    ]);
     this.resource = new CustomResource(
       name,
       {
@@ -102,7 +106,7 @@ export class HostedCluster extends LibraryComponent implements ControlPlaneRef {
         parent: this,
         protect: args.deletionProtection,
         // Its finalizer needs all of these, and hangs forever if one is deleted first.
-        dependsOn: [...objects.resources, ...readyResources(operator, network, publicZone)],
+        dependsOn,
         customTimeouts: everyOperation(settings.timeout),
       },
     );
@@ -114,7 +118,8 @@ export class HostedCluster extends LibraryComponent implements ControlPlaneRef {
     this.subnetId = network.subnetId;
     this.deletionProtection = args.deletionProtection;
     const { proxy, imageMirrors, trustBundle } = settings;
-    this.nodeConfigHash = lift([proxy, imageMirrors, Boolean(trustBundle)], (all) =>
+    const ownNames = [settings.objectNames.pullSecret ?? [], settings.objectNames.trustBundle ?? []].flat();
+    this.nodeConfigHash = lift([proxy, imageMirrors, Boolean(trustBundle), ...ownNames], (all) =>
       shortHash(10, JSON.stringify(all)),
     );
     this.ready = [this.resource];

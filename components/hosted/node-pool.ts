@@ -43,7 +43,7 @@ export interface ControlPlaneRef extends Ready {
 export type NodePoolArgs = NodePoolInputs & {
   /** The cluster that the nodes join. */
   readonly cluster: ControlPlaneRef;
-  /** The NodePools are named `CLUSTER-POOL`, or `CLUSTER-POOL-ZONE`. A change replaces them. */
+  /** Without `name`, the NodePools are named `CLUSTER-POOL`, or `CLUSTER-POOL-ZONE`. A change replaces them. */
   readonly poolName: string;
   /** The subnet that `ClusterNetwork` made for `subnetCidr`. */
   readonly createdSubnetId?: pulumi.Input<string>;
@@ -120,7 +120,7 @@ export class NodePool extends LibraryComponent {
         ...lifecycleAnnotations(poolStatesToAwait(pool, spec)),
         [CONFIG_HASH_ANNOTATION]: configHash,
       };
-      const metadata = { name: nodePoolName(clusterName, poolName, zone), namespace, annotations };
+      const metadata = { name: nodePoolName(clusterName, poolName, zone, pool.name), namespace, annotations };
       new CustomResource(
         zone ? `${name}.zone-${zone}` : name,
         { apiVersion: API_VERSION, kind: "NodePool", metadata, spec },

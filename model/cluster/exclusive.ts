@@ -12,6 +12,8 @@ export const EXCLUSIVE = {
   "infra ID": UNIQUE,
   "control plane namespace": UNIQUE,
   NodePool: UNIQUE,
+  Secret: UNIQUE,
+  ConfigMap: UNIQUE,
   domain: UNIQUE,
   "host name": UNIQUE,
   "resource group": "so each could delete the other's machines; give each its own",

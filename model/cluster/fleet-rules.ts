@@ -4,6 +4,7 @@ import { findExistingKey, keysInUse } from "../oidc/rotation";
 import { known, type Late } from "../schema/pending";
 import type { Problem } from "../schema/problem";
 import { controlPlaneNamespace } from "../upstream/hypershift";
+import { clusterObjectNames } from "./control-plane/object-names";
 import { claim, Claims, EXCLUSIVE } from "./exclusive";
 import { clientIdsIn } from "./identity/rules";
 import { existingVnetId } from "./network/rules";
@@ -43,9 +44,14 @@ function exclusiveSettings(
     poolZones(pool).map((zone): Setting => [
       `nodePools.${key}`,
       "NodePool",
-      `${namespace}/${nodePoolName(name, key, zone)}`,
+      `${namespace}/${nodePoolName(name, key, zone, pool.name)}`,
     ]),
   );
+  const objects = clusterObjectNames(name, cluster).map(([setting, kind, objectName]): Setting => [
+    `objectNames.${setting}`,
+    kind,
+    `${namespace}/${objectName}`,
+  ]);
   return [
     issuer.type === "existing"
       ? ["issuer.url", "issuer", issuer.url]
@@ -61,5 +67,6 @@ function exclusiveSettings(
       cluster.topology === "Public" ? undefined : existingVnetId(network),
     ],
     ...pools,
+    ...objects,
   ];
 }

@@ -7,8 +7,9 @@ import { isPending, known } from "../schema/pending";
 import { type Problem, under, when } from "../schema/problem";
 import { TAGS_PER_RESOURCE } from "../upstream/azure";
 import { REQUIRED_COMPONENTS } from "../upstream/identities";
+import { objectNameProblems } from "./control-plane/object-names";
 import { hostedClusterProblems } from "./control-plane/rules";
-import { encryptionProblems } from "./encryption/rules";
+import { aesKeyProblems, encryptionProblems } from "./encryption/rules";
 import { existingIdentityProblems, issuerProblems } from "./identity/rules";
 import type { ClusterContext, ClusterLayout, ClusterOutline } from "./layout";
 import {
@@ -39,10 +40,12 @@ export function clusterProblems(
   const demand = { nodes, addresses: inMainSubnet + (cluster.topology === "Public" ? 0 : PRIVATE_ADDRESSES) };
   return [
     ...hostedClusterProblems(name, cluster, versions),
+    ...under("objectNames", objectNameProblems(name, cluster)),
     ...releaseNeeds(clusterSettings, cluster, versions),
     ...under("network", networkProblems(cluster.network, demand, outline.domain)),
     ...under("issuer", issuerProblems(cluster.issuer, context.secrets)),
     ...under("encryption", encryptionProblems(cluster.encryption, versions, outline.platform?.cloud)),
+    ...under("encryption", aesKeyProblems(cluster.encryption, context.secrets)),
     ...identityProblems(outline),
     ...under("nodePools", nodePoolProblems(name, cluster, versions)),
     ...under("credentialsRequests", requestProblems(outline.requests)),
@@ -103,7 +106,7 @@ function nodePoolProblems(name: string, cluster: ClusterSettings, versions: Vers
       taken.find(([, other]) => other && subnetCidr && overlaps(other, subnetCidr)) ?? [];
     taken.push([`the subnet of pool ${key}`, subnetCidr]);
     const duplicates = poolZones(pool).flatMap((zone) => {
-      const objectName = nodePoolName(name, key, zone);
+      const objectName = nodePoolName(name, key, zone, pool.name);
       const other = objectNames.get(objectName);
       objectNames.set(objectName, key);
       return when(other, "", `and pool ${other} would both create the NodePool ${objectName}; rename one`);

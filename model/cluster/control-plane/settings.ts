@@ -1,6 +1,14 @@
 import { z } from "zod";
 import { cidr, guid, resourceId } from "../../azure/fields";
-import { dnsLabel, duration, labelKey, labelValue, release, taintEffect } from "../../openshift/fields";
+import {
+  dnsLabel,
+  duration,
+  labelKey,
+  labelValue,
+  objectName,
+  release,
+  taintEffect,
+} from "../../openshift/fields";
 import { anyText, type Field, flag, integer, mapOf, matching, setOf } from "../../schema/fields";
 import { IMMUTABLE_IN_0_1, input, plain, specPatch } from "../../schema/setting";
 import {
@@ -11,6 +19,7 @@ import {
   TOPOLOGIES,
 } from "../../upstream/hypershift";
 import { FEATURES } from "../../upstream/releases";
+import { byGeneration } from "../named-secrets";
 import { certificates, proxyUrl, repository, sshKey, volumeSize } from "./fields";
 
 const seconds = (description: string): z.ZodOptional<Field<number>> =>
@@ -131,6 +140,17 @@ const monitoring = z.strictObject({
   ),
 });
 
+const objectNames = z.strictObject({
+  pullSecret: plain(objectName.optional(), "The pull secret's Secret. A change rolls every pool."),
+  signingKey: plain(objectName.optional(), "The signing key's Secret."),
+  etcdKeys: plain(
+    byGeneration(objectName),
+    "For each generation, the Secret of the AES-CBC key. It cannot change while the key is in use.",
+  ),
+  sshKey: plain(objectName.optional(), "The Secret of `sshKey`."),
+  trustBundle: plain(objectName.optional(), "The ConfigMap of `trustBundle`. A change rolls every pool."),
+});
+
 export const controlPlaneSettings = z.strictObject({
   release: plain(release, "The OpenShift release: a version such as `4.22.9`, or a release image."),
   acceptBrokenStorage: plain(
@@ -185,6 +205,10 @@ export const controlPlaneSettings = z.strictObject({
     "Whether teardown deletes the cluster's load balancers, DNS records, registry storage and volumes, with their data.",
   ),
   annotations: input(mapOf(labelKey, anyText, 100).default({}), "Annotations for the HostedCluster."),
+  objectNames: plain(
+    objectNames.prefault({}),
+    "The names of the cluster's own Secrets and ConfigMap. Those omitted start with the cluster's name.",
+  ),
   timeout: plain(duration.prefault("1h"), "How long `up` waits for the control plane."),
   overrides: specPatch("HostedCluster"),
 });

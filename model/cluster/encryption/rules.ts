@@ -5,6 +5,8 @@ import { type Problem, when } from "../../schema/problem";
 import { type Cloud, CLOUDS } from "../../upstream/clouds";
 import { FEATURES } from "../../upstream/releases";
 import type { VaultKey } from "../../upstream/specs";
+import { namedSecretProblems } from "../named-secrets";
+import { aesKeyError, aesKeySecrets } from "./keys";
 import type { EncryptionSettings } from "./settings";
 
 export function parseKeyUrl(keyUrl: string): VaultKey & { readonly isHsm: boolean; readonly suffix: string } {
@@ -16,6 +18,16 @@ export function parseKeyUrl(keyUrl: string): VaultKey & { readonly isHsm: boolea
 
 export function usesVault({ type }: EncryptionSettings): boolean {
   return type === "kms" || type === "existingKey";
+}
+
+/** `secrets` maps the names in `encryption.secrets` to keys. */
+export function aesKeyProblems(
+  encryption: EncryptionSettings,
+  secrets: Readonly<Record<string, unknown>>,
+): Problem[] {
+  return [...aesKeySecrets(encryption)].flatMap(([generation, name]) =>
+    namedSecretProblems(`secrets.${generation}`, name, secrets, aesKeyError),
+  );
 }
 
 export function encryptionProblems(

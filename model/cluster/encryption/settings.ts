@@ -1,8 +1,9 @@
 import { z } from "zod";
 import { resourceId } from "../../azure/fields";
-import { integer, matching } from "../../schema/fields";
+import { anyText, integer, matching } from "../../schema/fields";
 import { defaultVariant, input, plain, variant } from "../../schema/setting";
 import { FEATURES } from "../../upstream/releases";
+import { byGeneration } from "../named-secrets";
 
 const generation = plain(
   integer(1, 1000).default(1),
@@ -15,11 +16,27 @@ const keyUrl = matching(
   (text) => text.replace(/\/$/, ""),
 );
 
+const vaultName = matching(
+  /^(?=.{3,24}$)[a-z](-?[a-z0-9])+$/,
+  "a vault's name; use 3 to 24 lower-case letters, digits and single inner hyphens, and start with a letter",
+);
+
 export const encryptionSettings = z.discriminatedUnion("type", [
-  z.strictObject({ type: defaultVariant("aescbc", "A generated AES-CBC key in a Secret."), generation }),
+  z.strictObject({
+    type: defaultVariant("aescbc", "An AES-CBC key in a Secret."),
+    generation,
+    secrets: plain(
+      byGeneration(anyText),
+      "For each generation, the name of the secret that holds an existing key in base64. Other generations' keys are generated.",
+    ),
+  }),
   z.strictObject({
     type: variant("kms", "A key in a Key Vault that the stack creates.", { needs: FEATURES.kms }),
     generation,
+    vaultName: input(
+      vaultName.optional(),
+      "The vault's name, which must be unique in all of Azure and cannot change. When omitted, it has a random end.",
+    ),
   }),
   z.strictObject({
     type: variant("existingKey", "An existing key in a Key Vault or a Managed HSM.", { needs: FEATURES.kms }),

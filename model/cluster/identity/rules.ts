@@ -3,6 +3,7 @@ import { keysInUse } from "../../oidc/rotation";
 import { isPending, known, type Late } from "../../schema/pending";
 import { type Problem, when } from "../../schema/problem";
 import { type Component, COMPONENTS } from "../../upstream/identities";
+import { namedSecretProblems } from "../named-secrets";
 import type { IssuerSettings, WorkloadIdentitiesFile } from "./settings";
 
 /** `secrets` maps the names in `signingKey.secrets` to keys. Those that are not plain yet are checked later. */
@@ -23,20 +24,7 @@ export function issuerProblems(
         "is missing, and an issuer that you host needs your own key; name the secret that holds it";
       return when(issuer.type === "existing", path, message);
     }
-    if (!/^[\w-]{1,100}$/.test(name)) {
-      const message = "is not the name of a secret; put the key in a secret of its own, and name that here";
-      return [{ path, message }];
-    }
-    const key = Object.hasOwn(secrets, name) ? secrets[name] : undefined;
-    const error = typeof key === "string" ? signingKeyError(key) : undefined;
-    return [
-      ...when(
-        key === undefined,
-        path,
-        `there is no secret "${name}"; run \`pulumi config set --secret ${name} < KEY\``,
-      ),
-      ...when(error, path, `the key in "${name}" ${error}`),
-    ];
+    return namedSecretProblems(path, name, secrets, signingKeyError);
   });
   return [
     ...keyProblems,

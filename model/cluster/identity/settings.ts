@@ -1,11 +1,12 @@
 import { z } from "zod";
 import { guid, storageAccount } from "../../azure/fields";
 import { ROTATION_STAGES } from "../../oidc/rotation";
-import { anyText, flag, httpsUrl, integer, lenient, matching } from "../../schema/fields";
+import { anyText, flag, httpsUrl, integer, lenient } from "../../schema/fields";
 import { defaultVariant, IMMUTABLE_IN_0_1, input, plain, variant } from "../../schema/setting";
 import { fromJson } from "../../schema/text";
 import { COMPONENTS } from "../../upstream/identities";
 import { FEATURES } from "../../upstream/releases";
+import { byGeneration } from "../named-secrets";
 
 const signingKey = plain(
   z
@@ -20,7 +21,7 @@ const signingKey = plain(
         "The stage of a rotation: `publish` the new key, then `sign` with it, then `retire` the old one. Each takes one `up`.",
       ),
       secrets: plain(
-        z.record(matching(/^[1-9]\d*$/, "a generation; use 1, 2 and so on"), anyText).default({}),
+        byGeneration(anyText),
         "For each generation, the name of the secret that holds an existing RSA key. Other generations' keys are generated.",
       ),
     })

@@ -13,7 +13,7 @@ import {
   specPatch,
   variant,
 } from "../../schema/setting";
-import { MAX_ID_LENGTHS } from "../../upstream/hypershift";
+import { MAX_ID_LENGTHS, MAX_NODE_POOL_NAME } from "../../upstream/hypershift";
 
 const MAX_NODES = 2000;
 const ZONES = ["1", "2", "3"] as const;
@@ -146,6 +146,11 @@ const vmSize = matching(
 );
 
 const poolFields = z.strictObject({
+  name: plain(
+    dnsLabel(MAX_NODE_POOL_NAME).optional(),
+    "The NodePool's name, to which each of `zones` adds `-ZONE`. When omitted, it is `CLUSTER-POOL`.",
+    { immutable: true },
+  ),
   replicas: input(
     integer(0, MAX_NODES).optional(),
     "The number of nodes in each zone. When `autoscaling` is omitted too, it is 2.",

@@ -11,8 +11,13 @@ export function poolZones({ zones }: PoolSettings): (Zone | undefined)[] {
   return zones.length > 0 ? zones : [undefined];
 }
 
-export function nodePoolName(cluster: string, pool: string, zone: Zone | undefined): string {
-  return fitName([cluster, pool, zone].filter(Boolean).join("-"), MAX_NODE_POOL_NAME);
+export function nodePoolName(
+  cluster: string,
+  pool: string,
+  zone: Zone | undefined,
+  ownName?: string,
+): string {
+  return fitName([ownName ?? `${cluster}-${pool}`, zone].filter(Boolean).join("-"), MAX_NODE_POOL_NAME);
 }
 
 export function poolReplicas(pool: PoolSettings): Late<number> | undefined {

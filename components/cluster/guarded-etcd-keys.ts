@@ -1,0 +1,35 @@
+import * as pulumi from "@pulumi/pulumi";
+import { shortHash } from "../../model/azure/names";
+import { etcdKeySecretName } from "../../model/cluster/control-plane/object-names";
+import { aesKeySecrets, generationsUpTo, tidyAesKey } from "../../model/cluster/encryption/keys";
+import type { GuardedSettings } from "../guard/change-guard";
+import type { CheckedArgs } from "./args";
+
+/** HyperShift identifies an AES-CBC key by its bytes and its Secret's name, and a vault key by its vault's name too. */
+export function guardedEtcdKeys({ cluster, secrets, pathOf }: CheckedArgs): [string, GuardedSettings][] {
+  const { encryption, objectNames } = cluster.settings;
+  if (encryption.type === "existingKey") return [];
+  if (encryption.type === "kms") {
+    const value = encryption.vaultName ?? "a generated name";
+    const remedy = "or move to the other vault's key with the type existingKey";
+    return [["etcd-vault", { name: { path: pathOf("encryption.vaultName"), value, remedy } }]];
+  }
+  const fingerprint = (key: string): string => `the key ${shortHash(10, tidyAesKey(key))}`;
+  return generationsUpTo(encryption.generation).map((generation) => {
+    const existing = secrets[aesKeySecrets(encryption).get(generation) ?? ""];
+    const key = {
+      path: pathOf(`encryption.secrets.${generation}`),
+      value:
+        existing === undefined
+          ? "a generated key"
+          : pulumi.unsecret(pulumi.output(existing).apply(fingerprint)),
+      remedy: "and add the new key as the next generation",
+    };
+    const name = {
+      path: pathOf(`objectNames.etcdKeys.${generation}`),
+      value: etcdKeySecretName(cluster.name, objectNames, generation),
+      remedy: "or give the name to the next generation",
+    };
+    return [`etcd-secret-${generation}`, { key, name }];
+  });
+}

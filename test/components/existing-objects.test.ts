@@ -1,0 +1,173 @@
+import { describe, expect, it } from "vitest";
+import type { Run } from "../../testing";
+import type { Config } from "../support/sandbox";
+import {
+  all,
+  attempt,
+  build,
+  changesOf,
+  devConfig,
+  entryOf,
+  one,
+  problemsOf,
+  readConfig,
+  specOf,
+} from "../support/stack";
+
+/** Not valid UTF-8, with white space at both ends. */
+const KEY = Buffer.from([10, 0, 255, 254, ...Array.from({ length: 27 }, (_, n) => 128 + n), 32]).toString(
+  "base64",
+);
+const OTHER_KEY = Buffer.alloc(32, 7).toString("base64");
+const CLUSTER = "hypershift-azure:clusters.demo";
+
+const withKey = (encryption: Config = {}, etcdKey = KEY, more: Config = {}) =>
+  devConfig({ encryption: { secrets: { 1: "etcdKey" }, ...encryption }, ...more }, {}, { etcdKey });
+const keySecret = (run: Run, generation = 1) => one(run, "Secret", `demo.etcd-key-${generation}`);
+const refusals = (config: Config) =>
+  readConfig(config).problems.map(({ path, message }) => `${path}: ${message}`);
+
+describe("an existing etcd key", () => {
+  it("reaches its Secret byte for byte, as a secret, and can be rotated away", async () => {
+    const objectNames = { etcdKeys: { 1: "theirs" } };
+    const first = await build(withKey({}, `${KEY}\n`, { objectNames }));
+    expect(keySecret(first).inputs).toMatchObject({ metadata: { name: "theirs" }, data: { key: KEY } });
+    expect(all(first, "RandomBytes")).toEqual([]);
+    expect(first.resources.filter(({ inputs }) => JSON.stringify(inputs).includes(KEY))).toMatchObject([
+      { name: "demo.etcd-key-1", secretInputs: [["data"]] },
+    ]);
+
+    const second = await build(withKey({ generation: 2 }, KEY, { objectNames }), { previous: first });
+    expect(keySecret(second).change).toBe("same");
+    expect(specOf(second).secretEncryption.aescbc).toEqual({
+      activeKey: { name: "demo-etcd-encryption-key-2" },
+      backupKey: { name: "theirs" },
+    });
+
+    // The retired key stays in the config, and nothing names it.
+    const third = await build(withKey({ generation: 3, secrets: {} }), { previous: second });
+    expect(changesOf(third)).toContain("delete Secret demo.etcd-key-1");
+  });
+
+  it.for([
+    ["a passphrase", "correct horse, battery", /is not in base64/],
+    ["decoded bytes", Buffer.from(KEY, "base64").toString(), /is not in base64/],
+    ["a key that was encoded twice", btoa(KEY), /has 44 bytes/],
+    ["nothing", "", /has 0 bytes/],
+  ] as const)("is refused when it is %s", ([, key, message]) => {
+    expect(refusals(withKey({}, key))).toEqual([expect.stringMatching(message)]);
+  });
+
+  it("is not quoted when it stands in place of its secret's name", () => {
+    const [refusal, ...others] = refusals(devConfig({ encryption: { secrets: { 1: KEY } } }));
+    expect([refusal, others]).toEqual([expect.stringMatching(/secrets\.1: is not the name of a secret/), []]);
+    expect(refusal).not.toContain(KEY);
+  });
+
+  it("cannot change, give way to a generated key or move to another Secret", async () => {
+    const previous = await build(withKey());
+    for (const [config, setting] of [
+      [withKey({}, OTHER_KEY), "encryption.secrets.1"],
+      [devConfig(), "encryption.secrets.1"],
+      [withKey({}, KEY, { objectNames: { etcdKeys: { 1: "other" } } }), "objectNames.etcdKeys.1"],
+    ] as const) {
+      const run = await attempt(config, { previous });
+      expect(problemsOf(run).map(({ path }) => path)).toEqual([`${CLUSTER}.${setting}`]);
+      expect(all(run, "HostedCluster")).toEqual([]);
+    }
+  });
+
+  it("never overwrites a Secret's key, even where the guard has no record", async () => {
+    const deployed = await build();
+    const previous = {
+      ...deployed,
+      resources: deployed.resources.filter(({ name }) => !/etcd-secret-/.test(name)),
+    };
+    const refused = await attempt(withKey(), { previous });
+    expect(problemsOf(refused)).toMatchObject([
+      { message: expect.stringMatching(/never overwritten.*adopt/) },
+    ]);
+    expect(keySecret(refused).change).toBe("same");
+
+    const unprotected = await build(withKey({}, KEY, { deletionProtection: false }), { previous });
+    expect(keySecret(unprotected).outputs.data).toEqual(keySecret(deployed).outputs.data);
+  });
+});
+
+describe("names", () => {
+  it("gives a pool its own, with each zone as upstream's CLI adds it", async () => {
+    const nodePools = { workers: { name: "demo" }, zonal: { name: "demo", zones: [1, 2] } };
+    const previous = await build(devConfig({ nodePools }));
+    expect(
+      all(previous, "NodePool")
+        .map(({ inputs }) => inputs.metadata.name)
+        .sort(),
+    ).toEqual(["demo", "demo-1", "demo-2"]);
+    const renamed = await attempt(devConfig({ nodePools: { ...nodePools, workers: {} } }), { previous });
+    expect(problemsOf(renamed)).toMatchObject([{ path: `${CLUSTER}.nodePools.workers.name` }]);
+  });
+
+  it("refuses one name for two objects, in a cluster and in a namespace", () => {
+    expect(refusals(devConfig({ nodePools: { a: { name: "demo-b" }, b: {} } }))).toEqual([
+      expect.stringContaining("would both create the NodePool demo-b"),
+    ]);
+    expect(refusals(devConfig({ objectNames: { signingKey: "demo-pull-secret" } }))).toEqual([
+      expect.stringContaining("would both be the Secret demo-pull-secret"),
+    ]);
+    const config = devConfig({ objectNames: { pullSecret: "shared" }, nodePools: { a: { name: "pool" } } });
+    config.clusters.other = config.clusters.demo;
+    expect(refusals(config)).toEqual([
+      expect.stringContaining("the NodePool clusters/pool is also cluster demo's"),
+      expect.stringContaining("the Secret clusters/shared is also cluster demo's"),
+    ]);
+  });
+
+  it("waits for the pools when the pull secret's name rolls them", async () => {
+    const run = await build(devConfig({ objectNames: { pullSecret: "theirs" } }), {
+      previous: await build(),
+    });
+    expect(specOf(run).pullSecret).toEqual({ name: "theirs" });
+    expect(one(run, "NodePool").change).toBe("update");
+  });
+
+  it("keeps an imported Secret whose type is not ours", async () => {
+    const deployed = await build();
+    const resources = deployed.resources.map((each) =>
+      each.type.endsWith(":Secret") ? { ...each, inputs: { ...each.inputs, type: "Opaque" } } : each,
+    );
+    const run = await build(devConfig(), { previous: { ...deployed, resources } });
+    expect(changesOf(run).filter((change) => change.includes(" demo."))).toEqual([]);
+  });
+});
+
+describe("after a lost state", () => {
+  const liveObjects = (run: Run) =>
+    Object.fromEntries(
+      run.resources
+        .filter(({ type }) => /^(kubernetes|azure-native):/.test(type))
+        .map(({ urn, inputs }) => [urn, inputs]),
+    );
+  const signing = (lost: Run) => ({
+    signer: entryOf(one(lost, "Secret", "demo.signing-key"), "key").trimEnd(),
+  });
+  const issuer = { signingKey: { secrets: { 1: "signer" } } };
+
+  it("takes the generated keys back as existing ones, and declares the same objects", async () => {
+    const lost = await build();
+    const keys = { ...signing(lost), etcdKey: keySecret(lost).inputs.data.key };
+    const run = await build(devConfig({ issuer, encryption: { secrets: { 1: "etcdKey" } } }, {}, keys));
+    expect([...all(run, "PrivateKey"), ...all(run, "RandomBytes")]).toEqual([]);
+    expect(liveObjects(run)).toEqual(liveObjects(lost));
+  });
+
+  it("takes the vault's name back, which then cannot change", async () => {
+    const kms = (more: Config = {}) => devConfig({ release: "5.0.0", encryption: { type: "kms", ...more } });
+    const lost = await build(kms());
+    const previous = await build(kms({ vaultName: one(lost, "Vault").inputs.vaultName }));
+    expect(previous.resources.map(({ name }) => name)).not.toContain("demo.vault-name");
+    expect(liveObjects(previous)).toEqual(liveObjects(lost));
+    expect(problemsOf(await attempt(kms(), { previous }))).toMatchObject([
+      { path: `${CLUSTER}.encryption.vaultName` },
+    ]);
+  });
+});
