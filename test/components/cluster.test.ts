@@ -147,6 +147,7 @@ it("changes nothing else when a cluster or a pool is added or resized", async ()
   expect(changes.filter((change) => !/^create \w+ other\b/.test(change))).toEqual([
     "create NodePool demo.more",
     "create RandomId demo.pool.more",
+    "create RandomId demo.pool.more.name",
     "update NodePool demo.workers",
   ]);
 });
