@@ -1219,6 +1219,84 @@ export interface ManagementEtcdBackupInputs {
   storageAccount?: Input<string>;
 }
 
+export interface ManagementBackupStorageCreatedInputs {
+  /** A storage account is created, in a resource group of its own. */
+  type?: "created";
+  /**
+   * The storage account's name, which must be unique in all of Azure. When omitted, it is derived. A
+   * change starts an empty account.
+   */
+  storageAccount?: Input<string>;
+  /**
+   * Where Azure keeps copies: in one data center, across zones (Z), or in the paired region too (G). An
+   * `up` can add or remove the G, but not the Z.
+   * @default "LRS"
+   */
+  redundancy?: Input<"LRS" | "ZRS" | "GRS" | "GZRS">;
+  /**
+   * For how many days a deleted backup or container can be recovered.
+   * @default 14
+   */
+  softDeleteDays?: Input<number>;
+  /**
+   * Whether removing `backup` or destroying the platform deletes the account, with every backup. It
+   * counts once an `up` has recorded it.
+   * @default false
+   */
+  deleteWithPlatform?: boolean;
+}
+
+export interface ManagementBackupStorageExistingInputs {
+  /** An existing account that has the container `velero`, such as one that an earlier platform left. */
+  type: "existing";
+  /** The storage account. */
+  id: Input<string>;
+}
+
+export type ManagementBackupStorageInputs =
+  ManagementBackupStorageCreatedInputs | ManagementBackupStorageExistingInputs;
+
+export interface ManagementBackupOperatorSubscriptionInputs {
+  /** The stack creates the namespace and subscribes to the operator. */
+  type?: "subscription";
+  /**
+   * The channel, which must carry OADP 1.5 or later.
+   * @default "stable"
+   */
+  channel?: Input<string>;
+  /**
+   * The CatalogSource in `openshift-marketplace`, such as that of a mirror.
+   * @default "redhat-operators"
+   */
+  source?: Input<string>;
+}
+
+export interface ManagementBackupOperatorExistingInputs {
+  /** OADP 1.5 or later already runs in the namespace, and has no DataProtectionApplication there. */
+  type: "existing";
+}
+
+export type ManagementBackupOperatorInputs =
+  ManagementBackupOperatorSubscriptionInputs | ManagementBackupOperatorExistingInputs;
+
+export interface ManagementBackupInputs {
+  /**
+   * How every cluster's etcd is saved: as copies of its volumes, or as a snapshot that the job of
+   * `etcdBackup` takes.
+   * @default "volumeSnapshot"
+   */
+  mode?: "volumeSnapshot" | "etcdSnapshot";
+  /** The storage account that holds the backups. */
+  storage?: ManagementBackupStorageInputs;
+  /** How the OADP operator is installed. */
+  operator?: ManagementBackupOperatorInputs;
+  /**
+   * OADP's namespace on the management cluster.
+   * @default "openshift-adp"
+   */
+  namespace?: string;
+}
+
 export interface ManagementInputs {
   /**
    * A name for the management cluster. It is the provider's `clusterIdentifier`, the DNS owner ID, and
@@ -1265,6 +1343,8 @@ export interface ManagementInputs {
    * operator 5.0 or later.
    */
   etcdBackup?: ManagementEtcdBackupInputs;
+  /** Sets up what a cluster's `backup` needs: storage, an identity and OADP. It needs `issuerUrl`. */
+  backup?: ManagementBackupInputs;
   /** The client secrets of the service principals that the stack creates. */
   clientSecrets?: ServicePrincipalSecretInputs;
   /**

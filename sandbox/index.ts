@@ -9,8 +9,9 @@ import { startEtcd } from "./cluster/etcd";
 import { writeKubeconfig } from "./cluster/kubeconfig";
 import { engineEnvironment, installedPlugins, layoutOf, standInPlugins } from "./environment";
 import { Controllers } from "./hypershift";
-import { hyperShiftCrds } from "./hypershift/crds";
+import { hyperShiftCrds, optionalCrds } from "./hypershift/crds";
 import { Guests } from "./hypershift/guests";
+import { APPLICATION, SCHEDULE } from "./hypershift/oadp";
 import { hostPlugins } from "./plugins/host";
 import { kubernetesAdapter } from "./plugins/kubernetes";
 import type { Interceptor } from "./plugins/provider";
@@ -24,7 +25,7 @@ const REAL_PATIENCES = 4;
 
 export interface SandboxOptions {
   readonly project: Project;
-  /** Where HyperShift's CRDs are. Without them, manifests are not validated. */
+  /** Where HyperShift's CRDs are, and perhaps OADP's. Without them, manifests are not validated. */
   readonly crds?: string;
   /** Use the installed language host and kubernetes, tls and random providers in place of the stand-ins. */
   readonly realPlugins?: boolean;
@@ -67,6 +68,7 @@ async function assemble(
   stop: () => Promise<void>,
 ): Promise<Sandbox> {
   const crds = hyperShiftCrds(crdSource);
+  const oadpCrds = optionalCrds([APPLICATION, SCHEDULE], crdSource);
   const programs = await ensurePrograms(project.dir);
   const installed = installedPlugins(programs.pulumi, realPlugins);
   const { path: folder, remove } = temporaryFolder();
@@ -78,7 +80,7 @@ async function assemble(
   later(() => Promise.all([management, ...guests.all()].map((server) => server.stop())));
   const azure = await startAzure();
   later(() => azure.stop());
-  const controllers = new Controllers(management.client(), azure, guests, crds);
+  const controllers = new Controllers(management.client(), azure, guests, crds, oadpCrds);
   controllers.start();
   later(() => void controllers.loop.stop());
 

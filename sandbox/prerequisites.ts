@@ -1,6 +1,8 @@
 /** Puts in place what a stack's config says exists already, and points the config at the sandbox. */
 import { configPath } from "../config/schema";
 import { readStackConfig, type StackSettings } from "../config/read";
+import { covers } from "../model/azure/resource-id";
+import { TYPE_TOKENS } from "../model/azure/resource-types";
 import { clientIdsIn } from "../model/cluster/identity/rules";
 import type { ClusterSettings } from "../model/cluster/settings";
 import { discoveryDocument, issuerDocumentUrl, keySetDocument, publicKeyOf } from "../model/oidc/keys";
@@ -14,7 +16,7 @@ import { ROLES } from "../model/upstream/roles";
 import type { Sandbox } from ".";
 import { TYPES } from "./azure";
 import { identitiesIn } from "./hypershift/cloud";
-import type { Project, StackConfig } from "./stack";
+import type { Project, StackConfig, StoredResource } from "./stack";
 
 type ProjectConfig = StackConfig & { readonly project: Project };
 
@@ -52,13 +54,21 @@ export class Prerequisites {
       });
     }
     if (settings && "management" in settings) await this.provideOperator(settings.management.operator);
+    const backup = settings && "management" in settings ? settings.management.backup : undefined;
+    if (backup?.operator.type === "existing") await this.sandbox.controllers.installOadp(backup.namespace);
+    if (backup) this.assumptions.add("OADP was a stand-in, and Velero did not run, so no backup was taken.");
     this.seed(config, existing, settings);
     return { config, secretKeys: stack.secretKeys };
   }
 
-  /** The IDs of what is in Azure and was not put there by `prepare`. */
-  leftovers(): string[] {
-    return this.ids().filter((id) => !this.seeded.has(id));
+  /** The IDs of what is in Azure and was not put there by `prepare`, outside the resource groups that `deployed` retains. */
+  leftovers(deployed: readonly StoredResource[] = []): string[] {
+    const retained = deployed.filter(
+      ({ type, retainOnDelete }) => retainOnDelete && type === TYPE_TOKENS.group,
+    );
+    const isRetained = (id: string): boolean =>
+      !id.includes(TYPES.assignment) && retained.some((group) => covers(group.id ?? "", id));
+    return this.ids().filter((id) => !this.seeded.has(id) && !isRetained(id));
   }
 
   private async provideOperator(operator: OperatorSettings): Promise<void> {

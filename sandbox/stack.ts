@@ -36,6 +36,7 @@ export interface StoredResource {
   readonly type: string;
   readonly id?: string;
   readonly custom: boolean;
+  readonly retainOnDelete?: boolean;
   readonly inputs?: Properties;
   readonly outputs?: Properties;
   readonly dependencies?: readonly string[];

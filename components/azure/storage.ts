@@ -12,6 +12,8 @@ export interface AccountArgs {
   /** The prefix of the derived name, when `accountName` is omitted. */
   readonly label: string;
   readonly accountName?: pulumi.Input<string>;
+  /** When omitted, it is `LRS`. */
+  readonly redundancy?: pulumi.Input<string>;
   readonly allowBlobPublicAccess: boolean;
   readonly allowSharedKeyAccess: boolean;
 }
@@ -28,7 +30,7 @@ export function newStorageAccount(
   args: AccountArgs,
   opts: pulumi.CustomResourceOptions,
 ): Account {
-  const { azure, resourceGroup, label, accountName: given, ...access } = args;
+  const { azure, resourceGroup, label, accountName: given, redundancy, ...access } = args;
   const chosen =
     given ??
     pulumi.all([azure.subscriptionId, resourceGroup]).apply((place) => storageAccountName(label, ...place));
@@ -39,7 +41,7 @@ export function newStorageAccount(
       ...access,
       accountName: chosen,
       kind: "StorageV2",
-      sku: { name: "Standard_LRS" },
+      sku: { name: redundancy ? pulumi.interpolate`Standard_${redundancy}` : "Standard_LRS" },
       enableHttpsTrafficOnly: true,
       minimumTlsVersion: "TLS1_2",
     },

@@ -1,9 +1,10 @@
 import { BlobContainer } from "@pulumi/azure-native/storage";
 import * as pulumi from "@pulumi/pulumi";
 import { OPERATOR } from "../../model/upstream/hypershift";
-import { azureOptions } from "../azure/context";
+import { type AzureContext, azureOptions } from "../azure/context";
 import { newStorageAccount } from "../azure/storage";
 import { grant } from "../identity/grants";
+import type { WorkloadIdentity } from "../identity/workload-identity";
 import { textSecret } from "../kubernetes/objects";
 import { after, readyResources } from "../pulumi/outputs";
 import type { OperatorRef } from "./hypershift-operator";
@@ -28,7 +29,7 @@ export function etcdBackupStorage(
   logins: ManagementLogins,
   operator: OperatorRef,
   provider: pulumi.ProviderResource,
-): BackupStorage {
+): { readonly storage: BackupStorage; readonly identity: WorkloadIdentity } {
   const { azure, management, opts } = logins;
   const protectedChild = { ...opts, protect: logins.deletionProtection };
   const resourceGroup = logins.group().name;
@@ -50,9 +51,28 @@ export function etcdBackupStorage(
     azureOptions(protectedChild),
   );
   const account = { namespace: OPERATOR.namespace, name: OPERATOR.backupServiceAccount };
-  const { clientId } = logins.federated("etcd-backup", account, [grant("blobContributor", scope)]);
+  const identity = logins.federated("etcd-backup", account, [grant("blobContributor", scope)]);
+  const cloud = credentialsFile(azure, identity.clientId, resourceGroup);
+  textSecret(
+    name,
+    { name: SECRET, namespace: OPERATOR.namespace, entries: { cloud } },
+    { ...opts, provider, dependsOn: readyResources(operator) },
+  );
+  const storage = {
+    storageAccount: accountName,
+    container: after(CONTAINER, [container]),
+    credentials: { name: SECRET },
+  };
+  return { storage, identity };
+}
 
-  const cloud = pulumi
+/** Names a workload identity, in the format that Velero and the backup job both read. */
+export function credentialsFile(
+  azure: AzureContext,
+  clientId: pulumi.Input<string>,
+  resourceGroup: pulumi.Input<string>,
+): pulumi.Output<string> {
+  return pulumi
     .output({
       AZURE_SUBSCRIPTION_ID: azure.subscriptionId,
       AZURE_TENANT_ID: azure.tenantId,
@@ -65,14 +85,4 @@ export function etcdBackupStorage(
         .map(([key, value]) => `${key}=${value}\n`)
         .join(""),
     );
-  textSecret(
-    name,
-    { name: SECRET, namespace: OPERATOR.namespace, entries: { cloud } },
-    { ...opts, provider, dependsOn: readyResources(operator) },
-  );
-  return {
-    storageAccount: accountName,
-    container: after(CONTAINER, [container]),
-    credentials: { name: SECRET },
-  };
 }

@@ -36,12 +36,17 @@ export class ManagementLogins {
     return (this.platformGroup ??= newGroup(this.name, this.azure, group, opts));
   }
 
-  federated(purpose: string, account: ServiceAccountName, grants: readonly Grant[]): WorkloadIdentity {
+  federated(
+    purpose: string,
+    account: ServiceAccountName,
+    grants: readonly Grant[],
+    audience: string = CLOUDS[this.azure.cloud].exchangeAudience,
+  ): WorkloadIdentity {
     const { azure, management } = this;
     const federation = {
       issuer: { url: management.issuerUrl ?? "" },
       serviceAccounts: [account],
-      audience: CLOUDS[azure.cloud].exchangeAudience,
+      audience,
     };
     const identityName = `${management.name}-${purpose}`;
     const args = { azure, resourceGroup: this.group().name, identityName, federation, grants };

@@ -12,6 +12,7 @@ import type { ManagementAccess } from "../kubernetes/provider";
 import type { BackupStorage } from "../management/etcd-backup";
 
 import type { HyperShiftOperator } from "../management/hypershift-operator";
+import type { Oadp } from "../management/oadp";
 import type { ServicePrincipal } from "../management/service-principal";
 import type { PublicZone, PublicZoneRef } from "../network/public-zone";
 import type { Ready } from "../pulumi/outputs";
@@ -58,5 +59,7 @@ export interface PlatformResources {
   readonly natSubnet?: Subnet;
   readonly identities: readonly WorkloadIdentity[];
   readonly servicePrincipals: readonly ServicePrincipal[];
+  /** The account of `etcdBackup`. */
   readonly backupAccount?: StorageAccount;
+  readonly backup?: pulumi.ComponentResource & Pick<Oadp, "resources">;
 }

@@ -18,6 +18,7 @@ import { etcdBackupStorage } from "../management/etcd-backup";
 import { ExternalDns } from "../management/external-dns";
 import { HyperShiftOperator } from "../management/hypershift-operator";
 import { ManagementLogins, privateLinkAccess, scaleFromZeroAccess } from "../management/logins";
+import { Oadp } from "../management/oadp";
 import { ServicePrincipal } from "../management/service-principal";
 import { PublicZone } from "../network/public-zone";
 import { checkArguments, prechecked, settingPaths } from "../pulumi/arguments";
@@ -29,7 +30,7 @@ import type { PlatformArgs, PlatformOutputs, PlatformRef, PlatformResources } fr
 
 /**
  * Everything that a management cluster needs before it can host clusters on Azure: the operator, the public zone,
- * the namespaces and, optionally, external DNS, Private Link, scale from zero and backup storage.
+ * the namespaces and, optionally, external DNS, Private Link, scale from zero and backups.
  *
  * @example
  * ```ts
@@ -109,6 +110,13 @@ export class Platform extends LibraryComponent implements PlatformRef {
     }
     const etcdBackup =
       management.etcdBackup && etcdBackupStorage(`${name}.etcd-backup`, logins, operator, this.provider);
+    const backup =
+      management.backup &&
+      new Oadp(
+        `${name}.backup`,
+        { settings: management.backup, logins, operator, snapshotIdentity: etcdBackup?.identity },
+        onCluster,
+      );
     deletionLock(name, [this], deletionProtection, this);
 
     const zones = [this.publicZone, ...(externalDns ? [externalDns.zone] : [])];
@@ -118,7 +126,7 @@ export class Platform extends LibraryComponent implements PlatformRef {
       natSubnetId: this.natSubnetId as string | undefined,
       subscriptionId: azure.subscriptionId,
       nameServers,
-      etcdBackup,
+      etcdBackup: etcdBackup?.storage,
     };
     this.resources = {
       publicZone: this.publicZone,
@@ -130,6 +138,7 @@ export class Platform extends LibraryComponent implements PlatformRef {
       identities: this.children(WorkloadIdentity),
       servicePrincipals: this.children(ServicePrincipal),
       backupAccount: this.children(StorageAccount)[0],
+      backup,
     };
     this.finish({ ...this.outputs });
   }

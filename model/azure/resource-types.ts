@@ -67,6 +67,11 @@ const ROWS = {
     located,
     replaceOn: ["location", "isHnsEnabled"],
   },
+  blobService: {
+    ...storage,
+    token: "storage:BlobServiceProperties",
+    path: `${ACCOUNT}/blobServices/{blobServicesName}`,
+  },
   container: { ...storage, token: "storage:BlobContainer", path: CONTAINER, autoName: "pulumiName" },
   blob: {
     ...storage,

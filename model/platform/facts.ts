@@ -3,6 +3,7 @@ import { groupName, location, resourceId } from "../azure/fields";
 import { domain, flag } from "../schema/fields";
 import { CLOUD_NAMES } from "../upstream/clouds";
 import { MAX_ID_LENGTHS } from "../upstream/hypershift";
+import { backupFacts } from "./backup";
 import { operatorVersion } from "./operator-settings";
 import { managementSettings } from "./settings";
 
@@ -20,6 +21,7 @@ export const platformFacts = z.object({
   privateLink: flag.default(false),
   natSubnetId: resourceId("subnet", MAX_ID_LENGTHS.subnet).optional(),
   scaleFromZero: flag.default(false),
+  backup: backupFacts.optional(),
 });
 export type PlatformFacts = z.output<typeof platformFacts>;
 

@@ -3,6 +3,7 @@ import { type Manifests, readManifests } from "../openshift/manifests";
 import { immutableValues, type ImmutableValues, releasedValues } from "../schema/immutable";
 import { known, type Late, whenKnown } from "../schema/pending";
 import type { Problem } from "../schema/problem";
+import { resolveBackup } from "./backup";
 import { type PlatformFacts, platformNames } from "./facts";
 import { platformProblems } from "./rules";
 import { platformSettings, type PlatformSettings } from "./settings";
@@ -37,6 +38,7 @@ export function resolvePlatform(settings: PlatformSettings): ResolvedPlatform {
     privateLink: privateLink !== undefined,
     natSubnetId: known(natSubnetId),
     scaleFromZero: management.scaleFromZero,
+    ...(management.backup && { backup: resolveBackup(name, management.backup) }),
   };
   const render = operator.type === "rendered" ? readManifests(operator.manifests) : undefined;
   return { settings, facts, natSubnetId, render, problems: platformProblems(settings, render) };

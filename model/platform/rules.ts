@@ -4,9 +4,9 @@ import { isWithinDomain } from "../azure/names";
 import type { Manifests } from "../openshift/manifests";
 import { releaseNeeds } from "../openshift/release-needs";
 import { known, type Late } from "../schema/pending";
-import { allowTeardown, type Problem, under, when } from "../schema/problem";
+import { allowTeardown, asWarnings, type Problem, under, when } from "../schema/problem";
 import { SMALLEST_SUBNET } from "../upstream/azure";
-import { EXTERNAL_DNS, OPERATOR } from "../upstream/hypershift";
+import { DEFAULT_NAMESPACE, EXTERNAL_DNS, OPERATOR } from "../upstream/hypershift";
 import { zoneProblems } from "./dns";
 import {
   CLIENT_ID_PLACEHOLDER,
@@ -32,6 +32,7 @@ export function platformProblems(platform: PlatformSettings, render?: Manifests)
       ...under("externalDns", externalDnsProblems(platform)),
       ...privateLinkProblems(management),
       ...addOnProblems(management),
+      ...backupProblems(management),
       ...under("operator", operatorProblems(platform, render)),
     ]),
   ];
@@ -135,6 +136,31 @@ function addOnProblems({ etcdBackup, issuerUrl, operator, runsOn }: ManagementSe
       etcdBackup && isJob(operator) && !operator.techPreview,
       "etcdBackup",
       "is a Tech Preview feature of the operator; set management.operator.techPreview to accept that",
+    ),
+  ];
+}
+
+function backupProblems({ backup, etcdBackup, issuerUrl, namespaces }: ManagementSettings): Problem[] {
+  if (!backup) return [];
+  const takesSnapshots = backup.mode === "etcdSnapshot";
+  return [
+    ...when(!issuerUrl, "backup", NEEDS_ISSUER),
+    ...when(
+      [OPERATOR.namespace, ...(namespaces ?? [DEFAULT_NAMESPACE])].includes(backup.namespace),
+      "backup.namespace",
+      `"${backup.namespace}" holds HyperShift's operator or clusters; give OADP a namespace of its own`,
+    ),
+    ...when(
+      takesSnapshots && !etcdBackup,
+      "backup.mode",
+      "etcdSnapshot needs the operator's snapshot job; set management.etcdBackup, or use volumeSnapshot",
+    ),
+    ...asWarnings(
+      when(
+        takesSnapshots,
+        "backup.mode",
+        'etcdSnapshot saves no etcd data with OADP 1.5, and restoring it on Azure takes a plugin that OADP 1.6 may lack; see "Modes" in docs/backup.md, and try a restore before you rely on it',
+      ),
     ),
   ];
 }

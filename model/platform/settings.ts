@@ -5,6 +5,7 @@ import { anyText, domain, flag, httpsUrl, integer, setOf } from "../schema/field
 import { defaultVariant, IMMUTABLE_IN_0_1, input, plain, variant } from "../schema/setting";
 import { CLOUD_NAMES, DEFAULT_CLOUD } from "../upstream/clouds";
 import { FEATURES } from "../upstream/releases";
+import { platformBackupSettings } from "./backup";
 import { dnsSettings, parentZoneId } from "./dns";
 import { operatorSettings } from "./operator-settings";
 
@@ -140,6 +141,10 @@ export const managementSettings = z.strictObject({
       .optional(),
     "Creates storage for etcd snapshots, with its identity and Secret. It needs `issuerUrl`.",
     { needs: FEATURES.etcdBackup },
+  ),
+  backup: plain(
+    platformBackupSettings.optional(),
+    "Sets up what a cluster's `backup` needs: storage, an identity and OADP. It needs `issuerUrl`.",
   ),
   clientSecrets: plain(
     clientSecretSettings.prefault({}),

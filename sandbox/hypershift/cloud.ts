@@ -7,7 +7,7 @@ import { type Component, serviceAccountsOf, subjectOf } from "../../model/upstre
 import { type Azure, TYPES } from "../azure";
 import { clientIdsOf, type HostedCluster, managedGroupOf, type NodePool } from "./objects";
 
-export type Cloud = Pick<Azure, "get" | "list" | "localUrl">;
+export type Cloud = Pick<Azure, "get" | "list" | "localUrl" | "remove">;
 
 export interface Identity {
   readonly id: string;
@@ -19,6 +19,9 @@ export interface Identity {
 
 /** These delete the machines, the load balancers, the DNS records and the volumes. */
 const CLEANERS: readonly Component[] = ["nodePoolManagement", "cloudProvider", "disk", "file"];
+
+/** The Azure Disk CSI driver puts it on each disk that it creates. */
+const VOLUME_TAG = "kubernetes.io-created-for-pv-name";
 
 export function identitiesIn(cloud: Cloud): Identity[] {
   const credentials = cloud.list(TYPES.credential);
@@ -54,6 +57,13 @@ export async function missingForTeardown(cloud: Cloud, cluster: HostedCluster): 
     ...[managedGroupOf(cluster), vnetID, subnetID, securityGroupID].filter((id) => !cloud.get(id)),
     ...CLEANERS.flatMap((component) => missingRight(cloud, cluster, component) ?? []),
   ][0];
+}
+
+/** Clean-up deletes every claim and volume of the guest, and the disk driver then deletes their disks. */
+export function deleteVolumes(cloud: Cloud, cluster: HostedCluster): void {
+  for (const { id, tags } of cloud.list("Microsoft.Compute/disks")) {
+    if (covers(managedGroupOf(cluster), id) && Object.hasOwn(tags ?? {}, VOLUME_TAG)) cloud.remove(id);
+  }
 }
 
 /** Whether the credential is the right one is for the trust check to say, which names the link. */

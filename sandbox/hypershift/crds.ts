@@ -38,6 +38,16 @@ export function openCrd(kind: Kind): Crd {
   };
 }
 
+/** Each is open unless `source` holds it. */
+export function optionalCrds(kinds: readonly Kind[], source: string | undefined): Crd[] {
+  const names = kinds.map((kind) => nameOf(kind));
+  const found = source === undefined ? [] : filesOf(source).flatMap((file) => crdsIn(file, names));
+  return kinds.map(openCrd).map((open) => {
+    const crd = found.find(({ metadata }) => metadata.name === open.metadata.name);
+    return crd ? { ...open, spec: crd.spec } : open;
+  });
+}
+
 export function hyperShiftCrds(source: string | undefined): Crd[] {
   const kinds = [HOSTED_CLUSTER, NODE_POOL];
   if (source === undefined) return kinds.map(openCrd);

@@ -1,10 +1,11 @@
 /** A stand-in for the HostedCluster controller. Source: openshift/hypershift at 3ee9615, hypershift-operator/controllers/hostedcluster. */
 import { createHash, randomUUID } from "node:crypto";
+import { CLEANUP_ANNOTATION } from "../../model/upstream/hypershift";
 import { type Condition, reference } from "../cluster/client";
 import { hasCondition, SECRET } from "../cluster/kinds";
 import { writeKubeconfig } from "../cluster/kubeconfig";
 import { condition, now, setStatus } from "../cluster/status";
-import { missingForTeardown } from "./cloud";
+import { deleteVolumes, missingForTeardown } from "./cloud";
 import { controlPlaneDeadEnd } from "./dead-ends";
 import { keysOfApiServer, reconcileEncryption } from "./encryption";
 import type { Guests } from "./guests";
@@ -161,6 +162,7 @@ async function tearDown(
     await readReferences(client, cluster);
     const missing = await missingForTeardown(cloud, cluster);
     if (missing) throw new Invalid(`its deletion needs ${missing}, which is gone`);
+    if (cluster.metadata.annotations?.[CLEANUP_ANNOTATION] === "true") deleteVolumes(cloud, cluster);
   }
   await guests.remove(cluster);
   for (const suffix of Object.values(CREDENTIALS))

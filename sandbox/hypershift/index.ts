@@ -19,16 +19,19 @@ import type { Guests } from "./guests";
 import { reconcileCluster } from "./hosted-cluster";
 import { installCrds, installOperator, OPERATOR_DEPLOYMENT, runJobs } from "./installer";
 import { reconcilePool } from "./node-pool";
+import { installOadp, OPERATOR_GROUP, runOadp, SUBSCRIPTION } from "./oadp";
 import type { Context, Faults, HostedCluster, NodePool } from "./objects";
 
-const WATCHED = [JOB, DEPLOYMENT, NAMESPACE, SECRET, CONFIG_MAP, HOSTED_CLUSTER, NODE_POOL];
-/** OpenShift has these, and the operator's manifests use them. */
+const WATCHED = [JOB, DEPLOYMENT, NAMESPACE, SECRET, CONFIG_MAP, HOSTED_CLUSTER, NODE_POOL, SUBSCRIPTION];
+/** OpenShift has these, and the operators' installation uses them. */
 const OPENSHIFT_KINDS = [
   ...["ServiceMonitor", "PodMonitor", "PrometheusRule"].map((kind) => ({
     apiVersion: "monitoring.coreos.com/v1",
     kind,
   })),
   { apiVersion: "route.openshift.io/v1", kind: "Route" },
+  SUBSCRIPTION,
+  OPERATOR_GROUP,
 ];
 
 export class Controllers {
@@ -43,6 +46,7 @@ export class Controllers {
     private readonly cloud: Cloud,
     private readonly guests: Guests,
     private readonly crds: readonly Crd[],
+    private readonly oadpCrds: readonly Crd[],
   ) {}
 
   /** What holds each object up at present. */
@@ -68,6 +72,10 @@ export class Controllers {
     await installOperator(await this.client, this.crds);
   }
 
+  async installOadp(namespace: string): Promise<void> {
+    await installOadp(await this.client, this.oadpCrds, namespace);
+  }
+
   async installCrds(): Promise<void> {
     await installCrds(await this.client, this.crds);
   }
@@ -76,6 +84,7 @@ export class Controllers {
     const { client } = context;
     await runJobs(context, this.crds);
     await runWorkloads(client);
+    const oadp = await runOadp(client, this.oadpCrds);
     for (const each of [client, ...this.guests.all().flatMap(({ clientIfUp }) => clientIfUp ?? [])]) {
       await finalizeNamespaces(each);
     }
@@ -85,6 +94,7 @@ export class Controllers {
     } else {
       this.obstacles = await this.operate(context, clusters, await client.list<NodePool>(NODE_POOL));
     }
+    this.obstacles.push(...oadp);
   }
 
   private async operate(context: Context, clusters: HostedCluster[], pools: NodePool[]): Promise<string[]> {
