@@ -96,7 +96,7 @@ export class Rehearsal {
     return this.engineStep("destroy", "Destroy", name, async (stack) => {
       await stack.manage("state", "unprotect", "--all", "--yes");
       const run = await stack.destroy("--skip-preview");
-      const left = run.ok && isLast ? this.prerequisites.leftovers() : [];
+      const left = run.ok && isLast ? this.prerequisites.leftovers(this.deployed) : [];
       return { run, problems: left.map((path) => ({ path, message: "is still in Azure after destroy" })) };
     });
   }
