@@ -187,6 +187,12 @@ export interface NetworkCreatedEgressNatGatewayInputs {
    * @default 1
    */
   addresses?: number;
+  /**
+   * Whether the gateway and its addresses go in the VNet's resource group, which lets a teardown delete
+   * the managed one first. A change gives the nodes new egress addresses.
+   * @default false
+   */
+  inVnetResourceGroup?: boolean;
 }
 
 export interface NetworkCreatedEgressRouteTableInputs {

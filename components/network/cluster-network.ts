@@ -21,7 +21,7 @@ import {
 } from "../../model/cluster/network/rules";
 import { networkSettings, type NetworkSettings } from "../../model/cluster/network/settings";
 import { mapValues } from "../../model/schema/objects";
-import type { Late } from "../../model/schema/pending";
+import { isPending, type Late } from "../../model/schema/pending";
 import { NAME_LIMITS } from "../../model/upstream/azure";
 import type { ScopeName } from "../../model/upstream/identities";
 import { azureContext, type AzureContext, azureOptions, placedIn } from "../azure/context";
@@ -61,6 +61,8 @@ export class ClusterNetwork extends LibraryComponent implements NetworkRef {
   readonly egressAddresses: pulumi.Output<string[]>;
   /** For the `scopes` of `ClusterIdentities`. */
   readonly scopes: Readonly<Record<Exclude<ScopeName, "publicZone" | "publicZoneGroup">, Scope>>;
+  /** A NAT gateway in the VNet's resource group. Whoever writes a subnet needs the right to join it. */
+  readonly natGatewayScope?: Scope;
   readonly ready: readonly pulumi.Resource[] = [this];
   /** The component's children. */
   readonly resources: ClusterNetworkResources;
@@ -90,7 +92,10 @@ export class ClusterNetwork extends LibraryComponent implements NetworkRef {
       rules: (network) => networkProblems(network, { nodes, addresses: 0 }, clusterDomain),
     });
     super("ClusterNetwork", name, opts, passed);
-    const resourceGroup = lift(args.resourceGroup, (group) => group) as Late<string> | undefined;
+    // An Output stays the same object, which may have a key.
+    const resourceGroup = (
+      isPending(args.resourceGroup) ? args.resourceGroup : lift(args.resourceGroup, (group) => group)
+    ) as Late<string> | undefined;
     this.child = name;
     this.azure = azureContext(azure, opts, { deletionProtection });
     this.names = clusterNames(clusterName, infraId);
@@ -108,21 +113,22 @@ export class ClusterNetwork extends LibraryComponent implements NetworkRef {
     });
 
     // What the cluster leaves in the managed resource group blocks the subnets' deletion, so that resource group is deleted first,
-    // and therefore created last. The exception is a NAT gateway, which is in it and must outlive the subnets.
+    // and therefore created last. The exception is a NAT gateway in it, which must outlive the subnets.
     const { egress } = settings;
-    const earlyGroup = egress.type === "natGateway" ? this.group("managedGroup") : undefined;
-    const gateway =
-      earlyGroup && egress.type === "natGateway"
-        ? natGateway(name, egressIn(earlyGroup), egress.addresses, this)
-        : undefined;
+    const nat = egress.type === "natGateway" ? egress : undefined;
+    const earlyGroup = nat && !nat.inVnetResourceGroup ? this.group("managedGroup") : undefined;
     const securityGroup = this.securityGroup(settings.securityGroupId);
-    const vnet = this.vnet(settings);
+    const existingVnet = this.existingVnet(settings);
+    const vnetGroup = existingVnet?.group ?? this.group("vnetGroup");
+    const gateway = nat && natGateway(name, egressIn(earlyGroup ?? vnetGroup), nat.addresses, this);
+    const vnet =
+      existingVnet ?? this.vnet(vnetGroup, settings.vnetCidr, earlyGroup ? undefined : gateway?.resource);
     // If deleting the VNet also deletes its subnets, the managed resource group need not wait for each to be created.
-    const subnetOwner = gateway || resourceGroup !== undefined ? undefined : vnet.resource;
+    const subnetOwner = earlyGroup || resourceGroup !== undefined ? undefined : vnet.resource;
 
     const attached = {
       networkSecurityGroup: { id: securityGroup.id },
-      ...(gateway && { natGateway: { id: gateway.id } }),
+      ...(gateway && { natGateway: { id: gateway.resource.id } }),
       ...(egress.type === "routeTable" && { routeTable: { id: egress.routeTableId } }),
     };
     const subnet = (
@@ -159,6 +165,16 @@ export class ClusterNetwork extends LibraryComponent implements NetworkRef {
     this.serviceCidr = settings.serviceCidr;
     this.hostPrefix = settings.hostPrefix;
     this.egressAddresses = gateway?.addresses ?? outboundAddresses;
+    if (gateway && !earlyGroup) {
+      const { id } = createdIn(
+        this.azure,
+        vnetGroup,
+        RESOURCE_TYPES.natGateway,
+        gateway.name,
+        gateway.resource,
+      );
+      this.natGatewayScope = { key: "network/nat", id };
+    }
     this.scopes = {
       managedGroup,
       vnetGroup: vnet.group,
@@ -183,22 +199,26 @@ export class ClusterNetwork extends LibraryComponent implements NetworkRef {
     this.finish({ resourceGroup: managedGroup.name, ...ids, egressAddresses });
   }
 
+  private existingVnet(settings: NetworkSettings): Located | undefined {
+    if (isCreated(settings)) return undefined;
+    const given = settings.type === "existingVnet" ? settings.vnetId : settings.subnetId;
+    return existingAt(this.azure, existingVnetId(settings) ?? "", "vnetGroup", given);
+  }
+
   // Here and below, lists of children stay unset: the provider then keeps what others added, where `[]` erases it.
-  private vnet(settings: NetworkSettings): Located {
-    if (!isCreated(settings)) {
-      const given = settings.type === "existingVnet" ? settings.vnetId : settings.subnetId;
-      return existingAt(this.azure, existingVnetId(settings) ?? "", "vnetGroup", given);
-    }
-    const group = this.group("vnetGroup");
+  private vnet(group: Group, range: Late<string> = "", gateway?: pulumi.Resource): Located {
     const vnet = new VirtualNetwork(
       this.child,
       {
         ...placedIn(this.azure, group.name),
         virtualNetworkName: this.names.vnet,
-        addressSpace: { addressPrefixes: [settings.vnetCidr] },
+        addressSpace: { addressPrefixes: [range] },
       },
-      // The security group is in use until the subnets are gone.
-      azureOptions({ parent: this, dependsOn: this.createdGroups.securityGroupGroup }),
+      // The security group and the gateway are in use until the subnets are gone.
+      azureOptions({
+        parent: this,
+        dependsOn: [this.createdGroups.securityGroupGroup ?? [], gateway ?? []].flat(),
+      }),
     );
     return createdIn(this.azure, group, RESOURCE_TYPES.vnet, this.names.vnet, vnet);
   }

@@ -7,31 +7,32 @@ import { keptInPreview } from "../pulumi/outputs";
 const IDLE_MINUTES = 4;
 
 export interface EgressArgs {
-  /** In the managed resource group. */
   readonly placement: Placement;
   readonly infraId: string;
-  /** That resource group, if the stack creates it. A machine left in the load balancer's pool blocks any other deletion. */
+  /** The managed resource group, if the stack creates it. A machine left in the load balancer's pool blocks any other deletion. */
   readonly deletedWith?: pulumi.Resource;
 }
 
 export interface Gateway {
-  readonly id: pulumi.Output<string>;
+  readonly resource: NatGateway;
+  readonly name: string;
   readonly addresses: pulumi.Output<string[]>;
 }
 
 export function natGateway(name: string, args: EgressArgs, count: number, parent: pulumi.Resource): Gateway {
   const addresses = publicAddresses(name, args, numbered("-nat", count), { parent });
-  const gateway = new NatGateway(
+  const natGatewayName = `${args.infraId}-nat`;
+  const resource = new NatGateway(
     name,
     {
       ...args.placement,
-      natGatewayName: `${args.infraId}-nat`,
+      natGatewayName,
       sku: { name: "Standard" },
       publicIpAddresses: addresses.map(({ id }) => ({ id })),
     },
     azureOptions({ parent }),
   );
-  return { id: gateway.id, addresses: readAddresses(addresses, parent) };
+  return { resource, name: natGatewayName, addresses: readAddresses(addresses, parent) };
 }
 
 /**

@@ -33,7 +33,7 @@ export function platformFitProblems(layout: ClusterLayout): Problem[] {
     ...when(
       externalDnsDomain && isWithinDomain(externalDnsDomain, domain),
       "",
-      `has the private zone ${domain}, which would hide the API's name under ${externalDnsDomain}; rename the cluster, or change externalDns.domain`,
+      `has the private zone ${domain}, which would hide the API's name under ${externalDnsDomain}; set its externalDns to false, or choose another management.externalDns.domain`,
     ),
     ...when(
       groupsWithRoles(layout).some((group) => sameId(group, identityGroup)),

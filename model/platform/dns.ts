@@ -39,7 +39,7 @@ export function zoneProblems(
     ...when(
       zone.resourceGroup,
       "parentZoneId",
-      "has no effect on a zone that exists already; remove it, or remove resourceGroup to have the zone created",
+      "has no effect on a zone that exists already; remove it, or, before the first `up`, remove resourceGroup to have the zone created",
     ),
     ...when(
       domain === parent || !isWithinDomain(domain, parent),

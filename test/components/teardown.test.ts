@@ -50,6 +50,7 @@ const existingVnet = { type: "existingVnet", vnetId: VNET, subnetCidr: "10.0.0.0
 const existingSubnet = { type: "existingSubnet", subnetId: `${VNET}/subnets/nodes`, securityGroupId: NSG };
 const routeTable = { type: "routeTable", routeTableId: idIn("net", "Network/routeTables/out") };
 const natGateway = { egress: { type: "natGateway" } };
+const besideVnet = { egress: { type: "natGateway", inVnetResourceGroup: true } };
 
 describe("teardown", () => {
   it.for<[string, Config]>([
@@ -59,6 +60,8 @@ describe("teardown", () => {
     ["an existing security group", { network: { securityGroupId: NSG } }],
     ["an existing VNet", { network: existingVnet, nodePools: ownSubnets }],
     ["an existing subnet", { network: existingSubnet }],
+    ["a NAT gateway beside a created VNet", { network: besideVnet, nodePools: ownSubnets }],
+    ["a NAT gateway beside an existing VNet", { network: { ...existingVnet, ...besideVnet } }],
   ])("of %s removes what the cluster left, and a zone that counts its link", async ([, cluster]) => {
     const run = await deploy(cluster);
     leaveResources(run);

@@ -36,7 +36,7 @@ export function hostedClusterProblems(
     ...when(
       topology === "Public" && privateLink,
       "privateLink",
-      "contradicts the Public topology; remove it, or set topology to Private or PublicAndPrivate",
+      "contradicts the Public topology; remove it, or create the cluster with topology Private or PublicAndPrivate",
     ),
     ...when(
       both.length > 0,
@@ -85,7 +85,7 @@ export function publishingProblems(
 ): Problem[] {
   if (externalDnsDomain || cluster.overrides?.services) return [];
   const versions = readVersions(cluster, undefined);
-  const remedy = "set management.externalDns, and leave the cluster's externalDns on";
+  const remedy = "set management.externalDns, and create the cluster with its externalDns on";
   return mayBeDeployed([
     ...when(
       cluster.topology === "PublicAndPrivate",

@@ -123,7 +123,7 @@ function overlapProblems(network: NetworkSettings): Problem[] {
       .filter(([, other]) => overlaps(cidr, other))
       .map(([what, other]) => ({
         path,
-        message: `${cidr} overlaps ${what} (${other}); choose a range outside it`,
+        message: `${cidr} overlaps ${what} (${other}); choose a range outside it${what === "hub.cidr" ? ", or remove hub if the cluster is deployed" : ""}`,
       })),
   );
 }

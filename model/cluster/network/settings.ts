@@ -31,6 +31,10 @@ const egress = z.discriminatedUnion("type", [
       integer(1, NAT_GATEWAY_ADDRESSES).default(1),
       "The number of public IP addresses, which can change later.",
     ),
+    inVnetResourceGroup: plain(
+      flag.default(false),
+      "Whether the gateway and its addresses go in the VNet's resource group, which lets a teardown delete the managed one first. A change gives the nodes new egress addresses.",
+    ),
   }),
   z.strictObject({
     type: variant("routeTable", "An existing route table, such as one that leads to a firewall."),

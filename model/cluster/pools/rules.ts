@@ -32,7 +32,7 @@ export function poolProblems(pool: PoolSettings, cluster: Versions, acceptBroken
     ...when(
       vmSize && arch && isArmSize !== (arch === "arm64"),
       "vmSize",
-      `${vmSize} is ${isArmSize ? "an" : "not an"} Arm size, but arch is ${arch}, so no node would boot; change one of them`,
+      `${vmSize} is ${isArmSize ? "an" : "not an"} Arm size, but arch is ${arch}, so no node would boot; choose a size for ${arch}, or add a new pool with the other arch`,
     ),
     ...when(
       arch === "arm64" && "generation" in image && image.generation === "Gen1",
