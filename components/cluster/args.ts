@@ -1,5 +1,6 @@
 import type * as pulumi from "@pulumi/pulumi";
 import type { Tags } from "../../model/azure/fields";
+import { useNatGateway } from "../../model/cluster/network/rules";
 import { resolveCluster, type ResolvedCluster } from "../../model/cluster/resolve";
 import { tagProblems } from "../../model/cluster/rules";
 import { clusterName, clusterSettings, type ClusterSettings } from "../../model/cluster/settings";
@@ -76,9 +77,9 @@ export function checkCluster(
 /** The outbound addresses were counted before these sizes were known. */
 function lateSizeProblems(
   { outboundRule: counted }: ResolvedCluster,
-  { outboundRule: needed, nodes }: ResolvedCluster,
+  { outboundRule: needed, nodes, settings }: ResolvedCluster,
 ): Problem[] {
-  const message = `is missing, and cannot follow pool sizes that are Outputs; the pools can reach ${nodes} nodes, so set it to ${needed?.addresses} or more`;
+  const message = `is missing, and cannot follow pool sizes that are Outputs; the pools can reach ${nodes} nodes, so set it to ${needed?.addresses} or more, or, if the cluster was deployed with fewer, ${useNatGateway(settings.network)}`;
   return when(counted?.addresses !== needed?.addresses, "network.egress.addresses", message);
 }
 

@@ -23,12 +23,14 @@ import type { ControlPlaneInputs, NodePoolInputs } from "../inputs.generated";
 import { kubernetesProvider } from "../kubernetes/provider";
 import { ClusterNetwork } from "../network/cluster-network";
 import type { ClusterNetworkArgs } from "../network/network-args";
+import type { PublicZoneRef } from "../network/public-zone";
 import { prechecked } from "../pulumi/arguments";
 import { LibraryComponent } from "../pulumi/component";
 import { NodeIdentity } from "../workloads/node-identity";
 import { checkCluster, type CheckedArgs, type ClusterArgs, clusterAzure } from "./args";
 import { guardArgs } from "./guard";
 import { clusterOutputs, type ClusterOutputs, type ClusterParts } from "./outputs";
+import { spelledAs, withDeployedSpelling, zoneAsDeployed } from "./spelling";
 import { type ClusterWorkloads, createWorkloads } from "./workloads";
 
 /** The children of a `Cluster`. */
@@ -69,12 +71,14 @@ export class Cluster extends LibraryComponent implements ClusterParts {
   constructor(name: string, args: ClusterArgs, opts?: pulumi.ComponentResourceOptions) {
     const checked = checkCluster(name, args, opts);
     super("Cluster", name, opts, checked.passed);
-    const { cluster, platform, secrets } = checked;
-    const { settings, infraId } = cluster;
-    const { deletionProtection } = settings;
+    const { platform, secrets } = checked;
     const azure = clusterAzure(checked, opts);
 
     const guard = new ChangeGuard(name, guardArgs(checked, azure), { parent: this });
+    const deployed = guard.deployed.bind(guard);
+    const cluster = withDeployedSpelling(checked.cluster, deployed);
+    const { settings, infraId } = cluster;
+    const { deletionProtection } = settings;
     const guarded = { parent: this, dependsOn: guard.passed };
     const onManagement = { ...guarded, providers: [platform.provider] };
 
@@ -83,7 +87,7 @@ export class Cluster extends LibraryComponent implements ClusterParts {
     const protectedChild = { ...guarded, protect: deletionProtection };
     const { name: resourceGroup } = goesWithGroup
       ? newGroup(`${name}.identityGroup`, azure, cluster.identityGroup, protectedChild)
-      : existingGroup(azure, cluster.identityGroup);
+      : existingGroup(azure, spelledAs(deployed("identityResourceGroup"), cluster.identityGroup));
     const place = { azure, clusterName: cluster.name, resourceGroup };
 
     const issuerArgs = { ...prechecked(settings.issuer), ...place, secrets, deletionProtection };
@@ -95,11 +99,15 @@ export class Cluster extends LibraryComponent implements ClusterParts {
       const nodeArgs = { ...prechecked(settings.nodeIdentity), ...place, infraId };
       this.nodeIdentity = new NodeIdentity(name, nodeArgs, guarded);
     }
-    const { zone: publicZone, group: publicZoneGroup } = platform.publicZone;
-    const scopes = { ...this.network.scopes, publicZone, publicZoneGroup };
+    const publicZone = zoneAsDeployed(platform.publicZone, platform.facts.zoneResourceGroup, deployed);
+    const scopes = { ...this.network.scopes, publicZone: publicZone.zone, publicZoneGroup: publicZone.group };
     const trust = { ...place, infraId, issuer: this.issuer, scopes };
     this.identities = new ClusterIdentities(name, identitiesArgs(cluster, trust, this), guarded);
-    this.hostedCluster = new HostedCluster(name, hostedClusterArgs(checked, azure, this), onManagement);
+    this.hostedCluster = new HostedCluster(
+      name,
+      hostedClusterArgs({ ...checked, cluster }, azure, publicZone, this),
+      onManagement,
+    );
     this.nodePools = mapValues(
       settings.nodePools,
       (pool, key) => new NodePool(`${name}.${key}`, poolArgs(key, pool, this), onManagement),
@@ -127,7 +135,7 @@ export class Cluster extends LibraryComponent implements ClusterParts {
     const recorded = guard.allowNextSteps([this.hostedCluster.resource]);
     const everything = recorded.then(() => [this]);
     deletionLock(name, everything, deletionProtection, this);
-    this.outputs = clusterOutputs(this, cluster, platform.publicZone);
+    this.outputs = clusterOutputs(this, cluster, publicZone);
     const { issuer, network, etcdKey, nodeIdentity, identities, hostedCluster, nodePools, workloads } = this;
     const [identityResourceGroup] = this.children(ResourceGroup);
     const parts = { issuer, network, etcdKey, nodeIdentity, identities, hostedCluster };
@@ -158,7 +166,7 @@ function networkArgs(cluster: ResolvedCluster, azure: AzureContext): ClusterNetw
 function identitiesArgs(
   { settings, optionalComponents }: ResolvedCluster,
   trust: ClusterIdentitiesArgs,
-  parts: Pick<ClusterParts, "nodeIdentity" | "etcdKey">,
+  parts: Pick<ClusterParts, "network" | "nodeIdentity" | "etcdKey">,
 ): ClusterIdentitiesArgs {
   return {
     ...trust,
@@ -166,14 +174,14 @@ function identitiesArgs(
     azure: { ...trust.azure, location: settings.identityLocation ?? trust.azure.location },
     optional: optionalComponents,
     disabledCapabilities: settings.capabilities.disabled,
-    extraGrants: { ...extraGrants(settings, parts.nodeIdentity), kms: parts.etcdKey.grants },
+    extraGrants: { ...extraGrants(settings, parts), kms: parts.etcdKey.grants },
   };
 }
 
 /** Roles on the node identity, and on existing resources that lie outside the scopes of upstream's roles. */
 function extraGrants(
   { network, nodePools }: ClusterSettings,
-  nodes?: NodeIdentity,
+  { nodeIdentity: nodes, network: { natGatewayScope } }: Pick<ClusterParts, "network" | "nodeIdentity">,
 ): Partial<Record<Component, readonly Grant[]>> {
   const pools = Object.values(nodePools);
   const on = (role: RoleKey, setting: string, ids: (Late<string> | undefined)[]): Grant[] =>
@@ -184,20 +192,25 @@ function extraGrants(
   const imageIds = pools.map(({ image }) => (image.type === "gallery" ? image.id : undefined));
   const encryptionSets = on("reader", "encryptionSetId", encryptionSetIds);
   const images = on("reader", "image", imageIds);
-  // Writing a subnet takes the right to join its route table.
+  // Writing a subnet takes the right to join its route table and its NAT gateway.
   const routeTable = [network.egress.type === "routeTable" ? network.egress.routeTableId : undefined];
+  const joining = (role: RoleKey): Grant[] => [
+    ...on(role, "routeTableId", routeTable),
+    ...(natGatewayScope ? [grant(role, natGatewayScope)] : []),
+  ];
   return {
     nodePoolManagement: [...encryptionSets, ...images, ...(nodes?.grants.nodePoolManagement ?? [])],
     disk: [...encryptionSets, ...(nodes?.grants.disk ?? [])],
     ingress: on("aroIngress", "privateZoneId", [network.privateZoneId]),
-    file: on("aroFile", "routeTableId", routeTable),
-    cloudProvider: on("aroCloudController", "routeTableId", routeTable),
+    file: joining("aroFile"),
+    cloudProvider: joining("aroCloudController"),
   };
 }
 
 function hostedClusterArgs(
   { cluster, platform, pullSecret }: CheckedArgs,
   azure: AzureContext,
+  publicZone: PublicZoneRef,
   parts: Omit<ClusterParts, "hostedCluster">,
 ): HostedClusterArgs {
   const { settings, natSubnetId } = cluster;
@@ -217,7 +230,7 @@ function hostedClusterArgs(
     nodeIdentityId: parts.nodeIdentity?.resourceId,
     network: parts.network,
     etcdKey: parts.etcdKey.ref,
-    publicZone: platform.publicZone,
+    publicZone,
     operator: { version: platform.facts.operatorVersion, ready: platform.ready },
     externalDnsDomain: cluster.externalDnsDomain,
     deletionProtection: settings.deletionProtection,

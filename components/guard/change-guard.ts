@@ -88,6 +88,7 @@ export class ChangeGuard extends LibraryComponent {
   private readonly sequences: Readonly<Record<string, Sequence>>;
   private readonly rotation?: Rotation;
   private readonly checked: Promise<Problem[]>;
+  private readonly compared = new Map<string, RandomId>();
   private readonly remembered = new Set<string>();
 
   constructor(name: string, args: ChangeGuardArgs, opts?: pulumi.ComponentResourceOptions) {
@@ -135,6 +136,12 @@ export class ChangeGuard extends LibraryComponent {
     this.finish({});
   }
 
+  /** The stored text of an immutable setting, of the whole component or of a part. */
+  async deployed(key: string, part = "fixed-settings"): Promise<string | undefined> {
+    const record = this.compared.get(part);
+    return record && (await peek(record.keepers))?.[key];
+  }
+
   /** Allows each sequence's next steps, and the next rotation, once `resources` have taken this one. Resolves when those records are declared. */
   allowNextSteps(resources: pulumi.Resource[]): Promise<void> {
     const { rotation } = this;
@@ -172,6 +179,7 @@ export class ChangeGuard extends LibraryComponent {
     const texts = mapValues(settings, ({ value }) => lift(value, toText));
     const shared = Object.entries(texts).filter(([key]) => settings[key]?.immutable !== true);
     const stored = this.remember(name, { ...Object.fromEntries(shared), ...more });
+    this.compared.set(name, stored);
     const changes = Object.entries(settings).map(([key, setting]) => {
       const text = texts[key] ?? "";
       const record = setting.immutable === true ? this.remember(`${name}.${key}`, { [key]: text }) : stored;

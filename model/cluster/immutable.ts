@@ -2,6 +2,7 @@
 import { storageAccountName } from "../azure/names";
 import {
   defaultsTo,
+  IGNORES_CASE,
   type ImmutableValue,
   immutableValues,
   type ImmutableValues,
@@ -52,6 +53,18 @@ export const IMMUTABLE_FIELDS = {
   NodePool: ["clusterName", "arch", "platform.type", "management.upgradeType", "platform.azure.subnetID"],
 } as const;
 
+/** Regions, domains and GUIDs are not among these: they are lower-cased when they are read. */
+const CASE_INSENSITIVE = [
+  "resourceGroup",
+  "identityResourceGroup",
+  "dns.resourceGroup",
+  "network.vnetId",
+  "network.subnetId",
+  "network.securityGroupId",
+  "network.privateZoneId",
+  "privateLink.natSubnetId",
+];
+
 export function immutableClusterValues(
   cluster: ClusterLayout,
   login: Readonly<Record<"subscriptionId" | "tenantId", Late<string>>>,
@@ -85,6 +98,7 @@ export function immutableClusterValues(
     storageAccountName(`oidc${cluster.name}`, id, cluster.identityGroup),
   );
   return refined(values, {
+    ...Object.fromEntries(CASE_INSENSITIVE.map((key) => [key, IGNORES_CASE])),
     identityLocation: defaultsTo(cluster.location),
     "issuer.storageAccount": defaultsTo(issuerAccount),
     ...egressChanges(cluster),
@@ -124,7 +138,7 @@ export function immutablePoolValues(pool: PoolSettings): ImmutableValues {
         : image.type,
   };
   return {
-    ...immutableValues(poolSettings, pool, effective),
+    ...refined(immutableValues(poolSettings, pool, effective), { subnetId: IGNORES_CASE }),
     ...releasedValues({ overrides: overridden(overrides, IMMUTABLE_FIELDS.NodePool) }),
   };
 }

@@ -5,7 +5,7 @@ import { releaseNeeds } from "../openshift/release-needs";
 import type { Versions } from "../openshift/versions";
 import { isPending, known } from "../schema/pending";
 import { type Problem, under, when } from "../schema/problem";
-import { TAGS_PER_RESOURCE } from "../upstream/azure";
+import { PRIVATE_ADDRESSES, TAGS_PER_RESOURCE } from "../upstream/azure";
 import { REQUIRED_COMPONENTS } from "../upstream/identities";
 import { objectNameProblems } from "./control-plane/object-names";
 import { hostedClusterProblems } from "./control-plane/rules";
@@ -24,9 +24,6 @@ import { nodePoolName, peakNodes, poolZones } from "./pools/sizes";
 import { clusterSettings, type ClusterSettings } from "./settings";
 import { requestProblems } from "./workloads/request-plan";
 import { applicationProblems, nodeIdentityProblems } from "./workloads/rules";
-
-/** A private cluster's endpoint and its internal router each take an address of the subnet. */
-const PRIVATE_ADDRESSES = 2;
 
 /** The rules that need no platform. Given one, they also use the cluster's domain and cloud. */
 export function clusterProblems(

@@ -59,6 +59,11 @@ export function refined(
   return mapValues(values, (value, key) => ({ ...value, ...additions[key] }));
 }
 
+/** For Azure's IDs and resource groups. Whoever accepts another spelling must go on using the deployed one. */
+export const IGNORES_CASE = {
+  accepts: (deployed: string, current: string): boolean => deployed.toLowerCase() === current.toLowerCase(),
+};
+
 /** For a setting whose default is derived, and so was stored as unset. */
 export function defaultsTo(derived: Late<string>): Pick<ImmutableValue, "accepts"> {
   const accepts = whenKnown(

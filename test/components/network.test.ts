@@ -13,6 +13,7 @@ import {
   kindOf,
   NSG,
   one,
+  rolesOf,
   specOf,
   VNET,
 } from "../support/stack";
@@ -140,6 +141,16 @@ describe("egress", () => {
       nodes,
       limitedBy,
     });
+  });
+
+  it("by a NAT gateway in the VNet's resource group lets those who write the subnet join it", async () => {
+    const run = await build(
+      devConfig({ roles: "narrow", network: { egress: { type: "natGateway", inVnetResourceGroup: true } } }),
+    );
+    const gateway = one(run, "NatGateway");
+    expect(gateway.inputs.resourceGroupName).toBe(one(run, "VirtualNetwork").inputs.resourceGroupName);
+    for (const identity of ["demo.file", "demo.cloud-provider"])
+      expect(rolesOf(run, identity).map(([, scope]) => scope)).toContain(gateway.id);
   });
 
   it("by NAT gateway can gain addresses later", async () => {

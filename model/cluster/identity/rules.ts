@@ -37,7 +37,7 @@ export function issuerProblems(
       : when(
           issuer.publishers.length > 0 && issuer.publishing !== "inPlace",
           "publishers",
-          "has no effect when shared keys write the documents; remove it, or set publishing to inPlace",
+          "has no effect when shared keys write the documents; remove it, or create the cluster with publishing: inPlace",
         )),
   ];
 }
