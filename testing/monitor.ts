@@ -86,7 +86,7 @@ export class RecordingMonitor extends MockMonitor {
       const declared = readBy(this.place, request);
       const id = request.getId() || UNKNOWN;
       this.claim(declared);
-      const read = id === UNKNOWN ? {} : this.read(declared, id);
+      const read = id === UNKNOWN ? {} : (this.options.outputs?.[declared.urn] ?? this.read(declared, id));
       const result: Step = { id, inputs: declared.inputs, outputs: read, change: "read", changed: [] };
       const outputs = this.record(declared, result, request.getAdditionalsecretoutputsList());
       return Object.assign(new ReadResourceResponse().setUrn(declared.urn), {

@@ -2,7 +2,7 @@
 import type { Problem } from "../../model/schema/problem";
 import { ResourceGraph } from "../../model/graph/graph";
 import type { Resource } from "../../model/graph/resource";
-import type { Properties, RunOptions } from "../../testing";
+import type { Properties, Run, RunOptions } from "../../testing";
 import { isObject } from "../../testing/values";
 import { resourcesOf } from "../plan/policy";
 import { problemsOf, runStack } from "../plan/program";
@@ -27,26 +27,29 @@ export async function loadIntent(
   calls: RunOptions["calls"],
 ): Promise<Intent> {
   const outputs = Object.fromEntries(state.map((resource) => [resource.urn, decidedOutputs(resource)]));
+  const { run, problems } = await runWithStacks(stack, pulumi, { outputs, calls });
+  return { graph: new ResourceGraph(problems.length > 0 ? [] : resourcesOf(run)), problems };
+}
+
+/** Runs the program with the real outputs of the stacks that it reads. */
+export async function runWithStacks(
+  stack: Stack,
+  pulumi: Pick<PulumiReader, "outputsOf">,
+  options: Pick<RunOptions, "outputs" | "calls">,
+): Promise<{ run: Run; problems: readonly Problem[] }> {
   const known = new Map<string, Properties>();
-  const refused = (problems: readonly Problem[]): Intent => ({ graph: new ResourceGraph([]), problems });
   // Only a run shows which stacks a program reads, so it runs again once they have been fetched.
   for (;;) {
     const missing = new Set<string>();
     const stacks = new Proxy({}, { get: (_, name: string) => known.get(name) ?? void missing.add(name) });
-    const run = await runStack(stack, { stacks, outputs, calls });
-    if (missing.size === 0) {
-      const problems = problemsOf(run, stack);
-      return problems.length > 0
-        ? refused(problems)
-        : { graph: new ResourceGraph(resourcesOf(run)), problems };
-    }
+    const run = await runStack(stack, { ...options, stacks });
+    if (missing.size === 0) return { run, problems: problemsOf(run, stack) };
     for (const name of missing) {
       try {
         known.set(name, await pulumi.outputsOf(name));
       } catch (error) {
-        return refused([
-          { path: "", message: `the outputs of stack ${name} cannot be read: ${reasonOf(error)}` },
-        ]);
+        const message = `the outputs of stack ${name} cannot be read: ${reasonOf(error)}`;
+        return { run, problems: [{ path: "", message }] };
       }
     }
   }

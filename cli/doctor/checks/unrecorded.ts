@@ -27,7 +27,7 @@ export async function findUnrecorded(context: DoctorContext): Promise<Made[]> {
   return found;
 }
 
-async function findLiveId(context: DoctorContext, planned: Made): Promise<string | undefined> {
+export async function findLiveId(context: DoctorContext, planned: Made): Promise<string | undefined> {
   if (planned.type === TYPES.assignment) return findLiveAssignment(context, planned);
   const azure = await context.azure();
   if (planned.type !== TYPES.blob && planned.type !== TYPES.website)

@@ -111,6 +111,11 @@ export class KubeReader {
     return (answer as { status: { token: string } } | undefined)?.status.token;
   }
 
+  /** Applies a JSON patch. Only `adopt` does. */
+  patch(path: string, operations: readonly object[]): Promise<unknown> {
+    return this.call("PATCH", path, operations);
+  }
+
   private call(method: string, path: string, body?: object): Promise<unknown> {
     return within(this.limitMs, this.server, async (signal) => {
       for (let retries = 0; ; retries++) {
@@ -131,7 +136,8 @@ export class KubeReader {
   }
 
   private async send(path: string, options: RequestOptions, body?: object): Promise<IncomingMessage> {
-    const full = { ...options, headers: { accept: "application/json", "content-type": "application/json" } };
+    const type = options.method === "PATCH" ? "application/json-patch+json" : "application/json";
+    const full = { ...options, headers: { accept: "application/json", "content-type": type } };
     await this.config.applyToHTTPSOptions(full);
     const request = this.server.startsWith("http:") ? httpRequest : httpsRequest;
     return new Promise((resolve, reject) =>
