@@ -36,7 +36,7 @@ export = async () => {
   }
 
   return {
-    platform: platform instanceof Platform ? platform.outputs : undefined,
+    ...(platform instanceof Platform && { platform: platform.outputs }),
     clusters: mapValues(clusters, (cluster) => cluster.outputs),
     kubeconfigs: mapValues(clusters, (cluster) => cluster.kubeconfig),
   };

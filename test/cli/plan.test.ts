@@ -142,6 +142,7 @@ describe("a fleet of stacks", () => {
       ["platform", "east", "west"],
       ["east"],
     ]);
+    expect(all.warnings).toEqual([expect.stringContaining("is a tag that can move")]);
     expect(all.resources.filter(({ urn }: any) => urn.startsWith("urn:pulumi:east::"))).toEqual(
       east.resources,
     );
