@@ -1,14 +1,11 @@
 /** What an update from the earlier config would do. */
-import { isDeepStrictEqual } from "node:util";
 import type { Problem } from "../../model/schema/problem";
-import { ROLLING_FIELDS } from "../../model/upstream/hypershift";
 import { ResourceGraph } from "../../model/graph/graph";
-import { findObject, namespaceOf, objectNameOf, poolsOf } from "../../model/graph/kubernetes";
-import { labelOf, nameOf, type Resource, TYPES } from "../../model/graph/resource";
-import { knownList, knownText, peek } from "../../model/graph/values";
-import { masked, type Registered } from "../../testing";
-import { isObject } from "../../testing/values";
+import { labelOf, nameOf, type Resource } from "../../model/graph/resource";
+import type { Registered } from "../../testing";
 import { listAccess, sorted } from "../report/access";
+import { type Difference, inputDifferences } from "./differences";
+import { findRolls, type Roll } from "./rolls";
 import type { StackPlan } from "./stacks";
 
 export const ACTIONS = ["delete", "replace", "update", "create"] as const;
@@ -19,6 +16,7 @@ export interface ResourceChange {
   readonly type: string;
   /** The paths of the inputs that differ. A secret is one path, whatever it holds. */
   readonly fields: readonly string[];
+  readonly values: readonly Difference[];
 }
 
 /** A role on a scope, an action in a custom role, or the trust of an issuer's subject. */
@@ -29,11 +27,6 @@ export interface Right {
   readonly where: string;
 }
 
-export interface Roll {
-  readonly pool: string;
-  readonly causes: readonly string[];
-}
-
 export interface Changes {
   readonly resources: readonly ResourceChange[];
   readonly gained: readonly Right[];
@@ -41,11 +34,28 @@ export interface Changes {
   readonly rolls: readonly Roll[];
 }
 
+/** The guard's records and the deletion lock, which are nothing in Azure or in a cluster that a reviewer cares for. */
+export function isBookkeeping(resource: Pick<Resource, "urn" | "type">): boolean {
+  const isLock = resource.type.startsWith("random:") && nameOf(resource).endsWith(".deletionProtection");
+  return isLock || resource.urn.includes("hypershift-azure:index:ChangeGuard$");
+}
+
+/** What each resource was before the change, by its URN after it. */
+export function predecessors({ run, previous }: StackPlan): Map<string, Registered> {
+  const old = new Map(previous?.resources.map((resource) => [resource.urn, resource]));
+  return new Map(
+    run.resources.flatMap(({ urn, options }) => {
+      const before = [urn, ...options.aliases].map((known) => old.get(known)).find(Boolean);
+      return before ? [[urn, before]] : [];
+    }),
+  );
+}
+
 export function computeChanges(plans: readonly StackPlan[]): Changes {
   const sound = plans.filter(({ problems }) => problems.length === 0);
   const before = sound.flatMap(({ previous }) => previous?.resources ?? []);
   const after = sound.flatMap(({ run }) => run.resources);
-  const old = new Map(before.map((resource) => [resource.urn, resource]));
+  const old = new Map(sound.flatMap((plan) => [...predecessors(plan)]));
   const [rightsBefore, rightsAfter] = [listRights(before), listRights(after)];
   const resources = [
     ...sound.flatMap(({ run }) => run.deleted).flatMap((resource) => changeOf(resource, "delete")),
@@ -69,20 +79,10 @@ function changeOf(
   action: Registered["change"] | "delete",
   old?: Registered,
 ): ResourceChange[] {
-  if (!resource.custom || action === "same" || action === "read") return [];
-  const secrets = [...resource.secretInputs, ...(old?.secretInputs ?? [])];
-  const shown = masked(resource.inputs, secrets);
-  const fields = old ? differences(old.inputs, resource.inputs, shown, "") : [];
-  return [{ action, urn: resource.urn, type: resource.type, fields }];
-}
-
-/** Descends only as far as `shown` does. */
-function differences(before: unknown, after: unknown, shown: unknown, path: string): string[] {
-  if (isDeepStrictEqual(before, after)) return [];
-  if (!isObject(before) || !isObject(after) || !isObject(shown)) return [path];
-  return Object.keys({ ...before, ...after }).flatMap((key) =>
-    differences(before[key], after[key], shown[key], path ? `${path}.${key}` : key),
-  );
+  if (!resource.custom || action === "same" || action === "read" || isBookkeeping(resource)) return [];
+  const values = old ? inputDifferences(old, resource) : [];
+  if (action === "update" && values.length === 0) return [];
+  return [{ action, urn: resource.urn, type: resource.type, fields: values.map(({ path }) => path), values }];
 }
 
 function listRights(resources: readonly Resource[]): Right[] {
@@ -105,33 +105,6 @@ function without(rights: readonly Right[], others: readonly Right[]): Right[] {
   return rights.filter((right) => !known.has(JSON.stringify(right)));
 }
 
-function findRolls(graph: ResourceGraph, old: ReadonlyMap<string, Resource>): Roll[] {
-  const changedIn = (resource: Resource | undefined, paths: readonly string[]): string[] => {
-    const before = old.get(resource?.urn ?? "");
-    return paths.filter(
-      (path) => before && !isDeepStrictEqual(peek(before.inputs, path), peek(resource?.inputs, path)),
-    );
-  };
-  const changedConfigs = (pool: Resource): string[] =>
-    knownList(pool.inputs, "spec.config").flatMap((reference) => {
-      const name = knownText(reference, "name");
-      const configMap = findObject(graph, pool, { kind: "ConfigMap", namespace: namespaceOf(pool), name });
-      return changedIn(configMap, ["data"]).map(() => `ConfigMap ${name}`);
-    });
-  return graph.ofType(TYPES.cluster).flatMap((cluster) =>
-    poolsOf(graph, cluster).flatMap((pool) => {
-      const causes = [
-        ...changedIn(pool, ROLLING_FIELDS.NodePool),
-        ...changedConfigs(pool),
-        ...changedIn(cluster, ROLLING_FIELDS.HostedCluster).map((path) => `the cluster's ${path}`),
-      ];
-      return old.has(pool.urn) && causes.length > 0
-        ? { pool: objectNameOf(pool) ?? nameOf(pool), causes }
-        : [];
-    }),
-  );
-}
-
 /** What the engine would refuse. It lets a resource be replaced in the update that unprotects it, but not deleted. */
 export function protectionProblems({ run, previous }: StackPlan): Problem[] {
   const wasProtected = new Set(
@@ -139,8 +112,9 @@ export function protectionProblems({ run, previous }: StackPlan): Problem[] {
   );
   const replaced = run.resources.filter(({ change, options }) => change === "replace" && options.protect);
   const refused = [...run.deleted, ...replaced].filter(({ urn, custom }) => custom && wasProtected.has(urn));
-  return refused.map((resource) => ({
+  const named = refused.every(isBookkeeping) ? refused : refused.filter((each) => !isBookkeeping(each));
+  return named.map((resource) => ({
     path: resource.urn,
-    message: `${labelOf(resource)} is protected, and would be ${replaced.includes(resource) ? "replaced" : "deleted"}; undo the change, or first deploy the cluster with deletionProtection: false`,
+    message: `${labelOf(resource)} is protected, and would be ${replaced.includes(resource) ? "replaced" : "deleted"}; undo the change. To remove a cluster or a platform for good, see "Tear down" in docs/day-two.md`,
   }));
 }

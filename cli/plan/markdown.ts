@@ -1,60 +1,91 @@
 /** The plan as a pull request comment. Users' text goes only in code, where it cannot link, mention or format. */
-import { kindOf, nameOf, stackOf } from "../../model/graph/resource";
+import { stackOf } from "../../model/graph/resource";
 import { groupBy } from "../../model/graph/values";
+import type { Problem } from "../../model/schema/problem";
 import { listAccess } from "../report/access";
 import { count, paragraphs, printable } from "../report/text";
 import { type Changes, computeChanges, type Right } from "./changes";
 import { trustDiagram } from "./diagram";
-import { type Plan, problemsIn } from "./plan";
-import { byRule, describeRight, shortened, sizeOf, tally, describeVerdict } from "./summary";
+import type { Plan } from "./plan";
+import { changeRows, consequenceLines, mergeMessages, type Style, verdictRows } from "./review";
+import {
+  byRule,
+  describeRight,
+  describeVerdict,
+  MOST_NAMES,
+  shortened,
+  sizeOf,
+  tally,
+  worstVerdict,
+} from "./summary";
 
 /** GitHub refuses a comment of more than 65,536 characters. */
 const MAX_LENGTH = 60_000;
 const MOST_ROWS = 100;
 const MOST_DIAGRAMS = 3;
-/** A longer table starts folded. */
+/** Further changes are folded. */
 const OPEN_ROWS = 15;
+const CHANGE_COLUMNS = ["Action", "Where", "Resources", "Old and new value"];
 const MAX_TEXT = 1000;
+/** One code point each, as the workflow finds its earlier comment by the heading's shape. */
+const MARKS = { refused: "❌", disruptive: "🟠", routine: "✅" };
 
-export function asMarkdown(plan: Plan): string {
+export function asMarkdown(plan: Plan, verbose = false): string {
   const changes = plan.changes ?? computeChanges(plan.stacks);
   for (let rows = MOST_ROWS; ; rows = Math.floor(rows / 2)) {
-    const comment = render(plan, changes, rows);
+    const style = { quote: code, most: verbose && rows === MOST_ROWS ? Infinity : MOST_NAMES };
+    const comment = render(plan, changes, rows, style);
     if (comment.length <= MAX_LENGTH || rows === 0) return comment;
   }
 }
 
-function render(plan: Plan, changes: Changes, most: number): string {
-  const { stacks, refusals, verdicts } = plan;
-  const subject = stacks.length > 1 ? count(stacks.length, "stack") : code(stacks[0]?.stack.name ?? "");
-  const problems = [
-    ...shortened(
-      refusals.map(({ path, message }) => (path ? `${path}: ${message}` : message)),
+function render(plan: Plan, changes: Changes, most: number, style: Style): string {
+  const { stacks, verdicts, assessments } = plan;
+  const subject = stacks.length === 1 ? code(stacks[0]?.stack.name ?? "") : count(stacks.length, "stack");
+  const messages = (all: readonly Problem[]): string[] =>
+    shortened(
+      mergeMessages(all, style.most).map(({ path, message }) => (path ? `${path}: ${message}` : message)),
       most,
-    ),
-    ...byRule(plan, verdicts.violations, most).flat(),
-  ];
-  const warnings = [...shortened(plan.warnings, most), ...byRule(plan, verdicts.advice, most).flat()];
+    );
+  const mostFindings = Math.min(most, style.most);
+  const problems = [...messages(plan.refusals), ...byRule(plan, verdicts.violations, mostFindings).flat()];
+  const warnings = [...messages(plan.warnings), ...byRule(plan, verdicts.advice, mostFindings).flat()];
   const notes = [...shortened(plan.notes, most), ...byRule(plan, verdicts.waived, most).flat()];
-  const resources = changes.resources.map((change) => [
-    /delete|replace/.test(change.action) ? `**${change.action}**` : change.action,
-    ...[stackOf(change), kindOf(change), nameOf(change)].map(code),
-    shortened(change.fields, OPEN_ROWS).map(code).join(" "),
+  const owners =
+    assessments ?? [...groupBy(changes.resources, stackOf)].map(([label, own]) => ({ label, changes: own }));
+  const rows = changeRows(owners, style).map(({ action, where, resources, change }) => [
+    /delete|replace/.test(action) ? `**${action}**` : action,
+    where,
+    resources,
+    change,
   ]);
-  const rolls = changes.rolls.map(({ pool, causes }) => [code(pool), causes.map(code).join(" ")]);
+  const consequences = consequenceLines(assessments ?? [], changes.gained, style).map(
+    ({ text, isDisruptive }) => `- ${isDisruptive ? `${MARKS.disruptive} ` : ""}${text}`,
+  );
   const planned = plan.resources.length > 0;
   return paragraphs(
-    `## ${problemsIn(plan).length > 0 ? "❌" : "✅"} Plan for ${subject}${planned ? `: ${tally(changes)}` : ""}`,
-    planned ? `${describeVerdict(plan)} In all: ${sizeOf(plan)}.` : describeVerdict(plan),
+    `## ${MARKS[worstVerdict(plan)]} Plan for ${subject}${planned ? `: ${tally(changes)}` : ""}`,
+    verdictList(plan, most * 10),
+    titled("Consequences", shortened(consequences, most).join("\n")),
     titled("Problems", block(problems)),
     titled("Warnings", block(warnings)),
-    planned ? titled("Pools that will roll", table(["Pool", "Because of"], rolls, most) || "None.") : "",
-    planned ? titled("Permissions gained", rightTable(changes.gained, most) || "None.") : "",
-    titled("Permissions lost", rightTable(changes.lost, most)),
-    titled("What changes", table(["Action", "Stack", "Kind", "Name", "Fields"], resources, most)),
-    titled("Trust relationships", diagrams(plan, changes, Math.min(MOST_DIAGRAMS, Math.floor(most / 10)))),
+    titled("What changes", table(CHANGE_COLUMNS, rows.slice(0, OPEN_ROWS), OPEN_ROWS)),
+    folded("Further changes", table(CHANGE_COLUMNS, rows.slice(OPEN_ROWS), most)),
+    folded("Permissions gained", rightTable(changes.gained, most)),
+    folded("Permissions lost", rightTable(changes.lost, most)),
+    folded("Trust relationships", diagrams(plan, changes, Math.min(MOST_DIAGRAMS, Math.floor(most / 10)))),
     folded("Notes", block(notes)),
+    planned ? `${describeVerdict(plan)} In all: ${sizeOf(plan)}.` : describeVerdict(plan),
   );
+}
+
+function verdictList({ assessments = [] }: Plan, most: number): string {
+  return verdictRows(assessments)
+    .map(
+      ({ verdict, title, labels }) =>
+        `- ${MARKS[verdict]} **${title}**: ${shortened(labels.map(code), most).join(", ")}`,
+    )
+    .join("\n");
 }
 
 function titled(title: string, body: string): string {
@@ -62,7 +93,7 @@ function titled(title: string, body: string): string {
 }
 
 function folded(summary: string, body: string): string {
-  return `<details><summary>${summary}</summary>\n\n${body}\n\n</details>`;
+  return body && `<details><summary>${summary}</summary>\n\n${body}\n\n</details>`;
 }
 
 function clipped(text: string): string {
@@ -98,8 +129,7 @@ function table(header: readonly string[], rows: readonly (readonly string[])[], 
     (row) => `| ${row.join(" | ")} |`,
   );
   const rest = rows.length > most ? `And ${rows.length - most} more, which \`plan --json\` lists.` : "";
-  const text = paragraphs(lines.join("\n"), rest);
-  return rows.length > OPEN_ROWS ? folded(count(rows.length, "row"), text) : text;
+  return paragraphs(lines.join("\n"), rest);
 }
 
 function rightTable(rights: readonly Right[], most: number): string {
@@ -107,28 +137,19 @@ function rightTable(rights: readonly Right[], most: number): string {
   return table(["Identity", "Right"], rows, most);
 }
 
-/** One for each cluster. Those whose rights change come first, and are unfolded. */
+/** One for each cluster whose rights change. */
 function diagrams({ resources }: Plan, { gained, lost }: Changes, most: number): string {
   const touched = new Set([...gained, ...lost].map(({ identity }) => identity));
-  const groups = [...groupBy(listAccess(resources), ({ cluster }) => cluster ?? "")].map(
-    ([cluster, access]) => ({
-      title: cluster ? `Cluster ${code(cluster)}` : "Outside the hosted clusters",
-      access,
-      changed: access.some(({ identity }) => touched.has(identity)),
-    }),
+  const changed = [...groupBy(listAccess(resources), ({ cluster }) => cluster ?? "")].filter(([, access]) =>
+    access.some(({ identity }) => touched.has(identity)),
   );
-  const changed = groups.filter((group) => group.changed);
-  const wanted = changed.length > 0 ? changed : groups;
-  const shown = wanted
-    .slice(0, most)
-    .map(({ title, access }) => `${title}:\n\n\`\`\`mermaid\n${trustDiagram(access, gained)}\n\`\`\``);
-  const text = paragraphs(
-    ...shown,
-    wanted.length > most ? `And ${wanted.length - most} more, not drawn.` : "",
-  );
-  if (changed.length === 0) return text && folded("Unchanged", text);
+  if (changed.length === 0) return "";
   return paragraphs(
     "Each line leads from an issuer, through a service account, to the identity that trusts it. Thick lines are new.",
-    text,
+    ...changed.slice(0, most).map(([cluster, access]) => {
+      const title = cluster ? `Cluster ${code(cluster)}` : "Outside the hosted clusters";
+      return `${title}:\n\n\`\`\`mermaid\n${trustDiagram(access, gained)}\n\`\`\``;
+    }),
+    changed.length > most ? `And ${changed.length - most} more, not drawn.` : "",
   );
 }

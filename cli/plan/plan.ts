@@ -1,14 +1,16 @@
 /** Everything that `plan` finds out, before it is printed. */
-import { dirname } from "node:path";
+import { objectNameOf } from "../../model/graph/kubernetes";
 import type { Problem } from "../../model/schema/problem";
 import { type Finding, undecidedNotes } from "../../policy/evaluate";
-import { labelOf, type Resource, stackOf } from "../../model/graph/resource";
+import { labelOf, nameOf, type Resource, stackOf } from "../../model/graph/resource";
 import { masked } from "../../testing";
-import { CannotRun } from "../exit";
-import { stackNameOf } from "../options";
-import { projectAround } from "../stack/project";
-import { readStack, type Stack } from "../stack/stack";
+import type { Stack } from "../stack/stack";
+import { type Assessment, assess, isLetThrough } from "./assessment";
 import { type Changes, computeChanges, protectionProblems } from "./changes";
+import { compareWith } from "./comparison";
+import { type Earlier, foldersOf } from "./earlier";
+import { assumeLogins } from "./login";
+import { plainText } from "./phrase";
 import { applyRules, resourcesOf, type RuleSetting, type Verdicts } from "./policy";
 import { planStacks, type StackPlan } from "./stacks";
 
@@ -19,20 +21,23 @@ export interface Plan {
   /** What the program or the engine would refuse. The rules' findings are in `verdicts`. */
   readonly refusals: readonly Problem[];
   readonly verdicts: Verdicts;
-  /** Present when there is an earlier config to compare with. */
+  /** Present when there is an earlier config to compare with, as `assessments` is. */
   readonly changes?: Changes;
-  readonly warnings: readonly string[];
+  readonly assessments?: readonly Assessment[];
+  /** Each has its stack's file as its path, where there are several stacks. */
+  readonly warnings: readonly Problem[];
   readonly notes: readonly string[];
 }
 
 export async function makePlan(
   stacks: readonly Stack[],
   rules: readonly RuleSetting[],
-  from?: readonly string[],
+  earlier?: Earlier,
 ): Promise<Plan> {
-  const folders = [...new Set(stacks.map(({ file }) => dirname(file)))];
-  const earlier = from && (await planStacks(earlierStacks(stacks, from), { folders }));
-  const plans = await planStacks(stacks, { folders, earlier });
+  const assumedLogin = assumeLogins([...(earlier?.stacks ?? []), ...stacks]);
+  const comparison = earlier && (await compareWith(earlier, stacks, assumedLogin));
+  const folders = foldersOf(stacks);
+  const plans = await planStacks(stacks, { folders, earlier: comparison?.plans, assumedLogin });
   const chosen = plans.filter((plan) => plan.chosen);
   const resources = plans.flatMap(({ run }) => resourcesOf(run));
   const names = new Set(stacks.map(({ name }) => name));
@@ -44,6 +49,7 @@ export async function makePlan(
   );
   const within = ({ stack }: StackPlan, text: string): string =>
     plans.length > 1 ? [stack.file, text].filter(Boolean).join(": ") : text;
+  const changes = comparison && computeChanges(chosen);
   return {
     stacks: chosen,
     resources: resources.filter(isChosen),
@@ -52,47 +58,18 @@ export async function makePlan(
         plan.problems.map(({ path, message }) => ({ path: within(plan, path), message })),
       ),
       ...chosen.flatMap(protectionProblems),
+      ...(comparison?.events ?? []).flatMap(({ problem }) => problem ?? []),
     ],
     verdicts,
-    changes: earlier && computeChanges(chosen),
-    warnings: [
-      ...chosen.flatMap((plan) => plan.run.warnings.map((warning) => within(plan, warning))),
-      ...(earlier ?? []).flatMap((old) => earlierWarning(old, names)),
-    ],
+    changes,
+    assessments: changes && assess(plans, comparison, changes, verdicts.violations),
+    warnings: chosen.flatMap((plan) =>
+      plan.run.warnings
+        .filter((message) => !comparison || !isLetThrough(message))
+        .map((message) => ({ path: within(plan, ""), message })),
+    ),
     notes: notesOf(plans, verdicts),
   };
-}
-
-/** Pairs each earlier file with its stack: by name, unless there is just one of each. */
-function earlierStacks(stacks: readonly Stack[], files: readonly string[]): Stack[] {
-  const [first] = stacks as [Stack];
-  const earlier = files.map((file) => {
-    const name = stacks.length === 1 && files.length === 1 ? first.name : stackNameOf(file, false);
-    // In another checkout of the project, relative paths lead to that checkout's files.
-    const around = projectAround(dirname(file));
-    const project =
-      around?.name === first.project.name ? { ...around, main: first.project.main } : first.project;
-    return readStack(project, file, name);
-  });
-  if (earlier.some((old) => stacks.some(({ name }) => name === old.name))) return earlier;
-  const remedy = `name each Pulumi.STACK.yaml, such as Pulumi.${first.name}.yaml`;
-  throw new CannotRun(`none of these files belongs to a planned stack; ${remedy}`, "--from");
-}
-
-function earlierWarning(
-  { stack, chosen, problems: [problem] }: StackPlan,
-  planned: ReadonlySet<string>,
-): string[] {
-  if (!chosen) return [];
-  if (!planned.has(stack.name)) {
-    return [
-      `Stack ${stack.name} is no longer planned. Removing its file destroys nothing: run \`pulumi destroy\` first.`,
-    ];
-  }
-  if (!problem) return [];
-  return [
-    `${stack.file} is invalid (${problem.path}: ${problem.message}), so stack ${stack.name} is shown as new.`,
-  ];
 }
 
 function notesOf(plans: readonly StackPlan[], { undecided, idleWaivers }: Verdicts): string[] {
@@ -120,6 +97,7 @@ export function problemsIn({ refusals, verdicts }: Plan): Problem[] {
 
 /** The stored format of `plan --json`. */
 export function asJson(plan: Plan): object {
+  const { changes, assessments } = plan;
   const resources = plan.stacks.flatMap(({ run }) => run.resources);
   return {
     resources: resources.map(
@@ -133,13 +111,32 @@ export function asJson(plan: Plan): object {
       }),
     ),
     problems: problemsIn(plan),
-    warnings: [...plan.warnings, ...plan.verdicts.advice.map((finding) => asProblem(finding).message)],
+    warnings: [
+      ...plan.warnings.map(({ path, message }) => (path ? `${path}: ${message}` : message)),
+      ...plan.verdicts.advice.map((finding) => asProblem(finding).message),
+      ...(assessments ?? []).flatMap(({ label, consequences }) =>
+        consequences
+          .filter(({ isDisruptive }) => isDisruptive)
+          .map(({ says, where = label }) => `${where}: ${plainText(says)}`),
+      ),
+    ],
     notes: [
       ...plan.notes,
       ...plan.verdicts.waived.map(
         ({ rule, resource, message }) => `${rule.id}: ${labelOf(resource)}: ${message}`,
       ),
     ],
-    changes: plan.changes,
+    changes: changes && {
+      ...changes,
+      rolls: changes.rolls
+        .filter(({ effect }) => effect === "replace" || effect === "restart")
+        .map(({ pool, causes }) => ({ pool: objectNameOf(pool) ?? nameOf(pool), causes })),
+    },
+    verdicts: assessments?.map(({ stack, cluster, verdict, consequences }) => ({
+      stack,
+      cluster,
+      verdict,
+      consequences: consequences.map(({ says, where }) => (where ? `${where}: ` : "") + plainText(says)),
+    })),
   };
 }

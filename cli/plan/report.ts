@@ -1,9 +1,9 @@
-/** The plan, for a person at a terminal. What needs attention comes last, next to the prompt. */
+/** The plan, for a person at a terminal. A change opens with its verdicts, and problems come last, next to the prompt. */
 import { parseRelease } from "../../model/openshift/versions";
 import type { Finding } from "../../policy/evaluate";
 import { ResourceGraph } from "../../model/graph/graph";
 import { objectNameOf, poolsOf } from "../../model/graph/kubernetes";
-import { kindOf, nameOf, type Resource, stackOf, TYPES } from "../../model/graph/resource";
+import { kindOf, nameOf, type Resource, TYPES } from "../../model/graph/resource";
 import { groupBy, knownText, peek } from "../../model/graph/values";
 import { accessReport, sorted } from "../report/access";
 import {
@@ -17,12 +17,23 @@ import {
   section,
   table,
 } from "../report/text";
-import type { Changes, Right } from "./changes";
-import { type Plan, problemsIn } from "./plan";
-import { byRule, describeRight, shortened, sizeOf, tally, describeVerdict } from "./summary";
+import { type Changes, isBookkeeping, type Right } from "./changes";
+import type { Plan } from "./plan";
+import { changeRows, consequenceLines, kindLabel, mergeMessages, verdictRows } from "./review";
+import {
+  byRule,
+  describeRight,
+  shortened,
+  sizeOf,
+  tally,
+  describeVerdict,
+  MOST_NAMES,
+  worstVerdict,
+} from "./summary";
 
-const MOST = { clusters: 2, findings: 8, changes: 40 };
-const ALL = { clusters: Infinity, findings: Infinity, changes: Infinity };
+const MOST = { clusters: 2, findings: 8, changes: 20, names: MOST_NAMES };
+const ALL = { clusters: Infinity, findings: Infinity, changes: Infinity, names: Infinity };
+const VERDICT_MARKS = { refused: MARKS.failed, disruptive: MARKS.warning, routine: MARKS.passed };
 /** As much of a list as fits in 80 columns. */
 const LIST_LINE = /\S.{0,79}(,|$)/g;
 
@@ -32,30 +43,34 @@ export function asReport(plan: Plan, verbose = false): string {
   const findings = (mark: string, group: readonly Finding[]): string[] =>
     byRule(plan, group, most.findings).map((lines) => item(mark, ...lines));
   const warnings = [
-    ...plan.warnings.map((warning) => item(MARKS.warning, warning)),
+    ...mergeMessages(plan.warnings, most.names).map(({ path, message }) =>
+      item(MARKS.warning, path ? `${path}: ${message}` : message),
+    ),
     ...findings(MARKS.warning, verdicts.advice),
   ];
-  const problems = [problemList(plan.refusals), ...findings(MARKS.failed, verdicts.violations)].filter(
-    Boolean,
-  );
+  const problems = [
+    problemList(mergeMessages(plan.refusals, most.names)),
+    ...findings(MARKS.failed, verdicts.violations),
+  ].filter(Boolean);
   return paragraphs(
     paint("bold", printable(titleOf(plan))),
-    section("Clusters", clusterTable(resources)),
+    ...(changes ? changeSections(plan, changes, most) : []),
+    section("Clusters", changes && !verbose ? "" : clusterTable(resources)),
     ...(changes
-      ? changeSections(plan, changes, most.changes)
+      ? []
       : [section("Planned resources", partTable(plan)), accessReport(resources, most.clusters)]),
     section("Notes", noteList(plan.notes)),
     section("Waived", findings(MARKS.skipped, verdicts.waived).join("\n")),
     section("Warnings", warnings.join("\n")),
     section("Problems", problems.join("\n")),
-    `${problemsIn(plan).length > 0 ? MARKS.failed : MARKS.passed} ${describeVerdict(plan)}`,
+    `${VERDICT_MARKS[worstVerdict(plan)]} ${describeVerdict(plan)}`,
   );
 }
 
 function titleOf(plan: Plan): string {
   const [first, ...others] = plan.stacks.map(({ stack }) => stack);
   const subject =
-    others.length > 0 ? `${plan.stacks.length} stacks` : `stack ${first?.name} (${first?.file})`;
+    !first || others.length > 0 ? `${plan.stacks.length} stacks` : `stack ${first.name} (${first.file})`;
   return `Plan for ${subject}${plan.resources.length > 0 ? `: ${sizeOf(plan)}` : ""}`;
 }
 
@@ -87,7 +102,7 @@ function describePool(pool: Resource): string {
 function partTable({ stacks }: Plan): string {
   const all = stacks.flatMap(({ run }) => run.resources);
   const components = new Map(all.filter(({ custom }) => !custom).map((part) => [part.urn, kindOf(part)]));
-  const built = all.filter(({ custom, change }) => custom && change !== "read");
+  const built = all.filter((each) => each.custom && each.change !== "read" && !isBookkeeping(each));
   const parts = groupBy(built, ({ parent }) => components.get(parent ?? "") ?? "Stack");
   const rows = sorted([...parts], ([part]) => part).map(([part, resources]) => {
     const kinds = [...groupBy(sorted(resources, kindLabel), kindLabel)];
@@ -97,29 +112,29 @@ function partTable({ stacks }: Plan): string {
   return table(["Part", "Resources"], rows);
 }
 
-function kindLabel(resource: Pick<Resource, "type">): string {
-  return kindOf(resource) + (resource.type.startsWith("pulumi:providers:") ? " provider" : "");
-}
-
-function changeSections({ stacks, refusals }: Plan, changes: Changes, most: number): string[] {
-  if (refusals.length > 0 && changes.resources.length === 0) return [];
-  const capped = (text: string): string =>
-    shortened(text.split("\n"), most)
+function changeSections({ assessments = [] }: Plan, changes: Changes, most: typeof MOST): string[] {
+  const style = { quote: String, most: most.names };
+  const capped = (lines: readonly string[]): string =>
+    shortened(lines, most.changes)
       .join("\n")
       .replace(/\nand (\d+) more$/, "\n  and $1 more, which --verbose shows");
-  const rows = changes.resources.map((change) => [
-    change.action,
-    ...(stacks.length > 1 ? [stackOf(change)] : []),
-    kindLabel(change),
-    nameOf(change),
-    change.fields,
-  ]);
-  const rolls = changes.rolls.map(({ pool, causes }) => [pool, causes]);
+  const verdicts = verdictRows(assessments).map(({ verdict, title, labels }) =>
+    item(VERDICT_MARKS[verdict], `${title}: ${labels.join(", ")}`),
+  );
+  const consequences = consequenceLines(assessments, changes.gained, style).map(({ text, isDisruptive }) =>
+    item(isDisruptive ? MARKS.warning : MARKS.skipped, text),
+  );
+  const rows = changeRows(assessments, style).map(({ action, where, resources, change }) =>
+    item(MARKS.skipped, `${action} ${resources} in ${where}`, ...(change ? [change] : [])),
+  );
+  // The consequences sum up what is gained.
+  const gained = most === ALL ? changes.gained : [];
   return [
-    section(`Changes: ${tally(changes)}`, capped(table([], rows)) || "  The resources stay as they are."),
-    section("Permissions gained", capped(rightTable(changes.gained))),
-    section("Permissions lost", capped(rightTable(changes.lost))),
-    section("Pools that will roll", table(["Pool", "Because of"], rolls)),
+    section("Verdicts", verdicts.join("\n")),
+    section("Consequences", consequences.join("\n")),
+    section(`Changes: ${tally(changes)}`, capped(rows)),
+    section("Permissions gained", rightTable(gained)),
+    section("Permissions lost", capped(rightTable(changes.lost).split("\n"))),
   ];
 }
 

@@ -4,6 +4,7 @@ import { masked, type Properties, type Run } from "../../testing";
 import { CannotRun } from "../exit";
 import { shortStackName } from "../stack/project";
 import { findReferencedStack, type Stack } from "../stack/stack";
+import { type Login, loginOf, withLogin } from "./login";
 import { problemsOf, runStack } from "./program";
 
 export interface StackPlan {
@@ -21,16 +22,19 @@ export interface PlanInputs {
   readonly folders: readonly string[];
   /** The plans that stand for the stacks' present state. */
   readonly earlier?: readonly StackPlan[];
+  /** The login to assume for a stack, where its config states none. */
+  assumedLogin(stack: Stack): Login;
 }
 
 export async function planStacks(
   chosen: readonly Stack[],
-  { folders, earlier = [] }: PlanInputs,
+  { folders, earlier = [], assumedLogin }: PlanInputs,
 ): Promise<StackPlan[]> {
   const plans = new Map<string, StackPlan>();
 
-  async function plan(stack: Stack, readers: readonly string[]): Promise<void> {
-    if (plans.has(stack.name)) return;
+  async function plan(given: Stack, readers: readonly string[], shared: Login = {}): Promise<void> {
+    if (plans.has(given.name)) return;
+    const stack = withLogin(given, { ...shared, ...assumedLogin(given) });
     if (readers.includes(stack.name)) {
       const circle = [...readers, stack.name].join(" reads ");
       throw new CannotRun(
@@ -39,8 +43,8 @@ export async function planStacks(
       );
     }
     const previous = earlier.find((old) => old.stack.name === stack.name && old.problems.length === 0)?.run;
-    const missing = new Set<string>();
-    const run = await runStack(stack, { previous, stacks: outputsOf(stack, plans, missing) });
+    const [missing, read] = [new Set<string>(), [] as string[]];
+    const run = await runStack(stack, { previous, stacks: outputsOf(stack, plans, missing, read) });
     // Only a run shows which stacks a program reads, so it runs again once they have.
     const needed = [...missing].map((reference) => {
       assertLocal(stack, reference);
@@ -48,10 +52,13 @@ export async function planStacks(
     });
     const waiting = needed.filter(({ name }) => !plans.has(name));
     for (const other of waiting) await plan(other, [...readers, stack.name]);
-    if (waiting.length > 0) return plan(stack, readers);
+    if (waiting.length > 0) return plan(given, readers);
+    // A stack with no sign of its own subscription is in that of the stack that it reads.
+    const theirs = loginOf(plans.get(read[0] ?? "")?.stack);
+    if (Object.keys(theirs).some((key) => !(key in stack.config))) return plan(given, readers, theirs);
     const problems = needed.length > 0 ? needed.map(unusable) : problemsOf(run, stack);
     const result = problems.length > 0 ? { ...run, resources: [], deleted: [] } : run;
-    plans.set(stack.name, { stack, chosen: chosen.includes(stack), run: result, previous, problems });
+    plans.set(stack.name, { stack, chosen: chosen.includes(given), run: result, previous, problems });
   }
 
   for (const stack of chosen) await plan(stack, []);
@@ -68,17 +75,18 @@ function localName(reader: Stack, reference: string): string | undefined {
   return parts.length < 3 || parts.at(-2) === reader.project.name ? shortStackName(reference) : undefined;
 }
 
-/** The outputs of the planned stacks, by any form of their names. It notes the names that it lacks. */
+/** The outputs of the planned stacks, by any form of their names. It notes the names that it lacks, and the stacks that it gave. */
 function outputsOf(
   reader: Stack,
   plans: ReadonlyMap<string, StackPlan>,
   missing: Set<string>,
+  read: string[],
 ): Record<string, Properties> {
   const get = (_: object, reference: string): Properties | undefined => {
     const plan = plans.get(localName(reader, reference) ?? "");
-    if (plan?.problems.length === 0) return masked(plan.run.outputs, plan.run.secretOutputs);
-    missing.add(reference);
-    return undefined;
+    if (plan?.problems.length !== 0) return void missing.add(reference);
+    read.push(plan.stack.name);
+    return masked(plan.run.outputs, plan.run.secretOutputs);
   };
   return new Proxy({}, { get });
 }

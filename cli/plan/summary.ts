@@ -4,8 +4,12 @@ import { labelOf, stackOf, TYPES } from "../../model/graph/resource";
 import { groupBy } from "../../model/graph/values";
 import { shortRole, shortScope } from "../report/access";
 import { count } from "../report/text";
+import type { Assessment } from "./assessment";
 import { ACTIONS, type Changes, type Right } from "./changes";
 import { type Plan, problemsIn } from "./plan";
+
+/** How many names a list within a line shows. */
+export const MOST_NAMES = 3;
 
 export function sizeOf({ stacks }: Plan): string {
   const built = stacks
@@ -23,6 +27,12 @@ export function tally({ resources }: Changes): string {
   return parts.join(", ") || "no changes";
 }
 
+/** Never routine while there is a problem. */
+export function worstVerdict(plan: Plan): Assessment["verdict"] {
+  if (problemsIn(plan).length > 0) return "refused";
+  return plan.assessments?.some(({ verdict }) => verdict !== "routine") ? "disruptive" : "routine";
+}
+
 export function describeVerdict(plan: Plan): string {
   const problems = problemsIn(plan).length;
   if (problems > 0) return `${count(problems, "problem")}.`;
@@ -31,7 +41,8 @@ export function describeVerdict(plan: Plan): string {
     findings.length > 0 ? `${new Set(findings.map(({ rule }) => rule)).size} ${word}` : [],
   );
   const but = exceptions.length > 0 ? ` (${exceptions.join(", ")})` : "";
-  return `No problems: ${count(rules.length, "policy rule")} checked${but}.`;
+  const caution = worstVerdict(plan) === "disruptive" ? " The change is disruptive." : "";
+  return `No problems: ${count(rules.length, "policy rule")} checked${but}.${caution}`;
 }
 
 /** The first `most` lines, and one that counts the rest. */

@@ -18,6 +18,8 @@ export interface Stack {
   readonly secretKeys: readonly string[];
   /** The keys whose values in `config` are not the real ones. */
   readonly placeholders: readonly string[];
+  /** The ciphertexts in each encrypted value. They show that a secret was set again. */
+  readonly ciphertexts?: Readonly<Record<string, readonly string[]>>;
   /** The keys that the file lacks, and for which `config` has a guess. */
   readonly guessed?: readonly string[];
   /** Sentences for the report: where this differs from what a real `pulumi up` would read. */
@@ -30,7 +32,7 @@ export function readStack(project: Project, file: string, name: string, content 
     ...namespaced(configOf(content, file), project.name, file),
   };
   const expected = expectedSecrets(values, project.name, shortStackName(name));
-  const encrypted = Object.keys(values).filter((key) => holdsCiphertext(values[key]));
+  const encrypted = Object.keys(values).filter((key) => ciphertextsIn(values[key]).length > 0);
   const unset = [...expected].flatMap(([key, { required }]) => (required && !(key in values) ? key : []));
   const placeholders = [...encrypted, ...unset];
   const config = Object.fromEntries(Object.entries(values).map(([key, value]) => [key, asText(value)]));
@@ -44,6 +46,7 @@ export function readStack(project: Project, file: string, name: string, content 
     config,
     secretKeys: Object.keys(config).filter((key) => expected.has(key) || encrypted.includes(key)),
     placeholders,
+    ciphertexts: Object.fromEntries(encrypted.map((key) => [key, ciphertextsIn(values[key])])),
     guessed: subscriptionId ? [SUBSCRIPTION_KEY] : [],
     notes: [
       ...noteOn(encrypted, "Secrets are not decrypted. Placeholders stand in for"),
@@ -119,9 +122,9 @@ function isCiphertext(value: unknown): boolean {
   return isObject(value) && typeof value.secure === "string" && Object.keys(value).length === 1;
 }
 
-function holdsCiphertext(value: unknown): boolean {
-  if (typeof value !== "object" || value === null) return false;
-  return isCiphertext(value) || Object.values(value).some(holdsCiphertext);
+function ciphertextsIn(value: unknown): string[] {
+  if (typeof value !== "object" || value === null) return [];
+  return isCiphertext(value) ? Object.values(value) : Object.values(value).flatMap(ciphertextsIn);
 }
 
 function asText(value: unknown): string {

@@ -1,5 +1,5 @@
 /** Warnings about settings with which a cluster starts, but may not work as expected. */
-import { contains, isCidr } from "../azure/cidr";
+import { exemptsApi } from "../openshift/proxy";
 import { isOlder, reportedVersion, toRelease } from "../openshift/versions";
 import { valueAt } from "../schema/objects";
 import { isPending, known } from "../schema/pending";
@@ -118,25 +118,13 @@ function proxyWarnings(cluster: ClusterSettings, layout: ClusterLayout): Problem
   const [{ topology, nodePools }, proxy] = [cluster, known(cluster.proxy)];
   const heldBack = Object.keys(nodePools).filter((key) => nodePools[key]?.release);
   if (!proxy?.httpsProxy || topology !== "Public" || heldBack.length === 0) return [];
-  return when(
-    !proxy.noProxy.some((entry) => exemptsApi(entry, cluster, layout)),
-    "proxy.noProxy",
-    `does not seem to cover the API server, so an upgrade of the control plane rolls every pool at once, even ${heldBack.join(", ")} with a release of its own; if the nodes can reach the API server directly, add ${NODE_API_ADDRESS}, which rolls every pool once`,
-  );
-}
-
-/** Source: shouldSkipProxyForKAS in hypershift-operator/controllers/nodepool/apiserver-haproxy. */
-function exemptsApi(entry: string, cluster: ClusterSettings, layout: ClusterLayout): boolean {
-  const { serviceCidr, clusterCidr } = cluster.network;
-  if (["*", NODE_API_ADDRESS, serviceCidr, clusterCidr].includes(entry) || entry.includes("kubernetes"))
-    return true;
-  if (isCidr(entry)) return contains(entry, `${NODE_API_ADDRESS}/32`);
-  const api = publishServices({ ...layout, topology: cluster.topology, oauth: "Route" }).find(
+  const ranges = [cluster.network.serviceCidr, cluster.network.clusterCidr];
+  const api = publishServices({ ...layout, topology, oauth: "Route" }).find(
     ({ service }) => service === "APIServer",
   );
-  const host = api?.servicePublishingStrategy.route?.hostname;
-  const domain = entry.toLowerCase().replace(/^\*\./, ".").replace(/:443$/, "");
-  return (
-    host !== undefined && (host === domain || host.endsWith(domain.startsWith(".") ? domain : `.${domain}`))
+  return when(
+    !proxy.noProxy.some((entry) => exemptsApi(entry, ranges, api?.servicePublishingStrategy.route?.hostname)),
+    "proxy.noProxy",
+    `does not seem to cover the API server, so an upgrade of the control plane rolls every pool at once, even ${heldBack.join(", ")} with a release of its own; if the nodes can reach the API server directly, add ${NODE_API_ADDRESS}, which rolls every pool once`,
   );
 }

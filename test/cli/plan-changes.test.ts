@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { marked } from "marked";
-import { join } from "node:path";
+import { readFileSync } from "node:fs";
+import { basename, join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { trustDiagram } from "../../cli/plan/diagram";
 import { code } from "../../cli/plan/markdown";
@@ -62,9 +63,10 @@ describe("plan --from", () => {
     ]);
   });
 
-  it("lets a change mend a config that was refused", async () => {
+  it("lets a change fix a config that was refused, but does not call it routine", async () => {
     const plan = await planJson(["--from", editedStack(({ clusters }) => (clusters.demo.release = "four"))]);
     expect([plan.code, plan.warnings.join()]).toEqual([0, expect.stringContaining("is shown as new")]);
+    expect(plan.verdicts).toContainEqual(expect.objectContaining({ cluster: "demo", verdict: "disruptive" }));
   });
 
   it("changes no other stack when a cluster joins a fleet", async () => {
@@ -81,15 +83,73 @@ describe("plan --from", () => {
   });
 });
 
+describe("a subscription that plan has to assume", () => {
+  const OTHER = "22222222-0000-4000-8000-000000000001";
+  const hub = {
+    vnetId: `/subscriptions/${OTHER}/resourceGroups/net/providers/Microsoft.Network/virtualNetworks/hub`,
+  };
+  const withLines = (file: string, lines: string) =>
+    join(folderWith({ [basename(file)]: readFileSync(file, "utf8") + lines }), basename(file));
+  const stating = (file: string, id = OTHER) =>
+    withLines(file, `  azure-native:subscriptionId: ${id}\n  azure-native:tenantId: ${id}\n`);
+
+  it("is the same on both sides", async () => {
+    const peered = await change(({ clusters }) => (clusters.demo.network = { hub }));
+    const stated = await planJson(["--config", stating("Pulumi.dev.yaml"), ...FROM]);
+    const dropped = await planJson(["--from", stating("Pulumi.dev.yaml")]);
+    expect([peered.problems, stated.problems, dropped.problems]).toEqual([[], [], []]);
+    expect([stepsOf(stated), stepsOf(dropped)]).toEqual([[], []]);
+  });
+
+  it("never replaces one that is stated", async () => {
+    const before = stating("Pulumi.dev.yaml", OTHER.replace("2", "3"));
+    const { problems } = await planJson(["--config", stating("Pulumi.dev.yaml"), "--from", before]);
+    expect(JSON.stringify(problems)).toContain(OTHER);
+  });
+
+  it("is the same for a platform and its clusters, whichever states it", async () => {
+    const [platform, east, west] = ["platform", "east", "west"].map(
+      (name) => `examples/fleet/Pulumi.${name}.yaml`,
+    );
+    expect((await planJson(["--config", stating(platform!), east!])).problems).toEqual([]);
+    expect((await planJson(["--config", west!, stating(east!)])).problems).toEqual([]);
+  });
+});
+
 describe("plan --markdown", () => {
+  it("shows old and new values, and neither a secret nor what only the guard and the waits use", async () => {
+    const withPassword = (password: string, release: string) =>
+      editedStack((config) => {
+        const auth = Buffer.from(`robot:${password}`).toString("base64");
+        config.pullSecret = JSON.stringify({ auths: { "quay.io": { auth } } });
+        Object.assign(config.clusters.demo, {
+          release,
+          annotations: { "example.com/hook": `https://me:${password}@hook.test` },
+        });
+      });
+    const files = [
+      "--config",
+      withPassword("hunter2", "4.22.10"),
+      "--from",
+      withPassword("hunter1", "4.22.9"),
+    ];
+    const { stdout } = await planInProcess([...files, "--markdown"]);
+    expect(stdout).toContain("The control plane is upgraded from `4.22.9` to `4.22.10`");
+    expect(stdout).toMatch(/`spec.release.image`: `\S+4.22.9-multi` → `\S+4.22.10-multi`/);
+    expect(stdout).toMatch(/demo.pull-secret` \| `data\S*`: changes, and is not shown/);
+    expect(stdout).toMatch(/hook`: changes, and is not shown/);
+    expect(stdout).not.toMatch(/hunter|eyJ|RandomId|waitFor|config-hash|mermaid/);
+  });
+
   it("writes the changes, the rights, the rolls and the diagram", async () => {
     const file = editedStack(({ clusters }) =>
       Object.assign(clusters.demo, { roles: "narrow", release: "4.22.10" }),
     );
     const { stdout } = await planInProcess(["--config", file, ...FROM, "--markdown"]);
     const html = marked.parse(stdout);
+    expect(stdout).toMatch(/^## 🟠 Plan for `dev`.*\n\n- 🟠 \*\*disruptive\*\*: `demo`\n\n### Consequences/);
     expect(html).toMatch(
-      /Pools that will roll.*<td><code>demo-workers<\/code>.*Permissions gained.*Permissions lost.*Contributor.*What changes/s,
+      /<code>demo-workers<\/code>: Nodes roll.*Rights gained.*What changes.*Permissions gained.*Permissions lost.*Contributor/s,
     );
     expect(html).toContain('<code class="language-mermaid">flowchart LR');
     expect(stdout).toMatch(/==>\|"[^"]*ARO Cluster API Provider/);

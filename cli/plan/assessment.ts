@@ -1,0 +1,150 @@
+/** The verdict on each cluster that a change concerns. */
+import { isDeepStrictEqual } from "node:util";
+import { ResourceGraph } from "../../model/graph/graph";
+import { poolsOf } from "../../model/graph/kubernetes";
+import { nameOf, stackOf, TYPES } from "../../model/graph/resource";
+import type { Finding } from "../../policy/evaluate";
+import type { Registered } from "../../testing";
+import { sorted } from "../report/access";
+import { type Changes, predecessors, protectionProblems } from "./changes";
+import type { Comparison, StackEvent } from "./comparison";
+import { type Consequence, consequencesOf } from "./consequences";
+import { clusterNames } from "./earlier";
+import { say } from "./phrase";
+import type { StackPlan } from "./stacks";
+
+export const VERDICTS = ["refused", "disruptive", "routine"] as const;
+
+export interface Assessment {
+  readonly stack: string;
+  /** Absent for the rest of the stack, such as its platform. */
+  readonly cluster?: string;
+  readonly label: string;
+  readonly verdict: (typeof VERDICTS)[number];
+  readonly consequences: readonly Consequence[];
+  readonly changes: Changes["resources"];
+}
+
+const LET_THROUGH = /^(.*?): allowChanges lets this through: (.*?)\.?$/s;
+const COMPONENT = "hypershift-azure:index:";
+
+export function isLetThrough(warning: string): boolean {
+  return LET_THROUGH.test(warning);
+}
+
+export function assess(
+  plans: readonly StackPlan[],
+  comparison: Comparison,
+  changes: Changes,
+  violations: readonly Finding[],
+): Assessment[] {
+  const shown = plans.filter(({ chosen, problems }) => chosen || problems.length > 0);
+  const names = new Set([
+    ...shown.map(({ stack }) => stack.name),
+    ...comparison.events.map(({ stack }) => stack),
+  ]);
+  const all = [...names].flatMap((name) => {
+    const [plan, old] = [shown, comparison.plans].map((side) =>
+      side.find(({ stack }) => stack.name === name),
+    );
+    const events = comparison.events.filter(({ stack }) => stack === name);
+    const broken = violations.filter(({ resource }) => stackOf(resource) === name);
+    return assessStack({ name, plan, old, events, broken }, changes).map((assessment) => {
+      const { cluster } = assessment;
+      const prefix = names.size > 1 && cluster !== name ? `${name}/` : "";
+      return { ...assessment, stack: name, label: cluster ? prefix + cluster : `stack ${name}` };
+    });
+  });
+  return sorted(all, ({ label }) => label);
+}
+
+interface Sides {
+  readonly name: string;
+  readonly plan?: StackPlan;
+  readonly old?: StackPlan;
+  readonly events: readonly StackEvent[];
+  readonly broken: readonly Finding[];
+}
+
+function assessStack(sides: Sides, changes: Changes): Omit<Assessment, "stack" | "label">[] {
+  const { plan, old, events, broken } = sides;
+  const [before, after] = [old?.run.resources ?? [], plan?.run.resources ?? []];
+  const owners = new Map([...clustersByUrn(before), ...clustersByUrn(after)]);
+  const configured = [plan, old].flatMap((side) => (side ? clusterNames(side.stack) : []));
+  const clusters = [...new Set([...owners.values(), ...configured])];
+  // In a stack that holds one cluster and no platform, everything is there for that cluster.
+  const hasPlatform = [...before, ...after].some(({ type }) => type === `${COMPONENT}Platform`);
+  const rest = clusters.length === 1 && !hasPlatform ? clusters[0] : undefined;
+  const ownerOf = (urn: string): string | undefined => owners.get(urn) ?? rest;
+  const ownerOfPath = (path: string): string | undefined => {
+    const named = /(?:clusters\.|\bCluster\()([^.)]+)/.exec(path)?.[1];
+    return owners.get(path) ?? clusters.find((name) => name === named) ?? rest;
+  };
+
+  const problems = plan ? [...plan.problems, ...protectionProblems(plan)] : [];
+  const blamed = [...problems.map(({ path }) => path), ...broken.map(({ resource }) => resource.urn)].map(
+    ownerOfPath,
+  );
+  const isCompared = plan?.problems.length === 0 && !events.some(({ kind }) => kind === "unplanned");
+  const earlier = plan ? predecessors(plan) : new Map<string, Registered>();
+
+  return [...clusters, undefined].flatMap((cluster) => {
+    const isOwn = (resource: { urn: string }): boolean =>
+      stackOf(resource) === sides.name && ownerOf(resource.urn) === cluster;
+    const own = changes.resources.filter(isOwn);
+    const consequences: Consequence[] = [
+      ...(cluster || hasPlatform || clusters.length === 0 ? events : []).map(({ says }) => ({
+        says,
+        isDisruptive: true,
+      })),
+      ...(plan?.run.warnings ?? []).flatMap((warning) => {
+        const [, where, what] = LET_THROUGH.exec(warning) ?? [];
+        if (where === undefined || ownerOfPath(where) !== cluster) return [];
+        return { says: say`allowChanges lets this through: ${what ?? ""}`, where, isDisruptive: true };
+      }),
+      ...(isCompared
+        ? consequencesOf({
+            before: before.filter(isOwn),
+            after: after.filter(isOwn),
+            earlier,
+            changes: own,
+            rolls: changes.rolls.filter(({ pool }) => isOwn(pool)),
+          })
+        : []),
+      ...(plan && old && cluster === rest ? secretsSetAgain(old, plan) : []),
+    ];
+    const isBlamed = blamed.includes(cluster);
+    if (!cluster && !isBlamed && own.length + consequences.length === 0 && clusters.length > 0) return [];
+    if (blamed.length > 0 && !isBlamed)
+      consequences.push({ says: say`A problem elsewhere in the stack stops its whole update` });
+    const isRefused = blamed.length > 0 || events.some(({ problem }) => problem);
+    const isDisruptive = consequences.some((consequence) => consequence.isDisruptive);
+    const verdict = isRefused ? "refused" : isDisruptive ? "disruptive" : "routine";
+    return { cluster, verdict, consequences, changes: own };
+  });
+}
+
+/** A cluster is a `Cluster` with all below it, or else a HostedCluster with its pools. */
+function clustersByUrn(resources: readonly Registered[]): Map<string, string> {
+  const owners = new Map<string, string>();
+  // A parent is registered before its children.
+  for (const { urn, type, name, parent } of resources) {
+    const owner = type === `${COMPONENT}Cluster` ? name : owners.get(parent ?? "");
+    if (owner) owners.set(urn, owner);
+  }
+  const graph = new ResourceGraph(resources);
+  for (const cluster of graph.ofType(TYPES.cluster)) {
+    const owner = owners.get(cluster.urn) ?? nameOf(cluster);
+    for (const { urn } of [cluster, ...poolsOf(graph, cluster)]) owners.set(urn, owner);
+  }
+  return owners;
+}
+
+function secretsSetAgain({ stack: old }: StackPlan, { stack }: StackPlan): Consequence[] {
+  const [before = {}, after = {}] = [old.ciphertexts, stack.ciphertexts];
+  const keys = Object.keys({ ...before, ...after }).filter(
+    (key) => !isDeepStrictEqual(before[key], after[key]),
+  );
+  const says = say`The secret config ${keys} changes. Only a preview can tell what that does`;
+  return keys.length > 0 ? [{ says }] : [];
+}

@@ -1,0 +1,94 @@
+/** Plans the side before a change, and finds what happened to whole stacks. */
+import { relative, sep } from "node:path";
+import type { Problem } from "../../model/schema/problem";
+import { CannotRun } from "../exit";
+import { readStack, type Stack } from "../stack/stack";
+import { type Earlier, findRenames } from "./earlier";
+import { type Phrase, say } from "./phrase";
+import { type PlanInputs, planStacks, type StackPlan } from "./stacks";
+
+/** It makes the stack's verdict disruptive, or with a problem, refused. */
+export interface StackEvent {
+  readonly stack: string;
+  readonly kind: "removed" | "renamed" | "unplanned";
+  readonly says: Phrase;
+  readonly problem?: Problem;
+}
+
+export interface Comparison {
+  readonly plans: readonly StackPlan[];
+  readonly events: readonly StackEvent[];
+}
+
+export async function compareWith(
+  earlier: Earlier,
+  stacks: readonly Stack[],
+  assumedLogin: PlanInputs["assumedLogin"],
+): Promise<Comparison> {
+  const renames = earlier.revision ? findRenames(stacks, earlier) : new Map<string, Stack>();
+  // `pulumi stack rename` keeps the state, so the earlier config under the new name stands for it.
+  const renamed = [...renames].map(([name, old]) => readStack(old.project, old.file, name));
+  const olds = [...earlier.stacks, ...renamed];
+  const failures = new Map<string, Problem>(earlier.unreadable);
+  let plans: StackPlan[] = [];
+  try {
+    plans = await planStacks(olds, { folders: earlier.folders, assumedLogin });
+  } catch (error) {
+    if (!(error instanceof CannotRun) || !earlier.revision) throw error;
+    for (const { name } of olds) failures.set(name, error);
+  }
+  for (const { stack, chosen, problems } of plans)
+    if (chosen && problems[0]) failures.set(stack.name, problems[0]);
+
+  const formerNames = [...renames.values()].map(({ name }) => name);
+  const isKept = (name: string): boolean => stacks.some((stack) => stack.name === name);
+  const removed = plans.filter(
+    ({ stack: { name }, chosen }) =>
+      chosen && !isKept(name) && !formerNames.includes(name) && !failures.has(name),
+  );
+  return {
+    plans,
+    events: [
+      ...[...failures]
+        .filter(([name]) => !formerNames.includes(name))
+        .map(([name, failure]) => unplanned(name, failure, earlier)),
+      ...removed.map((plan) => removal(plan, earlier)),
+      ...[...renames].map(([name, old]): StackEvent => {
+        const command = `pulumi stack rename ${name} --stack ${old.name}`;
+        const says = say`The stack's file is renamed. Run ${command} before the update: a new stack would try to create everything again`;
+        return { stack: name, kind: "renamed", says };
+      }),
+    ],
+  };
+}
+
+function unplanned(stack: string, { path, message }: Problem, { revision }: Earlier): StackEvent {
+  const cause = path ? `${path}: ${message}` : message;
+  if (!revision) {
+    const says = say`The earlier config is invalid, so the stack is shown as new and its changes are not checked (${cause})`;
+    return { stack, kind: "unplanned", says };
+  }
+  const { dir, ref } = revision;
+  const shown = [relative(".", dir), dir].reduce(
+    (text, place) => text.split(place + sep).join(`${ref}:`),
+    cause,
+  );
+  return {
+    stack,
+    kind: "unplanned",
+    says: say`The stack cannot be planned at ${ref}, so its changes are not checked`,
+    problem: {
+      path: `stack ${stack}`,
+      message: `cannot be planned at ${ref}, so its changes are not checked (${shown}); give --base the revision that was last deployed, or review \`pulumi preview\` instead`,
+    },
+  };
+}
+
+function removal({ stack, run }: StackPlan, { revision }: Earlier): StackEvent {
+  const says = say`The stack is no longer planned. Removing its file destroys nothing: run ${"pulumi destroy"} first`;
+  const isRefused = revision && run.resources.some(({ options }) => options.protect);
+  const message =
+    'its file is deleted while it has protected resources, which would keep running with no config; restore the file. To remove a cluster or a platform for good, see "Tear down" in docs/day-two.md';
+  const problem = isRefused ? { path: `stack ${stack.name}`, message } : undefined;
+  return { stack: stack.name, kind: "removed", says, problem };
+}

@@ -1,0 +1,183 @@
+/** What a change does to one cluster or platform, in plain words. */
+import { objectNameOf, podSpecOf } from "../../model/graph/kubernetes";
+import { kindOf, nameOf, type Resource, TYPES } from "../../model/graph/resource";
+import { groupBy, knownText, peek } from "../../model/graph/values";
+import { isOlder, parseRelease } from "../../model/openshift/versions";
+import { CLEANUP_ANNOTATION } from "../../model/upstream/hypershift";
+import type { Registered } from "../../testing";
+import { valueAt } from "../../testing/values";
+import type { ResourceChange } from "./changes";
+import { type Phrase, say } from "./phrase";
+import { mostNodes, type Roll } from "./rolls";
+
+export interface Consequence {
+  /** It names neither the cluster nor a pool, so that a fleet's consequences can be merged. */
+  readonly says: Phrase;
+  /** The pool or setting, where it concerns less than the cluster. */
+  readonly where?: string;
+  /** How many nodes it concerns, at most. */
+  readonly nodes?: number;
+  readonly isDisruptive?: boolean;
+}
+
+/** One cluster's or platform's share of a change. */
+export interface Share {
+  readonly before: readonly Registered[];
+  readonly after: readonly Registered[];
+  /** What each resource was, by its URN after the change. */
+  readonly earlier: ReadonlyMap<string, Registered>;
+  readonly changes: readonly ResourceChange[];
+  readonly rolls: readonly Roll[];
+}
+
+const disruptive = (says: Phrase): Consequence => ({ says, isDisruptive: true });
+const ofType = (resources: readonly Registered[], type: string): Registered[] =>
+  resources.filter((resource) => resource.type === type);
+const poolName = (pool: Resource): string => objectNameOf(pool) ?? nameOf(pool);
+
+export function consequencesOf(share: Share): Consequence[] {
+  const { before, after, earlier } = share;
+  const [old] = ofType(before, TYPES.cluster);
+  const [cluster] = ofType(after, TYPES.cluster);
+  if (old && (!cluster || cluster.change === "replace")) return [deletion(old, share)];
+  if (cluster && !old) return [{ says: say`The cluster is created, on release ${releaseOf(cluster)}` }];
+  const isUnprotected = after.some(
+    ({ urn, options }) => earlier.get(urn)?.options.protect && !options.protect,
+  );
+  return [
+    ...(old && cluster ? controlPlaneChanges(old, cluster) : []),
+    ...operatorChanges(share),
+    ...share.rolls.map(describeRoll),
+    ...poolChanges(share),
+    ...(isUnprotected ? [disruptive(say`Deletion protection is turned off`)] : []),
+    ...otherLosses(share),
+  ];
+}
+
+function releaseOf({ inputs }: Resource): string {
+  const image = knownText(inputs, "spec.release.image") ?? "";
+  return parseRelease(image)?.version ?? image;
+}
+
+const cleansUp = ({ inputs }: Resource): boolean =>
+  valueAt(inputs, "metadata", "annotations", CLEANUP_ANNOTATION) === "true";
+
+/** The volumes' disks are in the cluster's resource group, and go with it even when the cluster leaves them. */
+function deletion(old: Registered, { before, changes }: Share): Consequence {
+  const groupName = knownText(old.inputs, "spec.platform.azure.resourceGroup");
+  const group = ofType(before, TYPES.group).find(({ outputs }) => outputs.name === groupName);
+  const losesGroup = changes.some(({ urn, action }) => urn === group?.urn && action !== "update");
+  return cleansUp(old) || losesGroup
+    ? disruptive(say`The cluster is deleted, with its nodes, its etcd data and its persistent volumes`)
+    : disruptive(say`The cluster is deleted, with its nodes and its etcd data. Its volumes' disks stay`);
+}
+
+function controlPlaneChanges(old: Registered, cluster: Registered): Consequence[] {
+  const differs = (path: string): boolean =>
+    JSON.stringify(peek(old.inputs, path)) !== JSON.stringify(peek(cluster.inputs, path));
+  const [from, to] = [releaseOf(old), releaseOf(cluster)];
+  const isDowngrade = [from, to].every((text) => parseRelease(text)?.version) && isOlder(to, from);
+  const release =
+    from === to
+      ? say`The control plane restarts with another image of release ${to}`
+      : isDowngrade
+        ? say`The control plane is downgraded from ${from} to ${to}`
+        : say`The control plane is upgraded from ${from} to ${to}`;
+  const keyChanges = ["aescbc", "kms.azure"].some((type) =>
+    differs(`spec.secretEncryption.${type}.activeKey`),
+  );
+  return [
+    differs("spec.release.image") && disruptive(release),
+    keyChanges && disruptive(say`The etcd key changes: the API servers restart, and re-encrypt every Secret`),
+    cleansUp(cluster) && !cleansUp(old) && { says: say`A later teardown will delete the persistent volumes` },
+  ].filter((consequence) => consequence !== false);
+}
+
+/** The installer's Job runs the image that it installs. */
+function operatorChanges({ before, after }: Share): Consequence[] {
+  const [from, to] = [before, after].map((side) =>
+    knownText(side.filter(isInstaller).map(podSpecOf), "0.containers.0.image"),
+  );
+  return from && to && from !== to
+    ? [disruptive(say`The operator of every cluster changes from ${from} to ${to}`)]
+    : [];
+}
+
+function isInstaller(resource: Pick<Resource, "urn" | "type">): boolean {
+  return kindOf(resource) === "Job" && resource.urn.includes(":HyperShiftOperator$");
+}
+
+function describeRoll({ pool, effect, causes }: Roll): Consequence {
+  const says = {
+    replace: say`Nodes roll: each is drained and replaced, because of ${causes}`,
+    restart: say`Nodes roll in place: each is drained and restarted, because of ${causes}`,
+    newMachines: say`Existing nodes stay as they are; only new ones get the change of ${causes}`,
+    paused: say`Nodes will roll when the pool's pause ends, because of ${causes}`,
+  }[effect];
+  const isDisruptive = effect === "replace" || effect === "restart";
+  return { says, where: poolName(pool), nodes: mostNodes(pool), isDisruptive };
+}
+
+/** Nodes that the change asks to remove are routine, as long as the cluster keeps some that it runs on today. */
+function poolChanges({ before, after, earlier }: Share): Consequence[] {
+  const pools = ofType(after, TYPES.pool);
+  const added = pools.filter(({ change }) => change === "create" || change === "replace");
+  const kept = pools.filter((pool) => !added.includes(pool));
+  const keptUrns = kept.map(({ urn }) => earlier.get(urn)?.urn);
+  const keepsNodes = kept.some((pool) => mostNodes(pool) > 0 && mostNodes(earlier.get(pool.urn) ?? pool) > 0);
+  const removed = ofType(before, TYPES.pool).filter(({ urn }) => !keptUrns.includes(urn));
+  return [
+    ...removed.map((pool) => {
+      // Its zones or its name changed. The new NodePools are children of the same component.
+      const isReplaced = added.some(({ urn, parent }) =>
+        parent ? parent === pool.parent : urn === pool.urn,
+      );
+      const says = isReplaced
+        ? say`Every node is replaced: the NodePool is deleted, with its nodes' local data, and new ones take its place`
+        : say`The pool is removed: its nodes are drained and deleted, with their local data`;
+      const nodes = mostNodes(pool);
+      return { says, where: poolName(pool), nodes, isDisruptive: nodes > 0 && (isReplaced || !keepsNodes) };
+    }),
+    ...added.map((pool) => ({
+      says: say`The pool is created`,
+      where: poolName(pool),
+      nodes: mostNodes(pool),
+    })),
+    ...kept.flatMap((pool) => {
+      const growth = mostNodes(pool) - mostNodes(earlier.get(pool.urn) ?? pool);
+      if (growth === 0) return [];
+      const says =
+        growth > 0
+          ? say`The pool grows: nodes are added`
+          : say`The pool shrinks: nodes are drained and deleted`;
+      return {
+        says,
+        where: poolName(pool),
+        nodes: Math.abs(growth),
+        isDisruptive: growth < 0 && !keepsNodes,
+      };
+    }),
+  ];
+}
+
+/** Nobody has shown that these are harmless, so they are disruptive. */
+function otherLosses({ before, changes }: Share): Consequence[] {
+  const retained = new Set(before.filter(({ options }) => options.retainOnDelete).map(({ urn }) => urn));
+  const losses = changes.filter(
+    (change) =>
+      (change.action === "delete" || change.action === "replace") &&
+      !retained.has(change.urn) &&
+      // A pool's losses are told above, and the other two hold nothing that is deployed.
+      !change.urn.includes(":NodePool") &&
+      !change.type.startsWith("pulumi:providers:") &&
+      !isInstaller(change),
+  );
+  return [...groupBy(losses, ({ action }) => action)].map(([action, group]) => {
+    const kinds = [...new Set(group.map(kindOf))].sort();
+    return disruptive(
+      action === "delete"
+        ? say`Resources are deleted, with any data in them: ${kinds}`
+        : say`Resources are replaced, and any data in them is lost: ${kinds}`,
+    );
+  });
+}

@@ -1,0 +1,65 @@
+/** The old and new values of a resource's inputs, as text that holds no secret. */
+import { isDeepStrictEqual } from "node:util";
+import { redactedJson } from "../../model/schema/secrets";
+import { masked, type Registered } from "../../testing";
+import { isObject, valueAt } from "../../testing/values";
+
+/** A side that is absent was not set. */
+export interface Difference {
+  readonly path: string;
+  readonly before?: string;
+  readonly after?: string;
+}
+
+/** They only make `up` wait, and follow from other fields. */
+const WAIT_ANNOTATION = /^metadata\.annotations\.(pulumi\.com\/waitFor|hypershift-azure\/config-hash)$/;
+
+export function inputDifferences(old: Registered, resource: Registered): Difference[] {
+  // What is secret on either side is hidden on both.
+  const secrets = [...old.secretInputs, ...resource.secretInputs];
+  // Plain settings can hold secrets too, which nothing could recognize once a value has been cut.
+  const safe = ({ inputs }: Registered): unknown => JSON.parse(redactedJson(masked(inputs, secrets)));
+  const shown = [safe(old), safe(resource)] as const;
+  return compare([old.inputs, resource.inputs], shown, "").filter(({ path }) => !WAIT_ANNOTATION.test(path));
+}
+
+type Pair = readonly [unknown, unknown];
+
+/** Descends only as far as `shown` does, so a secret is one path, whatever it holds. */
+function compare(real: Pair, shown: Pair, path: string): Difference[] {
+  if (isDeepStrictEqual(...real)) return [];
+  const [before, after] = shown;
+  const areMaps = shown.every((side) => side === undefined || isObject(side));
+  const areLists = Array.isArray(before) && Array.isArray(after) && before.length === after.length;
+  const keys = areMaps || areLists ? Object.keys({ ...(before as object), ...(after as object) }) : [];
+  if (keys.length === 0) return [{ path, ...asTexts(before, after) }];
+  return keys.flatMap((key) => {
+    const at = ([left, right]: Pair): Pair => [valueAt(left, key), valueAt(right, key)];
+    return compare(at(real), at(shown), path ? `${path}.${key}` : key);
+  });
+}
+
+/** Of a file's text or a list, only the part that differs. */
+function asTexts(before: unknown, after: unknown): Omit<Difference, "path"> {
+  const [left, right] = [partsOf(before), partsOf(after)];
+  if (!left || !right) return { before: left?.join(" "), after: right?.join(" ") };
+  const shared = (one: readonly string[], other: readonly string[]): number => {
+    const index = one.findIndex((part, at) => part !== other[at]);
+    return index < 0 ? one.length : index;
+  };
+  const start = isDeepStrictEqual(left, right) ? 0 : shared(left, right);
+  const end = isDeepStrictEqual(left, right)
+    ? 0
+    : shared(left.slice(start).reverse(), right.slice(start).reverse());
+  const [from, to] = [left, right].map((parts) =>
+    [start > 0 ? "…" : [], parts.slice(start, parts.length - end), end > 0 ? "…" : []].flat().join(" "),
+  );
+  return { before: from, after: to };
+}
+
+function partsOf(value: unknown): string[] | undefined {
+  if (value === undefined) return undefined;
+  if (typeof value === "string") return value.split(/\s*\n\s*/);
+  if (Array.isArray(value) && value.length > 0) return value.map((item) => partsOf(item)?.join(" ") ?? "");
+  return [JSON.stringify(value)];
+}

@@ -1,0 +1,57 @@
+/** `plan` has no login. It assumes one under which the two sides of a change, and a platform and its clusters, agree. */
+import { knownText } from "../../model/graph/values";
+import { shortStackName } from "../stack/project";
+import type { Stack } from "../stack/stack";
+
+const KEYS = ["azure-native:subscriptionId", "azure-native:tenantId"];
+
+/** Config values, by key. */
+export type Login = Readonly<Record<string, string>>;
+
+/** What the stack states, or its existing resources show. */
+export function loginOf(stack: Stack | undefined): Login {
+  return Object.fromEntries(KEYS.flatMap((key) => (stack?.config[key] ? [[key, stack.config[key]]] : [])));
+}
+
+/** @param stacks Both sides' stacks. The first that shows a value decides it, so the earlier ones come first. */
+export function assumeLogins(stacks: readonly Stack[]): (stack: Stack) => Login {
+  return (stack) => {
+    const sides = stacks.filter(({ name }) => name === stack.name);
+    const readers = stacks.filter((other) => mayShareSubscription(other, stack));
+    return Object.assign({}, ...[...sides, stack, ...readers].map(loginOf).reverse()) as Login;
+  };
+}
+
+/** A cluster with no zone of its own is in its platform's subscription. Another program's config does not tell. */
+function mayShareSubscription({ config }: Stack, platform: Stack): boolean {
+  if (!Object.keys(config).some((key) => key.startsWith("hypershift-azure:"))) return true;
+  const reference = knownText(objectAt(config, "hypershift-azure:platform"), "stack") ?? "";
+  return !config["hypershift-azure:dns"] && shortStackName(reference) === platform.name;
+}
+
+export function objectAt(config: Stack["config"], key: string): unknown {
+  try {
+    return JSON.parse(config[key] ?? "null");
+  } catch {
+    // The program reports a value that is not an object.
+    return undefined;
+  }
+}
+
+export function withLogin(stack: Stack, login: Login): Stack {
+  const isOpen = (key: string): boolean => !stack.config[key] || Boolean(stack.guessed?.includes(key));
+  const assumed = Object.entries(login).filter(([key, value]) => isOpen(key) && value !== stack.config[key]);
+  if (assumed.length === 0) return stack;
+  return {
+    ...stack,
+    config: { ...stack.config, ...Object.fromEntries(assumed) },
+    guessed: [...(stack.guessed ?? []), ...assumed.map(([key]) => key)],
+    notes: [
+      ...stack.notes.filter((note) => !note.startsWith("The login is assumed")),
+      ...assumed.map(
+        ([key, value]) =>
+          `Where a config has no ${key}, it is assumed to be ${value}. Only a preview can check that.`,
+      ),
+    ],
+  };
+}

@@ -1,0 +1,183 @@
+/** A change as a reviewer reads it. What is the same in many clusters is said once. */
+import { kindOf, nameOf, type Resource } from "../../model/graph/resource";
+import { groupBy } from "../../model/graph/values";
+import type { Problem } from "../../model/schema/problem";
+import { shortRole, shortScope } from "../report/access";
+import { count } from "../report/text";
+import { type Assessment, VERDICTS } from "./assessment";
+import { ACTIONS, type ResourceChange, type Right } from "./changes";
+import type { Difference } from "./differences";
+import { plainText } from "./phrase";
+
+export interface Style {
+  /** Goes around users' text. */
+  quote(text: string): string;
+  /** How many names a list shows. */
+  readonly most: number;
+}
+
+const MAX_VALUE = 100;
+
+function listed(names: readonly string[], { quote, most }: Style): string {
+  const distinct = [...new Set(names)];
+  const shown = distinct.slice(0, distinct.length > most + 1 ? most : undefined);
+  const rest = distinct.length - shown.length;
+  return shown.map(quote).join(", ") + (rest > 0 ? ` and ${rest} more` : "");
+}
+
+export interface VerdictRow {
+  readonly verdict: Assessment["verdict"];
+  readonly title: string;
+  readonly labels: readonly string[];
+}
+
+/** Every cluster is named here, the worst first. */
+export function verdictRows(assessments: readonly Assessment[]): VerdictRow[] {
+  return VERDICTS.flatMap((verdict) => {
+    const byTitle = groupBy(
+      assessments.filter((assessment) => assessment.verdict === verdict),
+      ({ changes, consequences }) =>
+        verdict === "routine" && changes.length + consequences.length === 0 ? "routine, no change" : verdict,
+    );
+    return [...byTitle.keys()]
+      .sort()
+      .map((title) => ({ verdict, title, labels: byTitle.get(title)?.map(({ label }) => label) ?? [] }));
+  });
+}
+
+export interface Line {
+  readonly text: string;
+  readonly isDisruptive?: boolean;
+}
+
+export function consequenceLines(
+  assessments: readonly Assessment[],
+  gained: readonly Right[],
+  style: Style,
+): Line[] {
+  const all = assessments.flatMap(({ label, consequences }) =>
+    consequences.map((consequence) => ({ where: label, ...consequence })),
+  );
+  const merged = groupBy(all, ({ says, isDisruptive }) => `${Boolean(isDisruptive)} ${plainText(says)}`);
+  const lines = [...merged.values()].flatMap((group) => {
+    const nodes = group.reduce((sum, each) => sum + (each.nodes ?? 0), 0);
+    const where = listed(
+      group.map((each) => each.where),
+      style,
+    );
+    const size = nodes > 0 ? ` (${count(nodes, "node")})` : "";
+    return group.slice(0, 1).map(({ says, isDisruptive }) => ({
+      text: `${where}: ${plainText(says, style.quote)}${size}.`,
+      isDisruptive,
+    }));
+  });
+  return [
+    ...lines.filter(({ isDisruptive }) => isDisruptive),
+    ...lines.filter(({ isDisruptive }) => !isDisruptive),
+    ...rightLines(gained, style).map((text) => ({ text })),
+  ];
+}
+
+/** A line for each role. A role on a whole subscription has one of its own, so that no "and more" hides it. */
+function rightLines(gained: readonly Right[], style: Style): string[] {
+  const isWide = ({ where }: Right): boolean => !/\/resourceGroups\//i.test(where);
+  const groups = groupBy(gained, (right) =>
+    right.kind === "role" ? `role ${isWide(right)} ${shortRole(right.what)}` : right.kind,
+  );
+  return [...groups.values()].map((rights) => {
+    const all = (part: (right: Right) => string): string => listed(rights.map(part), style);
+    const gain = {
+      role: `the role ${all(({ what }) => shortRole(what))} on ${all(({ where }) => shortScope(where))}`,
+      action: `the actions ${all(({ what }) => what)}`,
+      trust: `may be used by ${all(({ what }) => what.replace(/^system:serviceaccount:/, ""))}`,
+    }[rights[0]?.kind ?? "role"];
+    return `${all(({ identity }) => identity)}: Rights gained: ${gain}.`;
+  });
+}
+
+export function kindLabel(resource: Pick<Resource, "type">): string {
+  return kindOf(resource) + (resource.type.startsWith("pulumi:providers:") ? " provider" : "");
+}
+
+export interface ChangeRow {
+  readonly action: ResourceChange["action"];
+  readonly where: string;
+  readonly resources: string;
+  /** Empty for a resource that is created or deleted. */
+  readonly change: string;
+}
+
+/** A row for each field's old and new value, and one for the resources that each cluster gains or loses. */
+export function changeRows(
+  owners: readonly Pick<Assessment, "label" | "changes">[],
+  style: Style,
+): ChangeRow[] {
+  return ACTIONS.flatMap((action) => {
+    const entries = owners.flatMap(({ label, changes }) => {
+      const own = changes.filter((change) => change.action === action);
+      const whole = own.filter(({ values }) => values.length === 0);
+      const kinds = whole.map(kindLabel).sort().join();
+      return [
+        ...whole.map((resource) => ({ label, resource, key: kinds, change: "" })),
+        ...own.flatMap((resource) =>
+          resource.values.map((value) => ({
+            label,
+            resource,
+            key: JSON.stringify(value),
+            change: describeDifference(value, style),
+          })),
+        ),
+      ];
+    });
+    return [...groupBy(entries, ({ key }) => key).values()].map((group) => ({
+      action,
+      where: listed(
+        group.map(({ label }) => label),
+        style,
+      ),
+      resources: describeResources(
+        group.map(({ resource }) => resource),
+        style,
+      ),
+      change: group[0]?.change ?? "",
+    }));
+  });
+}
+
+function describeResources(resources: readonly ResourceChange[], style: Style): string {
+  if (resources.length <= style.most)
+    return resources.map((resource) => style.quote(`${kindLabel(resource)} ${nameOf(resource)}`)).join(", ");
+  const kinds = [...groupBy(resources, kindLabel)].sort(([, left], [, right]) => right.length - left.length);
+  return listed(
+    kinds.map(([kind, { length }]) => (length > 1 ? `${kind} × ${length}` : kind)),
+    style,
+  );
+}
+
+function describeDifference({ path, before, after }: Difference, { quote, most }: Style): string {
+  if (before === after) return `${quote(path)}: changes, and is not shown`;
+  // Long values, such as Azure's IDs, often differ only at the end.
+  const same = [...(before ?? "")].findIndex((character, index) => character !== after?.[index]);
+  const shown = (value: string | undefined): string => {
+    if (value === undefined) return "unset";
+    if (most === Infinity || Math.max(before?.length ?? 0, after?.length ?? 0) <= MAX_VALUE)
+      return quote(value);
+    const start = Math.max(0, (same < 0 ? (before?.length ?? 0) : same) - MAX_VALUE / 4);
+    const end = start + MAX_VALUE;
+    return quote(`${start > 0 ? "…" : ""}${value.slice(start, end)}${end < value.length ? "…" : ""}`);
+  };
+  return `${quote(path)}: ${shown(before)} → ${shown(after)}`;
+}
+
+/** Messages that are the same in several places become one, under all their paths. */
+export function mergeMessages(problems: readonly Problem[], most: number): Problem[] {
+  // A warning starts with its setting's path.
+  const split = problems.map(({ path, message }) => {
+    const [, setting, rest] = /^(hypershift-azure:\S+): (.*)$/s.exec(message) ?? [];
+    return { path: [path, setting].filter(Boolean).join(": "), message: rest ?? message };
+  });
+  return [...groupBy(split, ({ message }) => message)].map(([message, group]) => ({
+    path: listed(group.map(({ path }) => path).filter(Boolean), { quote: String, most }),
+    message,
+  }));
+}

@@ -1,0 +1,81 @@
+/** Which pools' nodes an update rolls, and how. */
+import { isDeepStrictEqual } from "node:util";
+import type { ResourceGraph } from "../../model/graph/graph";
+import { findObject, namespaceOf, poolsOf } from "../../model/graph/kubernetes";
+import { type Resource, TYPES } from "../../model/graph/resource";
+import { knownList, knownText, peek } from "../../model/graph/values";
+import { exemptsApi } from "../../model/openshift/proxy";
+import { isOlder, parseRelease } from "../../model/openshift/versions";
+import { ROLLING_BEHIND_PROXY, ROLLING_FIELDS, type RollingField } from "../../model/upstream/rollouts";
+
+export interface Roll {
+  readonly pool: Resource;
+  /** With `newMachines`, the existing nodes stay as they are. With `paused`, they do until the pause ends. */
+  readonly effect: "replace" | "restart" | "newMachines" | "paused";
+  readonly causes: readonly string[];
+}
+
+/** @param old What each resource was, by its URN after the change. */
+export function findRolls(graph: ResourceGraph, old: ReadonlyMap<string, Resource>): Roll[] {
+  const differs = (resource: Resource | undefined, path: string): boolean => {
+    const before = old.get(resource?.urn ?? "");
+    return (
+      before !== undefined && !isDeepStrictEqual(peek(before.inputs, path), peek(resource?.inputs, path))
+    );
+  };
+  const causesOf = (cluster: Resource, pool: Resource, { of, path, names: kind }: RollingField): string[] => {
+    const holder = of === "NodePool" ? pool : cluster;
+    if (differs(holder, path)) return [holder === pool ? path : `the cluster's ${path}`];
+    if (!kind) return [];
+    return [peek(holder.inputs, path) ?? []].flat().flatMap((reference) => {
+      const name = knownText(reference, "name");
+      const object = findObject(graph, holder, { kind, namespace: namespaceOf(holder), name });
+      return differs(object, "data") ? `${kind} ${name}` : [];
+    });
+  };
+  return graph.ofType(TYPES.cluster).flatMap((cluster) =>
+    poolsOf(graph, cluster).flatMap((pool) => {
+      const before = old.get(pool.urn);
+      if (!before || mostNodes(before) === 0 || mostNodes(pool) === 0) return [];
+      const version = parseRelease(knownText(pool.inputs, "spec.release.image") ?? "")?.version;
+      // A pool that is upgraded with its control plane rolls once.
+      const isHeldBack = !differs(pool, "spec.release.image");
+      const fields = [
+        ...ROLLING_FIELDS,
+        ...(isHeldBack && isBehindProxy(cluster) ? ROLLING_BEHIND_PROXY : []),
+      ]
+        .filter(({ since }) => !since || !version || !isOlder(version, since))
+        .map((field) => ({ effect: effectOf(pool, field), causes: causesOf(cluster, pool, field) }))
+        .filter(({ causes }) => causes.length > 0);
+      return [...new Set(fields.map(({ effect }) => effect))].map((effect) => ({
+        pool,
+        effect,
+        causes: fields.flatMap((field) => (field.effect === effect ? field.causes : [])),
+      }));
+    }),
+  );
+}
+
+function effectOf({ inputs }: Resource, { isMachine }: RollingField): Roll["effect"] {
+  const isInPlace = peek(inputs, "spec.management.upgradeType") === "InPlace";
+  if (isInPlace ? isMachine : peek(inputs, "spec.management.replace.strategy") === "OnDelete")
+    return "newMachines";
+  // A pause that ends at a date is left out, as the date may have passed by the time of the update.
+  if (peek(inputs, "spec.pausedUntil") === "true") return "paused";
+  return isInPlace ? "restart" : "replace";
+}
+
+function isBehindProxy({ inputs }: Resource): boolean {
+  const field = (path: string): string | undefined => knownText(inputs, `spec.${path}`);
+  if (!field("configuration.proxy.httpsProxy")) return false;
+  if ((field("platform.azure.topology") ?? "Public") !== "Public") return false;
+  const ranges = [field("networking.serviceNetwork.0.cidr"), field("networking.clusterNetwork.0.cidr")];
+  const api = knownList(inputs, "spec.services").find((each) => peek(each, "service") === "APIServer");
+  const host = knownText(api, "servicePublishingStrategy.route.hostname");
+  const entries = field("configuration.proxy.noProxy")?.split(",") ?? [];
+  return !entries.some((entry) => exemptsApi(entry.trim(), ranges, host));
+}
+
+export function mostNodes({ inputs }: Resource): number {
+  return Number(peek(inputs, "spec.autoScaling.max") ?? peek(inputs, "spec.replicas") ?? 0);
+}

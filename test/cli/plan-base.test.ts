@@ -1,0 +1,137 @@
+import { execFileSync } from "node:child_process";
+import { existsSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { describe, expect, it, onTestFinished } from "vitest";
+import { folderWith, planInProcess, planJson, ROOT } from "./support";
+
+const example = (name: string) => readFileSync(join(ROOT, `examples/fleet/Pulumi.${name}.yaml`), "utf8");
+const FLEET = {
+  "Pulumi.yaml": "name: hypershift-azure\nruntime: nodejs\nmain: index.ts\n",
+  "index.ts": `module.exports = require(${JSON.stringify(join(ROOT, "index.ts"))});`,
+  "Pulumi.platform.yaml": example("platform"),
+  "Pulumi.east.yaml": example("east"),
+};
+const git = (...args: string[]) =>
+  execFileSync("git", ["-c", "user.name=Test", "-c", "user.email=test@example.com", ...args], {
+    encoding: "utf8",
+  });
+
+/** Commits these files in a new repository, and works there for the rest of the test. */
+function commit(files: Record<string, string>, folder = ".") {
+  process.chdir(folderWith(files));
+  onTestFinished(() => process.chdir(ROOT));
+  git("init", "--quiet");
+  git("add", "--all", "--", ".", ":!node_modules");
+  git("commit", "--quiet", "--no-gpg-sign", "--message", "Deploy");
+  process.chdir(folder);
+}
+const edit = (file: string, from: string, to: string) =>
+  writeFileSync(file, readFileSync(file, "utf8").replace(from, to));
+const BASE = ["--base", "HEAD"];
+const verdictsOf = ({ verdicts }: any) =>
+  verdicts.map(({ stack, cluster, verdict }: any) => `${cluster ?? stack} ${verdict}`);
+
+describe("plan --base", () => {
+  it("sees a change in a file that a stack names, and in the project's config, and leaves nothing behind", async () => {
+    const named =
+      "replicas: 2, machineConfigs: { pods: { file: ../pods.yaml }, local: { file: ../local.yaml } }";
+    const inFolder = Object.entries({
+      ...FLEET,
+      "Pulumi.east.yaml": example("east").replace("replicas: 2", named),
+    });
+    const pods =
+      "apiVersion: machineconfiguration.openshift.io/v1\nkind: KubeletConfig\nmetadata:\n  name: pods\nspec:\n  kubeletConfig:\n    maxPods: 100\n";
+    commit(
+      {
+        ...Object.fromEntries(inFolder.map(([name, text]) => [`my fleet/${name}`, text])),
+        "pods.yaml": pods,
+        "local.yaml": pods.replace("pods", "local"),
+        ".gitignore": "local.yaml\n",
+      },
+      "my fleet",
+    );
+    edit("../pods.yaml", "100", "200");
+    edit("Pulumi.yaml", "main:", "config:\n  hypershift-azure:tags: { value: { team: blue } }\nmain:");
+    const scratch = () => readdirSync(tmpdir()).filter((name) => name.startsWith("hypershift-azure-base-"));
+    const [status, before] = [git("status", "--porcelain"), scratch()];
+    const { code, stdout } = await planInProcess(BASE);
+    expect([code, stdout]).toEqual([
+      0,
+      expect.stringMatching(/^Plan for 2 stacks.*\n\nVerdicts\n  ! disruptive: east\n/),
+    ]);
+    expect(stdout).toMatch(/east-workers: Nodes roll: .* because of ConfigMap pods-/);
+    expect(stdout).toMatch(/data.config: … maxPods: 100 … → … maxPods: 200 …/);
+    expect(stdout).toContain("tags.team: unset → blue");
+    expect([git("status", "--porcelain"), scratch(), existsSync("../node_modules/zod")]).toEqual([
+      status,
+      before,
+      true,
+    ]);
+  });
+
+  it("refuses the deleted file of a protected cluster, and flags that of an unprotected one", async () => {
+    commit({ ...FLEET, "Pulumi.west.yaml": `${example("west")}      deletionProtection: false\n` });
+    for (const name of ["east", "west"]) rmSync(`Pulumi.${name}.yaml`);
+    const plan = await planJson([...BASE, "--config", "Pulumi.platform.yaml"]);
+    expect([plan.code, verdictsOf(plan)]).toEqual([
+      1,
+      ["east refused", "platform routine", "west disruptive"],
+    ]);
+    expect(plan.problems).toEqual([
+      { path: "stack east", message: expect.stringContaining("restore the file") },
+    ]);
+  });
+
+  it("compares a renamed stack with its earlier file", async () => {
+    commit(FLEET);
+    renameSync("Pulumi.east.yaml", "Pulumi.prod.yaml");
+    edit("Pulumi.prod.yaml", "replicas: 2", "replicas: 3");
+    const plan = await planJson(BASE);
+    expect([plan.code, verdictsOf(plan)]).toEqual([0, ["east disruptive", "platform routine"]]);
+    expect(plan.warnings.join()).toContain("pulumi stack rename prod --stack east");
+    expect(plan.changes.resources).toMatchObject([
+      { values: [{ path: "spec.replicas", before: "2", after: "3" }] },
+    ]);
+  });
+
+  it.each([
+    ["a wrong setting", "4.22.9", "four", "hypershift-azure:clusters.east.release"],
+    ["broken YAML", "config:", "config: [", "HEAD:Pulumi.east.yaml:"],
+    ["a platform with no file", "stack: platform", "stack: gone", "HEAD:Pulumi.east.yaml: it reads"],
+  ])("fails when the earlier side has %s", async (_, from, to, cause) => {
+    commit({ ...FLEET, "Pulumi.east.yaml": example("east").replace(from, to) });
+    writeFileSync("Pulumi.east.yaml", example("east"));
+    const { code, stdout } = await planInProcess([...BASE, "--stack", "east", "--markdown"]);
+    expect([code, stdout]).toEqual([1, expect.stringMatching(/^## ❌.*\n\n- ❌ \*\*refused\*\*: `east`/)]);
+    expect(stdout).toContain(`cannot be planned at HEAD, so its changes are not checked (${cause}`);
+  });
+
+  it("runs a program of the user's own as it was", async () => {
+    const program = `new (require("@pulumi/azure-native/resources").ResourceGroup)("group", { location: "eastus", tags: { a: "old" } });`;
+    commit({ "Pulumi.yaml": "name: mine\nruntime: nodejs\n", "Pulumi.dev.yaml": "", "index.js": program });
+    edit("index.js", "old", "new");
+    const { changes } = await planJson(BASE);
+    expect(changes.resources).toMatchObject([{ values: [{ path: "tags.a", before: "old", after: "new" }] }]);
+  });
+
+  it("says that a secret was set again, without its ciphertext", async () => {
+    commit({
+      ...FLEET,
+      "Pulumi.east.yaml": `${example("east")}  hypershift-azure:pullSecret: { secure: "v1:one" }\n`,
+    });
+    edit("Pulumi.east.yaml", "v1:one", "v1:two");
+    const { stdout } = await planInProcess([...BASE, "--stack", "east"]);
+    expect(stdout).toContain("east: The secret config hypershift-azure:pullSecret changes");
+    expect(stdout).not.toContain("v1:");
+  });
+
+  it.each(["no-such-branch", "", "--all", "HEAD; touch made", "$(touch made)", "HEAD:Pulumi.yaml"])(
+    "takes %j as a name, which no commit has",
+    async (ref) => {
+      commit(FLEET);
+      await expect(planInProcess([`--base=${ref}`])).rejects.toThrow(`"${ref}" is not a commit`);
+      expect(existsSync("made")).toBe(false);
+    },
+  );
+});
