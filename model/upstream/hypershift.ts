@@ -114,19 +114,3 @@ export type Topology = (typeof TOPOLOGIES)[number];
 export function controlPlaneNamespace(namespace: string, name: string): string {
   return `${namespace}-${name}`;
 }
-
-/** Fields whose change rolls a pool's nodes. Source: hypershift-operator/controllers/nodepool/{config,azure}.go. */
-export const ROLLING_FIELDS = {
-  /** These roll every pool of the cluster. */
-  HostedCluster: [
-    "spec.pullSecret.name",
-    "spec.sshKey.name",
-    "spec.additionalTrustBundle.name",
-    "spec.imageContentSources",
-    "spec.configuration.proxy",
-    "spec.configuration.image",
-    "spec.configuration.apiServer.tlsSecurityProfile",
-    "spec.platform.azure.containerRegistry",
-  ],
-  NodePool: ["spec.release.image", "spec.config", "spec.platform.azure", "spec.osImageStream.name"],
-} as const;
