@@ -47,6 +47,9 @@ export function consequencesOf(share: Share): Consequence[] {
   return [
     ...(old && cluster ? controlPlaneChanges(old, cluster) : []),
     ...operatorChanges(share),
+    ...(ofType(after, TYPES.natGateway).some(({ change }) => old && change === "create")
+      ? [disruptive(say`Egress moves to a NAT gateway, so outbound traffic comes from new addresses`)]
+      : []),
     ...share.rolls.map(describeRoll),
     ...poolChanges(share),
     ...(isUnprotected ? [disruptive(say`Deletion protection is turned off`)] : []),

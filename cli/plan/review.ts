@@ -169,15 +169,17 @@ function describeDifference({ path, before, after }: Difference, { quote, most }
   return `${quote(path)}: ${shown(before)} → ${shown(after)}`;
 }
 
-/** Messages that are the same in several places become one, under all their paths. */
+/** A message that is the same in more places than a list shows is given once. */
 export function mergeMessages(problems: readonly Problem[], most: number): Problem[] {
   // A warning starts with its setting's path.
   const split = problems.map(({ path, message }) => {
     const [, setting, rest] = /^(hypershift-azure:\S+): (.*)$/s.exec(message) ?? [];
     return { path: [path, setting].filter(Boolean).join(": "), message: rest ?? message };
   });
-  return [...groupBy(split, ({ message }) => message)].map(([message, group]) => ({
-    path: listed(group.map(({ path }) => path).filter(Boolean), { quote: String, most }),
-    message,
-  }));
+  return [...groupBy(split, ({ message }) => message)].flatMap(([message, group]) => {
+    if (group.length <= most + 1) return group;
+    const paths = group.map(({ path }) => path).filter(Boolean);
+    const hint = new Set(paths).size > most + 1 ? " (--verbose lists them)" : "";
+    return { path: listed(paths, { quote: String, most }) + hint, message };
+  });
 }
