@@ -3,6 +3,10 @@ name: Merge
 on:
   push:
     branches: [main]
+  workflow_dispatch:
+    inputs:
+      base:
+        description: The revision to compare with, in place of the last one that was deployed
 
 permissions: {}
 
@@ -14,19 +18,36 @@ jobs:
   plan:
     runs-on: ubuntu-latest
     permissions:
+      actions: read
       contents: read
     outputs:
       clusters: ${{ steps.clusters.outputs.names }}
     steps:
       - uses: actions/checkout@v5
         with:
+          fetch-depth: 0
           persist-credentials: false
+      # Not the previous commit: a change that was refused would then pass with the next push.
+      - name: Find the last commit that was deployed
+        id: deployed
+        env:
+          GH_TOKEN: ${{ github.token }}
+          RUNS: repos/${{ github.repository }}/actions/workflows/merge.yaml/runs?branch=main&status=success
+        run: |
+          last='[.workflow_runs[] | select(.event == "push" or .event == "workflow_dispatch")][0].head_sha // ""'
+          commit=$(gh api "$RUNS" --jq "$last")
+          echo "commit=$commit" >> "$GITHUB_OUTPUT"
       - uses: actions/setup-node@v5
         with:
           node-version: 22
           cache: npm
       - run: npm ci
-      - run: npm run -s plan -- --config Pulumi.*.yaml
+      - name: Plan every stack, with the fleet's rules
+        shell: bash
+        env:
+          # The first run has nothing to compare with.
+          BASE: ${{ inputs.base || steps.deployed.outputs.commit || 'HEAD' }}
+        run: npm run -s plan -- --base="$BASE" --markdown | tee "$GITHUB_STEP_SUMMARY"
       - id: clusters
         run: echo "names=$(jq -cn '$ARGS.positional | map(.[7:-5]) - ["platform"]' --args Pulumi.*.yaml)" >> "$GITHUB_OUTPUT"
 

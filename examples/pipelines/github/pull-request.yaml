@@ -19,12 +19,11 @@ jobs:
     steps:
       - uses: actions/checkout@v5
         with:
+          # The pull request's merge commit, and its first parent: the branch that it merges into.
+          fetch-depth: 2
           persist-credentials: false
-      - uses: actions/checkout@v5
-        with:
-          ref: ${{ github.event.pull_request.base.sha }}
-          path: base
-          persist-credentials: false
+      - id: stacks
+        run: echo "names=$(jq -cn '$ARGS.positional | map(.[7:-5])' --args Pulumi.*.yaml)" >> "$GITHUB_OUTPUT"
       - uses: actions/setup-node@v5
         with:
           node-version: 22
@@ -32,14 +31,12 @@ jobs:
       - run: npm ci
       - name: Plan every stack, with the fleet's rules
         shell: bash
-        run: npm run -s plan -- --config Pulumi.*.yaml --from base/Pulumi.*.yaml --markdown | tee plan.md "$GITHUB_STEP_SUMMARY"
+        run: npm run -s plan -- --base HEAD^ --markdown | tee plan.md "$GITHUB_STEP_SUMMARY"
       - uses: actions/upload-artifact@v4
         if: ${{ !cancelled() }}
         with:
           name: plan
           path: plan.md
-      - id: stacks
-        run: echo "names=$(jq -cn '$ARGS.positional | map(.[7:-5])' --args Pulumi.*.yaml)" >> "$GITHUB_OUTPUT"
 
   # A separate job from `plan`, so that the pull request's code never holds a token that can write.
   comment:
@@ -50,6 +47,7 @@ jobs:
       pull-requests: write
     steps:
       - uses: actions/download-artifact@v5
+        continue-on-error: true
         with:
           name: plan
       - name: Post the plan, or replace the last one
@@ -58,7 +56,8 @@ jobs:
           ISSUES: repos/${{ github.repository }}/issues
           NUMBER: ${{ github.event.number }}
         run: |
-          test -s plan.md || exit 0
+          # An earlier green comment must not outlive a run that made no plan.
+          test -s plan.md || echo "## ❌ Plan for this pull request: none, see the run's log" > plan.md
           mine='.[] | select(.user.login == "github-actions[bot]" and (.body | test("^## . Plan for"))) | .id'
           id=$(gh api --paginate "$ISSUES/$NUMBER/comments" --jq "$mine" | tail -n 1)
           if [ -n "$id" ]; then
@@ -67,9 +66,10 @@ jobs:
             gh api --silent "$ISSUES/$NUMBER/comments" --field body=@plan.md
           fi
 
+  # It also runs after a failed plan: when the earlier side cannot be planned, only the state can judge the change.
   preview:
     needs: plan
-    if: github.event.pull_request.head.repo.full_name == github.repository
+    if: ${{ !cancelled() && needs.plan.outputs.stacks && github.event.pull_request.head.repo.full_name == github.repository }}
     strategy:
       fail-fast: false
       matrix:
