@@ -22,7 +22,7 @@ const ASSIGNMENT = new RegExp(
 /** Each match is a secret. Repeats are bounded or anchored, so that a long text takes linear time. */
 const FORMS = [
   // A private key in PEM, whole or cut short, and its body alone: PKCS #1, PKCS #8, SEC 1 and OpenSSH.
-  /-*BEGIN[ A-Z\d]{0,20} PRIVATE KEY(?:[^]{0,16000}?END[ A-Z\d]{0,20} PRIVATE KEY[ A-Z]{0,6}-+|-+[\w\s+/=\\]*)/gi,
+  /-{0,5}BEGIN[ A-Z\d]{0,20} PRIVATE KEY(?:[^]{0,16000}?END[ A-Z\d]{0,20} PRIVATE KEY[ A-Z]{0,6}-+|-+[\w\s+/=\\]*)/gi,
   /(?<![a-z\d+/])(?:MI[\w+/]{4}IBA(?:AK|DAN)|MHcCAQEE|MIGHAgEAM|MC4CAQAwB|b3BlbnNzaC1rZXk)[\w+/=]*(?:(?:\s|\\+n)+(?:[\w+/=]{40,}|[\w+/=]+(?=[\n\\"]|$)))*/gi,
   // The login in a URL, and a password before a host with no scheme. An image's digest is neither.
   /(?<=:\/\/)(?!USER:PASSWORD@)(?:[^\s/:@"]{0,256}:(?!\d+\/)\S{0,512}|[^\s/@"]{1,512})(?=@(?!sha\d+:)[\w[])/g,
