@@ -10,16 +10,21 @@ import { symptomsIn } from "./symptoms";
 const MAX_MEGABYTES = 20;
 
 export interface Explanation {
-  readonly symptoms: readonly { symptom: string; cause: string; checks: readonly string[] }[];
+  readonly symptoms: readonly { symptom: string; cause: string; remedy: string; checks: readonly string[] }[];
   readonly problems: readonly Problem[];
 }
 
 export function explain(text: string): Explanation {
-  const symptoms = symptomsIn(text).map(({ name: symptom, cause, checks }) => ({ symptom, cause, checks }));
-  const problems = symptoms.map(({ symptom, cause, checks }) => ({
-    path: symptom,
-    message: `${cause} To confirm it, run doctor and read: ${checks.join(", ")}.`,
+  const symptoms = symptomsIn(text).map(({ name: symptom, cause, remedy, checks }) => ({
+    symptom,
+    cause,
+    remedy,
+    checks,
   }));
+  const problems = symptoms.map(({ symptom, cause, remedy, checks }) => {
+    const confirm = checks.length > 0 ? `\nTo confirm it, run doctor and read: ${checks.join(", ")}.` : "";
+    return { path: symptom, message: `${cause}\nRemedy: ${remedy}${confirm}` };
+  });
   return { symptoms, problems };
 }
 

@@ -1,177 +1,69 @@
-/** Errors that people meet, and the link that each points to. */
+/** Finds the known errors in a text. */
 import { stripVTControlCharacters } from "node:util";
-import { EXCHANGE_ERRORS as CODES } from "../../model/upstream/entra";
-import { TOKEN_PATH } from "../../model/upstream/identities";
+import { ACCESS_ERRORS } from "./errors/access";
+import { CONDITION_ERRORS } from "./errors/conditions";
+import { ENTRA_ERRORS } from "./errors/entra";
+import { KUBERNETES_ERRORS } from "./errors/kubernetes";
+import { MACHINE_ERRORS } from "./errors/machines";
+import { RESOURCE_ERRORS, STATUS_ERRORS } from "./errors/resources";
+import { OUTERMOST, type Symptom } from "./errors/symptom";
 
-export interface Symptom {
-  /** As the manual lists it. */
+/** By the headings of the manual. */
+export const SYMPTOMS_BY_TOPIC: Readonly<Record<string, readonly Symptom[]>> = {
+  "Logins and Microsoft Graph": ENTRA_ERRORS,
+  "Policy, roles, storage and Key Vault": ACCESS_ERRORS,
+  "Subscriptions, names and networks": RESOURCE_ERRORS,
+  "Machines and disks": MACHINE_ERRORS,
+  "Kubernetes and Pulumi": KUBERNETES_ERRORS,
+  "HyperShift's conditions": CONDITION_ERRORS,
+  "Errors with no known code": STATUS_ERRORS,
+};
+export const SYMPTOMS = Object.values(SYMPTOMS_BY_TOPIC).flat();
+
+/** Where Pulumi, klog and JSON loggers start their next error. */
+const NEXT_ERROR = /\n(?=[ \t]{0,20}(?:error: |[EWIF]\d{4} \d\d:|\{"(?:level|ts|time)":))/;
+
+/** Undoes what terminals, loggers and nested JSON do to an error. */
+function plainText(text: string): string {
+  return text
+    .replace(/\\{1,16}(?:"|u0022)|&quot;|%22|[“”]/g, '"')
+    .replace(/\\{1,16}(?:'|u0027)|&#39;|[‘’]/g, "'")
+    .replace(/(?:\\{1,16}(?:[nrt]|u00[\da-f]{2})|%20|[│╷╵])/gi, " ")
+    .replace(/\s{2,}|[^\S ]/g, " ");
+}
+
+export interface Found extends Symptom {
+  /** The one of its names that the text has. */
   readonly name: string;
-  readonly pattern: RegExp;
-  readonly cause: string;
-  /** The checks that confirm it. */
-  readonly checks: readonly string[];
 }
 
-function word(name: string, cause: string, ...checks: string[]): Symptom {
-  return { name, pattern: new RegExp(`${name}(?![a-z\\d])`, "i"), cause, checks };
+export function symptomsIn(text: string): Found[] {
+  const errors = [...new Set(stripVTControlCharacters(text).split(NEXT_ERROR))].map(plainText);
+  const whole = errors.join("\n");
+  const candidates = SYMPTOMS.filter(({ pattern }) => pattern.test(whole));
+  const found = new Map<Symptom, string>();
+  for (const error of errors) {
+    const present = candidates.filter(({ pattern }) => pattern.test(error));
+    const innermost = Math.min(...present.map(({ layer }) => layer));
+    for (const symptom of present) {
+      if (symptom.layer !== innermost || found.has(symptom)) continue;
+      const words = symptom.pattern.exec(error)?.[0].toLowerCase().split(/\W+/);
+      found.set(
+        symptom,
+        symptom.names.find((name) => words?.includes(name.toLowerCase())) ?? symptom.names[0] ?? "",
+      );
+    }
+  }
+  return [...found].map(([symptom, name]) => ({ ...symptom, name }));
 }
 
-function phrase(name: string, pattern: RegExp, cause: string, ...checks: string[]): Symptom {
-  return { name, pattern, cause, checks };
-}
-
-const UNREADABLE = "Entra cannot read the issuer's documents.";
-const NO_MINTER = "The pod has no token, because it has no token minter or the minter does not run.";
-
-export const SYMPTOMS: readonly Symptom[] = [
-  word(
-    CODES.noMatch,
-    "No federated credential matches the token, or a new one has not propagated yet, which takes a few minutes.",
-    "federation",
-    "issuer",
-  ),
-  word(
-    CODES.issuer,
-    "No federated credential has the token's issuer; even a trailing slash is a mismatch.",
-    "issuer",
-  ),
-  word(
-    CODES.audience,
-    "The federated credential has a different audience from the token.",
-    "federation",
-    "workload-federation",
-  ),
-  word(
-    CODES.subject,
-    "The identity does not trust this service account, or the client ID is another identity's.",
-    "federation",
-    "client-id",
-  ),
-  word(CODES.noCredentials, "The identity has no federated credential at all.", "federation"),
-  word(
-    CODES.unknownClient,
-    "The tenant has no identity with this client ID; a recreated identity gets a new ID.",
-    "client-id",
-  ),
-  word(CODES.documents, UNREADABLE, "documents"),
-  word(CODES.documentsFetch, UNREADABLE, "documents"),
-  word(CODES.key, "The key that signed the token is not in the published key set.", "signing-key"),
-  word(
-    CODES.entraAsIssuer,
-    "The token was issued by Entra, not by the cluster: the pod reads the wrong token.",
-    "token-minters",
-  ),
-  word(CODES.malformedToken, "The pod sent a malformed token.", "token-minters"),
-  word(CODES.expiredToken, "The token has expired: its minter has stopped renewing it.", "token-minters"),
-  word(CODES.wrongSecret, "The client secret does not belong to the application.", "client-secrets"),
-  word(CODES.expiredSecret, "The client secret has expired.", "client-secrets"),
-  phrase(
-    "the token file does not exist",
-    new RegExp(`${TOKEN_PATH}\\W{1,6}(no such file|does not exist)`, "i"),
-    NO_MINTER,
-    "token-minters",
-  ),
-  word(
-    "clientFactory is nil",
-    "The CSI controller could not log in to Azure, most often because it has no token minter.",
-    "token-minters",
-  ),
-  phrase(
-    "a Kubernetes role not found",
-    /role\.rbac\.authorization\.k8s\.io\s+\\*"[^"]{1,253}"\s+not found/i,
-    "A binding names a Kubernetes role that does not exist.",
-    "bindings",
-  ),
-  phrase(
-    "RoleDefinitionDoesNotExist",
-    /RoleDefinitionDoesNotExist|role definition with ID '[^']{1,200}' does not exist|Role '[^']{1,200}' doesn't exist/i,
-    "Azure has no such role at this scope; a new custom role takes a few minutes to propagate.",
-    "roles",
-  ),
-  word(
-    "AuthorizationFailed",
-    "The caller lacks a role on this scope; a new one takes up to 10 minutes to apply.",
-    "roles",
-    "permissions",
-  ),
-  word(
-    "PrincipalNotFound",
-    "A role was assigned to an identity that does not exist in Entra, or has not propagated yet. Run `up` again.",
-    "roles",
-  ),
-  word(
-    "RoleAssignmentExists",
-    "Something else has assigned this role already: remove that assignment, or import it.",
-    "unrecorded",
-    "leftover-assignments",
-  ),
-  word("MissingSubscriptionRegistration", "A resource provider is not registered.", "providers"),
-  phrase(
-    "EncryptionAtHost is not enabled",
-    /EncryptionAtHost\W{1,4}feature is not enabled/i,
-    "The subscription lacks the EncryptionAtHost feature, which the pool asks for.",
-    "encryption-at-host",
-  ),
-  word("SkuNotAvailable", "The VM size is not offered here, or is temporarily out of capacity.", "vm-sizes"),
-  phrase(
-    "QuotaExceeded",
-    /QuotaExceeded|exceeding approved .{1,80} quota/i,
-    "The vCPU quota is used up.",
-    "quota",
-  ),
-  word(
-    "StorageAccountAlreadyTaken",
-    "Another storage account, perhaps another customer's, has this name.",
-    "names",
-  ),
-  phrase(
-    "VaultAlreadyExists",
-    /VaultAlreadyExists|already exists in deleted state/i,
-    "Another vault has this name, perhaps a soft-deleted one.",
-    "names",
-  ),
-  word(
-    "cannot create already existing resource",
-    "The resource exists, but not in this stack's state. An interrupted `up` can leave it so.",
-    "unrecorded",
-    "leftover-resources",
-  ),
-  phrase(
-    'no matches for kind "ServiceMonitor"',
-    /no matches for kind \\*"(ServiceMonitor|PrometheusRule|PodMonitor|Route|HostedCluster)/,
-    "The management cluster lacks an API that HyperShift needs.",
-    "management-apis",
-  ),
-  phrase(
-    "TooManyRequests",
-    /TooManyRequests|ConcurrentFederatedIdentityCredentialsWrites|AnotherOperation/,
-    "Azure is throttling writes, or is busy with another operation on the same resource. Wait a few minutes and run `up` again.",
-    "login",
-  ),
-  word(
-    "RetryableError",
-    "Azure accepted a network write and then failed it. The state keeps the resource as partially created: run `up` again.",
-    "unrecorded",
-  ),
-  word(
-    "cluster is unreachable",
-    "The management cluster is unreachable, or rejects the login. Fix the kubeconfig and run `up` again.",
-    "management",
-  ),
-  word(
-    "BackoffLimitExceeded",
-    "The installer failed. Read `kubectl logs -n hypershift -l app=hypershift-installer`; the next `up` runs it again.",
-    "management-apis",
-  ),
-  word(
-    "failed to fully initialize",
-    "The object was written but did not become ready in time. Fix the cause that its conditions report; the next `up` waits for it again.",
-    "conditions",
-  ),
-];
-
-export function symptomsIn(text: string): Symptom[] {
-  // A terminal wraps and colours what it shows.
-  const plain = stripVTControlCharacters(text).replace(/\s+/g, " ");
-  return SYMPTOMS.filter(({ pattern }) => pattern.test(plain));
+/** What a check says of an error that it has met; nothing if the error has no known cause. */
+export function adviceOn(error: string): string {
+  return symptomsIn(error)
+    .filter((symptom) => symptom.layer < OUTERMOST && !symptom.checks.includes("conditions"))
+    .map(
+      ({ cause, remedy, checks }) =>
+        `${cause} ${remedy}${checks.length > 0 ? ` See the ${checks.join(" and ")} check.` : ""}`,
+    )
+    .join(" ");
 }

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { CHECKS } from "../../cli/doctor/checks";
-import { explain } from "../../cli/doctor/explain";
+import { explain, renderExplanation } from "../../cli/doctor/explain";
 import { SYMPTOMS } from "../../cli/doctor/symptoms";
 import { ROOT } from "../support/sandbox";
 
@@ -68,13 +68,108 @@ test.each<[string, string[], (string | Buffer)?]>([
   expect(cli(args, input)).toMatchObject({ status: 2, stderr: expect.stringContaining(message) });
 });
 
-test("the manual has every check, and every symptom with the checks that confirm it", () => {
+test("the manual has every check, and a symptom names only checks that exist", () => {
   const rows = readFileSync(join(ROOT, "docs/troubleshooting.md"), "utf8").split("\n");
   const ids = CHECKS.map(({ id }) => id);
   expect(ids.filter((id) => !rows.some((row) => row.startsWith(`| \`${id}\``)))).toEqual([]);
-  for (const { name, checks } of SYMPTOMS) {
-    const row = rows.find((each) => each.split("|")[1]?.match(new RegExp(`${name}(?!\\d)`)));
-    expect(ids).toEqual(expect.arrayContaining([...checks]));
-    for (const id of checks) expect(row, name).toContain(`\`${id}\``);
-  }
+  expect(SYMPTOMS.flatMap(({ checks }) => checks).filter((id) => !ids.includes(id))).toEqual([]);
+});
+
+const namesIn = (text: string) => explain(text).symptoms.map(({ symptom }) => symptom);
+const json = (code: string) => JSON.stringify({ error: { code, message: "No." } });
+
+/** How each client writes an error code. */
+const FORMS: Record<string, (code: string) => string> = {
+  "azure-native": (code) => `error: Status=403 Code="${code}" Message="No."`,
+  "the Go SDK": (code) =>
+    `PUT https://example.net/x\n-----\nRESPONSE 403: 403 Forbidden\nERROR CODE: ${code}\n-----`,
+  "a JSON log": (code) => JSON.stringify({ level: "error", error: `RESPONSE 429: Slow\n${code}\n` }),
+  "JSON in JSON in JSON": (code) => JSON.stringify(JSON.stringify(json(code))),
+  ".NET's escapes": (code) => json(code).replaceAll('"', "\\u0022"),
+  az: (code) => `ERROR: (${code}) No.\nCode: ${code}`,
+  "Storage's XML": (code) => `<Error><Code>${code}</Code><Message>No.</Message></Error>`,
+  azuread: (code) => `unexpected status 403 (403 Forbidden) with error: ${code}: No.`,
+  "a deployment": (code) =>
+    `{"code":"DeploymentFailed","details":[{"code":"Conflict","message":${JSON.stringify(json(code))}}]}`,
+  "a pool's summary": (code) => `- message: 'machine a: ${code}'\n  status: "False"\n  type: Ready`,
+};
+
+test.each(Object.entries(FORMS))("each code is found, and no other, as %s writes it", (_, form) => {
+  const codes = SYMPTOMS.flatMap(({ names, cause }) =>
+    cause.startsWith("The condition") ? [] : names,
+  ).filter((name) => !name.includes(" "));
+  expect(codes).toEqual(
+    expect.arrayContaining([
+      "RequestDisallowedByPolicy",
+      "KeyBasedAuthenticationNotPermitted",
+      "AuthorizationPermissionMismatch",
+      "Authorization_RequestDenied",
+      "ScopeLocked",
+      "InUseSubnetCannotBeDeleted",
+      "CannotDeleteResource",
+    ]),
+  );
+  expect(codes.map((code) => namesIn(form(code)))).toEqual(codes.map((code) => [code]));
+});
+
+const WRAPPER =
+  'the Kubernetes API server reported that "clusters/demo" failed to fully initialize or become live';
+
+test.each([
+  [`${WRAPPER}: Apply failed with 2 conflicts: conflicts with "kubectl-edit"`, ["a field conflict"]],
+  [
+    `${WRAPPER}: NodePool "a" is invalid: spec.arch: Invalid value: "string": Arch is immutable`,
+    ["an immutable field"],
+  ],
+  [
+    `${WRAPPER}: NodePool "a" is invalid: spec.pausedUntil: Invalid value`,
+    ["the API server finds an object invalid"],
+  ],
+  [`${WRAPPER}: timed out waiting for the condition`, ["a wait timed out"]],
+  [`${WRAPPER}: something new`, []],
+  [
+    'Status=429 Code="RetryableError" Details=[{"code":"ReferencedResourceNotProvisioned"}]',
+    ["ReferencedResourceNotProvisioned"],
+  ],
+  ['Status=403 Code="Forbidden" InnerError={"code":"ForbiddenByFirewall"}', ["ForbiddenByFirewall"]],
+  [
+    "AuthorizationFailed: the client has an authorization with ABAC condition that is not fulfilled",
+    ["an ABAC condition is not fulfilled"],
+  ],
+  ["clientFactory is nil: AADSTS700213: no match", ["AADSTS700213"]],
+  [
+    "error: Code=ScopeLocked\n  other (b):\n    error: Code=AuthorizationFailed",
+    ["ScopeLocked", "AuthorizationFailed"],
+  ],
+  [
+    "│ Key based authentication is not\n│ permitted on this storage account.",
+    ["KeyBasedAuthenticationNotPermitted"],
+  ],
+  ["403 This request is not authorized to perform this operation.", ["AuthorizationFailure"]],
+  [
+    "RESPONSE 403: This request is not authorized to perform this operation using this permission.",
+    ["AuthorizationPermissionMismatch"],
+  ],
+  ['StatusCode=503 Code="SomethingNew"', ["HTTP 500, 502, 503 or 504"]],
+  ["NonRetryableError; listening on port 403; status: 4030", []],
+  [
+    '- status: "False"\n  type: ValidReleaseInfo\n- status: "True"\n  type: EtcdAvailable',
+    ["ValidReleaseInfo"],
+  ],
+  [
+    '- type: ValidMachineConfig\n  status: "False"\n- type: EtcdAvailable\n  status: "True"',
+    ["ValidMachineConfig"],
+  ],
+  ['[{"status":"True","type":"Available"},{"status":"False","type":"Degraded"}]', []],
+  ["    Status:  False\n    Type:    ReachedIgnitionEndpoint", ["ReachedIgnitionEndpoint"]],
+  ["Available=False, AzurePLSCreated=False", ["AzurePLSCreated"]],
+  ["AllMachinesReady is False (Failed: ERROR CODE: ZonalAllocationFailed)", ["ZonalAllocationFailed"]],
+])("the innermost error of %j", (text, names) => {
+  expect(namesIn(text)).toEqual(names);
+});
+
+test("the remedy itself is printed", () => {
+  expect(renderExplanation(explain("Code=MissingSubscriptionRegistration"))).toContain(
+    "az provider register",
+  );
 });

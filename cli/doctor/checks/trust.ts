@@ -15,7 +15,7 @@ import { serviceAccountsOf, subjectOf, TOKEN_AUDIENCE } from "../../../model/ups
 import { credentialsTrusting, identityOf } from "../../../model/graph/identities";
 import { knownText } from "../../../model/graph/values";
 import { clientIdsOf, type Cluster } from "../cluster";
-import { symptomsIn } from "../symptoms";
+import { adviceOn } from "../symptoms";
 import { type Check, failed, type Finding, notChecked, RESTORE } from "../finding";
 import type { Identity } from "../context";
 import { entryOf, pathOf } from "../systems/kubernetes";
@@ -156,10 +156,7 @@ export const exchange: Check<Cluster> = {
         const refusal =
           token && (await cluster.context.web.exchange(live.spec.platform.azure.tenantID, clientId, token));
         if (!refusal) continue;
-        const [symptom] = symptomsIn(refusal);
-        const remedy = symptom
-          ? `${symptom.cause} See the ${symptom.checks.join(" and ")} check.`
-          : "Look the code up in Entra's list of errors.";
+        const remedy = adviceOn(refusal) || "Look the code up in Entra's list of errors.";
         yield failed(`${component}, as ${account.name}: ${refusal}`, remedy);
       }
       if (!minted) yield notChecked(`${component} has no service account in the hosted cluster yet`);

@@ -1,0 +1,167 @@
+/** Policy, locks, roles, storage and Key Vault. Sources: the error lists of Resource Manager, Azure RBAC, Storage and Key Vault. */
+import { AGAIN, code, general, phrase, type Symptom } from "./symptom";
+
+export const ACCESS_ERRORS: readonly Symptom[] = [
+  code(
+    ["RequestDisallowedByPolicy", /was disallowed by policy/],
+    "An Azure Policy assignment, which the error names, denies the resource.",
+    "Meet it with `tags`, the region, `issuer.type: website` for anonymous blob access, or `issuer.publishing: inPlace` for shared keys. Otherwise get an exemption: every cluster needs a public IP address, and an issuer that Entra can reach.",
+  ),
+  code(
+    [
+      "RequestDisallowedByAzure",
+      "LocationNotAvailableForResourceType",
+      "LocationNotAvailableForResourceGroup",
+      "RegionDoesNotAllowProvisioning",
+    ],
+    "Azure does not offer this to the subscription in this region, or asks for multifactor authentication.",
+    "Choose a region that the error allows, in `location` or `identityLocation`. If it names MFA, run `az login` again.",
+  ),
+  code(
+    ["ScopeLocked", /following scope\(s\) are locked/],
+    "A management lock forbids the change or the deletion.",
+    "Find the lock with `az lock list`, have its owner lift it, and run again. A cluster cannot replace machines in a locked resource group.",
+  ),
+  code(
+    ["DenyAssignmentAuthorizationFailed", /because of the deny assignment/],
+    "A deny assignment, of a deployment stack or a managed application, overrides the caller's roles.",
+    "Use a resource group outside its scope, or have its owner exclude the caller.",
+  ),
+  code(
+    ["LinkedAuthorizationFailed", /on the linked scope/],
+    "The caller may write the resource, but may not use another one that it refers to, such as a subnet, an identity or a disk encryption set.",
+    "Grant the caller the action that the error names, on the linked scope.",
+    "roles",
+  ),
+  phrase(
+    "an ABAC condition is not fulfilled",
+    /ABAC condition that is not fulfilled/,
+    "A condition on the login's role limits which roles it may assign.",
+    "Have the condition allow the roles that `plan` lists, for service principals.",
+  ),
+  general(
+    code(
+      ["AuthorizationFailed", /does not have authorization to perform action/],
+      "The caller lacks a role on this scope; a new one takes up to 10 minutes to apply.",
+      "If a pod logs it, run `pulumi up --refresh` and allow 10 minutes. If `up` reports it, get a role with the action that the error names.",
+      "roles",
+      "permissions",
+    ),
+  ),
+  code(
+    [
+      "RoleDefinitionDoesNotExist",
+      /role definition with ID '[^']{1,200}' does not exist|Role '[^']{1,200}' doesn't exist/,
+    ],
+    "Azure has no such role at this scope; a new custom role takes a few minutes to propagate.",
+    AGAIN,
+    "roles",
+  ),
+  code(
+    [
+      "PrincipalNotFound",
+      /Principal \w{1,40} does not exist in the directory|Cannot find user or service principal/,
+    ],
+    "A role was assigned to an identity that does not exist in Entra, or has not propagated yet.",
+    "Run `up` again. For an existing identity, give its principal ID, not its client ID.",
+    "roles",
+  ),
+  code(
+    ["UnmatchedPrincipalType", "PrincipalTypeNotSupported", "InvalidPrincipalId"],
+    "The ID is not that of a principal of the given type.",
+    "Give the object ID of the user, group or service principal, not of an application, and the matching `principalType`.",
+  ),
+  code(
+    ["RoleAssignmentExists", /role assignment already exists/],
+    "Something else has assigned this role already.",
+    "Remove that assignment, or import it.",
+    "unrecorded",
+    "leftover-assignments",
+  ),
+  code(
+    ["RoleAssignmentUpdateNotPermitted"],
+    "An assignment of this name belongs to another principal, usually a deleted identity.",
+    "Delete that assignment with `az role assignment delete --ids ID`, and run `up` again.",
+    "leftover-assignments",
+  ),
+  code(
+    ["RoleAssignmentLimitExceeded", "RoleDefinitionLimitExceeded"],
+    "The subscription has reached its limit of role assignments, or the tenant its limit of custom roles.",
+    "Delete those that are unused. For role assignments, another subscription helps too.",
+    "leftover-assignments",
+  ),
+  code(
+    ["RoleDefinitionWithSameNameExists"],
+    "The tenant has a custom role of this name, or had one a moment ago.",
+    `${AGAIN} If the role is still there, delete or import it.`,
+    "unrecorded",
+  ),
+  code(
+    ["RoleDefinitionHasAssignments"],
+    "The custom role is still assigned, or Azure still counts a deleted assignment.",
+    "Remove what `az role assignment list --all --role NAME` shows, wait a few minutes, and run again.",
+  ),
+  code(
+    ["KeyBasedAuthenticationNotPermitted", /Key based authentication is not permitted/],
+    "The storage account refuses shared keys, usually because of a policy.",
+    "For the issuer, set `issuer.publishing: inPlace`, which writes with your login. Azure Files over SMB needs an exemption.",
+  ),
+  code(
+    ["AuthorizationPermissionMismatch", /not authorized to perform this operation using this permission/],
+    "The caller has no data role on the storage account. Owner and Contributor include none.",
+    "Assign Storage Blob Data Contributor, and allow 10 minutes. For the issuer's documents, add the caller to `issuer.publishers`.",
+  ),
+  code(
+    [
+      "AuthorizationFailure",
+      "AuthorizationSourceIPMismatch",
+      /This request is not authorized to perform this operation(?! using)/,
+    ],
+    "The storage account's firewall refuses the caller's address.",
+    "Allow the caller's network on the account. The issuer's account must be open to all networks, for Entra.",
+    "documents",
+  ),
+  code(
+    ["PublicAccessNotPermitted", /Public access is not permitted on this storage account/],
+    "The storage account forbids anonymous access, usually because of a policy.",
+    "Use `issuer.type: website`, which needs none, or get an exemption.",
+    "documents",
+  ),
+  code(
+    ["WebsiteDisabled", "WebContentNotFound", "BlobNotFound", "ContainerNotFound"],
+    "A blob, its container or the static website is missing.",
+    "If it is the issuer's, run `pulumi up --refresh`.",
+    "documents",
+  ),
+  code(
+    ["ForbiddenByRbac", /Caller is not authorized to perform action on resource/],
+    "The caller has no data role on the key vault.",
+    "Assign Key Vault Crypto User on the vault or the key, and allow 10 minutes. `pulumi up --refresh` restores the stack's own assignments.",
+    "roles",
+  ),
+  code(
+    ["ForbiddenByPolicy", /does not have (?:keys|secrets) \w{1,20} permission on key vault/],
+    "The key vault uses access policies, so it ignores role assignments.",
+    "Switch the vault to Azure RBAC, or add an access policy for the caller.",
+  ),
+  code(
+    [
+      "ForbiddenByFirewall",
+      "ForbiddenByConnection",
+      /Client address is not authorized|Public network access is disabled/,
+    ],
+    "The key vault's network rules refuse the caller.",
+    "Enable public network access, and allow the management cluster's egress addresses: the API server runs there.",
+  ),
+  code(
+    ["KeyNotFound", "KeyDisabled", /is not allowed on (?:a disabled|an expired) key/],
+    "The Key Vault key has been deleted or disabled, or has expired.",
+    "Recover or enable that same key version. Without it, the cluster's Secrets cannot be decrypted.",
+  ),
+  code(
+    ["VaultAlreadyExists", /already exists in deleted state/],
+    "Another vault has this name, perhaps a soft-deleted one.",
+    "Recover it with `az keyvault recover` and import it, or purge it if nothing needs its keys.",
+    "names",
+  ),
+];
