@@ -3,7 +3,7 @@ import { stackOf } from "../../model/graph/resource";
 import { groupBy } from "../../model/graph/values";
 import type { Problem } from "../../model/schema/problem";
 import { listAccess } from "../report/access";
-import { count, paragraphs, printable } from "../report/text";
+import { count, paragraphs, printable, printableLines } from "../report/text";
 import { type Changes, computeChanges, type Right } from "./changes";
 import { trustDiagram } from "./diagram";
 import type { Plan } from "./plan";
@@ -97,7 +97,8 @@ function folded(summary: string, body: string): string {
 }
 
 function clipped(text: string): string {
-  return printable(text.length > MAX_TEXT ? `${text.slice(0, MAX_TEXT)}…` : text);
+  const safe = printable(text);
+  return safe.length > MAX_TEXT ? `${safe.slice(0, MAX_TEXT)}…` : safe;
 }
 
 /** More backticks than any run of them in the text. */
@@ -115,10 +116,7 @@ export function code(raw: string): string {
 }
 
 function block(lines: readonly string[]): string {
-  const text = lines
-    .flatMap((line) => line.split("\n"))
-    .map(clipped)
-    .join("\n");
+  const text = lines.flatMap(printableLines).map(clipped).join("\n");
   const fence = fenceFor(text, 3);
   return text && `${fence}text\n${text}\n${fence}`;
 }

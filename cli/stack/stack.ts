@@ -2,6 +2,7 @@
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { parseResourceId } from "../../model/azure/resource-id";
+import { holdsSecret } from "../../model/schema/secrets";
 import { isObject } from "../../testing/values";
 import { CannotRun } from "../exit";
 import { expectedSecrets, PLACEHOLDER } from "./placeholders";
@@ -44,7 +45,10 @@ export function readStack(project: Project, file: string, name: string, content 
     file,
     project,
     config,
-    secretKeys: Object.keys(config).filter((key) => expected.has(key) || encrypted.includes(key)),
+    // The program warns of a secret that the file holds in the clear.
+    secretKeys: Object.keys(config).filter(
+      (key) => placeholders.includes(key) || (expected.has(key) && !holdsSecret(config[key] ?? "")),
+    ),
     placeholders,
     ciphertexts: Object.fromEntries(encrypted.map((key) => [key, ciphertextsIn(values[key])])),
     guessed: subscriptionId ? [SUBSCRIPTION_KEY] : [],

@@ -17,6 +17,7 @@ import { API_VERSION, CLEANUP_ANNOTATION } from "../../model/upstream/hypershift
 import { statedContext } from "../azure/context";
 import { everyOperation, lifecycleAnnotations } from "../kubernetes/objects";
 import { LibraryComponent } from "../pulumi/component";
+import { warn } from "../pulumi/errors";
 import { lift } from "../pulumi/inputs";
 import { readyResources } from "../pulumi/outputs";
 import { unknownValue } from "../pulumi/sdk-internals";
@@ -68,7 +69,7 @@ export class HostedCluster extends LibraryComponent implements ControlPlaneRef {
     const versions = readVersions(settings, operator?.version);
     const objects = clusterObjects(name, settings, args, this);
     if (objects.previousEtcdKey && !hasFeature("etcdKeyRotation", versions)) {
-      void pulumi.log.warn(
+      warn(
         `HostedCluster(${name}) has two etcd keys, and ${versions.guest} cannot be relied on to re-encrypt its data. A later release drops the older key, so if the cluster ever ran with it, rewrite the encrypted objects before you upgrade; see "Rotate the etcd key" in docs/day-two.md.`,
       );
     }

@@ -28,6 +28,9 @@ describe("plan of the development stack", () => {
     const file = editedStack((config) => (config.pullSecret = pullSecret));
     const { stdout, code } = await cli(["plan", "--json", "--config", file]);
     expect(code).toBe(0);
+    expect(JSON.parse(stdout).warnings.join()).toMatch(
+      /pullSecret: looks like a secret, and is stored unencrypted/,
+    );
     for (const trace of [auth, Buffer.from(pullSecret).toString("base64").slice(0, 40), "PRIVATE KEY"]) {
       expect(stdout).not.toContain(trace);
     }
@@ -204,5 +207,24 @@ describe("another project's program", () => {
   ])("cannot run %#: %s", async (files, words) => {
     const { code, problems } = await planJson([], project(files));
     expect([code, problems[0].message]).toEqual([2, expect.stringContaining(words)]);
+  });
+});
+
+describe("a misplaced secret", () => {
+  const key = "-----BEGIN PRIVATE KEY-----\nPlanted0Key\n-----END PRIVATE KEY-----";
+
+  it.each([
+    [
+      "a key in place of its secret's name",
+      { issuer: { signingKey: { secrets: { 1: key } } } },
+      "--markdown",
+    ],
+    ["a key as a pool's name", { nodePools: { [key]: {} } }, "--verbose"],
+    ["a signature in an accepted URL", { annotations: { a: "https://a.test/b?sig=Planted0Key" } }, "--json"],
+  ])("is not printed: %s", async (_, settings, format) => {
+    const file = editedStack((config) => Object.assign(config.clusters.demo, settings));
+    const { stdout } = await planInProcess(["--config", file, format]);
+    expect(stdout).toContain("[secret]");
+    expect(stdout).not.toContain("Planted0Key");
   });
 });
