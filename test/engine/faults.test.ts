@@ -159,7 +159,7 @@ test("Azure answers 409, 429 and PrincipalNotFound, and fails a polled write, on
     azure.clearFaults();
     // More often than a provider tries again.
     for (const fault of faults) azure.fail({ ...fault, times: 1000 });
-    const errors = await explainedErrors(/`up` again/);
+    const errors = await explainedErrors(/up` again/);
     const unseen = faults.filter(({ code }) => !errors.includes(`Code="${code}"`));
     expect(unseen.length, errors).toBeLessThan(faults.length);
     if (errors.includes('Code="RetryableError"')) {
