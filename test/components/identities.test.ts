@@ -1,6 +1,7 @@
 import { beforeEach, describe, expect, it } from "vitest";
 import { WorkloadIdentity } from "../../components";
-import { ROLES } from "../../model/upstream/roles";
+import { findRole, KNOWN_ROLES, ROLES } from "../../model/upstream/roles";
+import { referenceFiles } from "../../scripts/reference";
 import { type Run, runProgram } from "../../testing";
 import { needsReferenceData, referenceJson, referencePath, referenceText } from "../support/reference";
 import { allows, builtInRoles, roleId } from "../support/roles";
@@ -89,6 +90,9 @@ describe("with upstream's data", () => {
 
   it("names each built-in role as Azure does", () => {
     for (const { name, id } of Object.values(ROLES)) expect(roleId(name), name).toBe(id);
+    const listed = referenceFiles()["azure/built-in-roles.json"]!.roles!;
+    expect(KNOWN_ROLES.filter(({ name }) => !listed.includes(name))).toEqual([]);
+    for (const { name, id } of builtInRoles()) expect(findRole(name)?.id ?? id, name).toBe(id);
   });
 
   it("takes workload-identities.json as it is, and only grants to those identities", async () => {

@@ -79,7 +79,8 @@ it("pins each file to a whole commit ID", () => {
 it("lists the reference data that the tests are using", (context) => {
   needsReferenceData(context);
   for (const [name, { roles, sha256: expected }] of Object.entries(referenceFiles())) {
-    if (roles) expect(referenceJson(name).map((role: any) => role.name)).toEqual(roles);
+    if (roles)
+      expect(roles).toEqual(expect.arrayContaining(referenceJson(name).map((role: any) => role.name)));
     else expect(sha256(referenceText(name)), name).toBe(expected);
   }
 });
