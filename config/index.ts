@@ -19,8 +19,12 @@ export function stackSettings(): StackSettings {
   const raw = pulumi.runtime.allConfig();
 
   const secretKeys = Object.keys(raw).filter((key) => isConfigSecret(key));
-  const { settings, problems } = readStackConfig(raw, process.cwd(), secretKeys);
-  refuse(plainSecrets(raw, secretKeys, settings));
+  const {
+    settings,
+    problems,
+    warnings = [],
+  } = readStackConfig(raw, process.cwd(), secretKeys, pulumi.getProject());
+  refuse([...warnings, ...plainSecrets(raw, secretKeys, settings)]);
   if (!settings) throw new SettingsError(problems);
   return settings;
 }

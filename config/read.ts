@@ -1,14 +1,14 @@
-import { distance } from "fastest-levenshtein";
 import type { z } from "zod";
 import { aesKeyError } from "../model/cluster/encryption/keys";
 import { pullSecretError } from "../model/openshift/pull-secret";
 import { show, unknownKeyMessage } from "../model/schema/messages";
-import { isPlainObject, mapValues, valueAt, withValueAt } from "../model/schema/objects";
+import { isPlainObject, mapValues, unlessEmpty, valueAt, withValueAt } from "../model/schema/objects";
 import { parse } from "../model/schema/parse";
-import { type Problem, when } from "../model/schema/problem";
+import { asWarnings, firstFew, type Problem, when } from "../model/schema/problem";
 import { fromJson, locate, readText } from "../model/schema/text";
 import { settingsIn } from "../model/schema/walk";
 import { CLOUD_NAMES, cloudOfEnvironment, CLOUDS } from "../model/upstream/clouds";
+import { keyProblems, lostValueWarnings, withoutNulls } from "./lost-keys";
 import { type ResolvedStack, resolveStack } from "./resolve";
 import {
   clusterOnlyStack,
@@ -21,6 +21,7 @@ import {
   wholeStack,
   type WholeStack,
 } from "./schema";
+import { isSlipFor, strayKeyProblems } from "./stray-keys";
 
 /** Pulumi's config map: full keys, with maps and lists as JSON. */
 export type RawConfig = Readonly<Record<string, string>>;
@@ -35,17 +36,19 @@ export interface StackConfig {
   /** Present only when there are no problems. */
   readonly settings?: StackSettings;
   readonly problems: readonly Problem[];
+  /** Those about the config's keys. The components give those about its settings. */
+  readonly warnings?: readonly Problem[];
 }
 
 const STRUCTURED = ["tags", "dns", "management", "platform", "clusters"];
 const OUR_KEYS = [...STRUCTURED, ...Object.keys(secretSettings.shape)];
-const MAX_TYPOS = 3;
 
 /** Reads and checks a stack's config. `baseDir` is where relative paths start. */
 export function readStackConfig(
   raw: RawConfig,
   baseDir: string,
   secretKeys: readonly string[] = [],
+  project?: string,
 ): StackConfig {
   const ours = Object.entries(raw)
     .filter(([key]) => key.startsWith(`${NAMESPACE}:`))
@@ -75,8 +78,9 @@ export function readStackConfig(
         "holds a secret, which would reach the state in plain text; make it a plain value, since only top-level keys can be secret",
       ),
     ),
+    ...keyProblems(maps),
   ];
-  if (early.length > 0) return { problems: early.map(inConfigTerms) };
+  if (early.length > 0) return { problems: firstFew(early).map(inConfigTerms) };
 
   const schema = (maps.platform ? clusterOnlyStack : wholeStack) as z.ZodType<WholeStack | ClusterOnlyStack>;
   const fileProblems: Problem[] = [];
@@ -95,17 +99,20 @@ export function readStackConfig(
   );
 
   const needsPullSecret = clusterCount > 0 || valueAt(maps, "management.externalDns") !== undefined;
-  const problems = [
+  const own = [
     ...when(environment !== undefined && !cloud, "cloud", environmentError(environment ?? "")),
-    ...secretProblems(secrets, maps, needsPullSecret),
+    ...firstFew(secretProblems(secrets, maps, needsPullSecret, secretKeys)),
+    ...firstFew(lostValueWarnings(schema, maps)),
     ...fileProblems,
     // A file that could not be read also shows as a missing setting.
     ...found.filter(({ path }) => !fileProblems.some((problem) => problem.path === `${path}.file`)),
   ].map(inConfigTerms);
-  problems.unshift(...strayKeyProblems(raw));
+  const all = [...firstFew(strayKeyProblems(Object.keys(raw), OUR_KEYS, project)), ...own];
+  const problems = all.filter(({ isWarning }) => !isWarning);
   return {
     settings: settings && problems.length === 0 ? { ...settings, secrets, resolved } : undefined,
     problems,
+    warnings: unlessEmpty(all.filter(({ isWarning }) => isWarning)),
   };
 }
 
@@ -113,6 +120,7 @@ function secretProblems(
   secrets: Readonly<Record<string, string>>,
   maps: Record<string, unknown>,
   needsPullSecret: boolean,
+  encrypted: readonly string[],
 ): Problem[] {
   const { pullSecret = "", kubeconfig } = secrets;
   const error = needsPullSecret ? pullSecretError(pullSecret) : undefined;
@@ -134,23 +142,21 @@ function secretProblems(
       "kubeconfig",
       "is not a kubeconfig; give the file's content with `pulumi config set --secret kubeconfig < FILE`, or remove it to use the ambient one",
     ),
-    ...unknown.map((key) => ({
-      path: `${NAMESPACE}:${key}`,
-      message: Object.hasOwn(PROVIDER_KEYS, key)
-        ? `is not a setting; did you mean ${configPath(key)}?`
-        : unknownKeyMessage(key, OUR_KEYS),
-    })),
-  ];
+    ...unknown.flatMap((key) => unknownKeyProblems(key, encrypted)),
+    // Errors first, so that a long list is cut among its warnings.
+  ].sort((left, right) => Number(left.isWarning ?? false) - Number(right.isWarning ?? false));
 }
 
-/** Pulumi takes any namespace, so clusters under a misspelt one would look like no clusters at all. */
-function strayKeyProblems(raw: RawConfig): Problem[] {
-  return Object.keys(raw).flatMap((key) => {
-    const [namespace = "", name = ""] = key.split(":");
-    const isLikeOurs = NAMESPACE.startsWith(`${namespace}-`) || distance(namespace, NAMESPACE) <= MAX_TYPOS;
-    const isMeant = isLikeOurs && OUR_KEYS.includes(name) && !(configPath(name) in raw);
-    return when(isMeant, key, `is in a namespace that nothing reads; write ${configPath(name)}`);
-  });
+function unknownKeyProblems(key: string, encrypted: readonly string[]): Problem[] {
+  const path = `${NAMESPACE}:${key}`;
+  if (Object.hasOwn(PROVIDER_KEYS, key))
+    return [{ path, message: `is not a setting; did you mean ${configPath(key)}?` }];
+  // Only `up` can see whether an encrypted value is a key.
+  if (!encrypted.includes(path) || OUR_KEYS.some((ours) => isSlipFor(key, ours)))
+    return [{ path, message: unknownKeyMessage(key, OUR_KEYS) }];
+  const message =
+    "is a secret that no setting names; unless it is a key that you set ahead or have retired, remove it";
+  return asWarnings([{ path, message }]);
 }
 
 function environmentError(environment: string): string {
@@ -160,21 +166,12 @@ function environmentError(environment: string): string {
     : `${show(environment)} is not a cloud with managed identities that HyperShift runs on; ${remedy}`;
 }
 
-function inConfigTerms({ path, message }: Problem): Problem {
-  return { path: path.startsWith(`${NAMESPACE}:`) ? path : configPath(path), message };
+function inConfigTerms({ path, ...problem }: Problem): Problem {
+  return { path: path.startsWith(`${NAMESPACE}:`) ? path : configPath(path), ...problem };
 }
 
 /** A render of the operator with every CRD has about 10 MiB. */
 const MAX_FILE_MIB = 32;
-/** Drops the nulls that YAML makes of empty keys. `overrides` stay as they are, since null means something there. */
-function withoutNulls(value: unknown): unknown {
-  if (!isPlainObject(value)) return value ?? undefined;
-  const entries = Object.entries(value).map(([key, child]) => [
-    key,
-    key === "overrides" && isPlainObject(child) ? child : withoutNulls(child),
-  ]);
-  return Object.fromEntries(entries);
-}
 
 /** Puts each file's text where `{file: PATH}` stands for a setting that takes a file. */
 function withFiles(schema: z.ZodType, settings: unknown, baseDir: string, problems: Problem[]): unknown {

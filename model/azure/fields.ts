@@ -24,13 +24,26 @@ export const location = matching(/^[a-z][a-z0-9]{1,40}$/, "an Azure region; writ
   text.toLowerCase().replaceAll(" ", ""),
 );
 
-export const groupName = checkedText((text) => {
+const GROUP_NAME = /^[\p{L}\p{Nd}_().-]{0,89}[\p{L}\p{Nd}_()-]$/u;
+
+function groupNameError(text: string): string | undefined {
   const pasted = parseResourceId(text)?.resourceGroup;
   if (pasted) return `is an ID; give the resource group's name alone, ${show(pasted)}`;
-  return /^[\w().-]{1,89}[\w()-]$/.test(text)
+  return GROUP_NAME.test(text)
     ? undefined
-    : "is not a resource group's name; use 2 to 90 letters, digits and _-.() with no final dot";
-});
+    : "is not a resource group's name; use 1 to 90 letters, digits and _-.() with no final dot";
+}
+
+export const groupName = checkedText(groupNameError);
+
+/** The resource group that a HostedCluster names. Its CRD takes fewer names than Azure does. */
+export const clusterGroupName = checkedText(
+  (text) =>
+    groupNameError(text) ??
+    (/^[\w().-]{2,}$/.test(text)
+      ? undefined
+      : "is a name that HyperShift does not take; use a resource group with at least 2 characters in its name, all ASCII"),
+);
 
 export const cidr = checkedText((text) => {
   if (!isCidr(text)) return "is not an IPv4 range; write it like 10.0.0.0/16";
@@ -47,7 +60,11 @@ export function resourceId(kind: ResourceKind, max = 255): Field<string> {
   const type = RESOURCE_TYPES[kind];
   const isOfKind = (text: string): boolean => {
     const id = parseResourceId(text);
-    return id?.type === type && [id.resourceGroup ?? "", ...id.names].every(isPlainName);
+    const group = id?.resourceGroup ?? "";
+    // The CRDs' patterns look for one ASCII character in the resource group's name.
+    return (
+      id?.type === type && GROUP_NAME.test(group) && /[\w().-]/.test(group) && id.names.every(isPlainName)
+    );
   };
   return checkedText(
     (text) => {

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { groupName, location, tags } from "../azure/fields";
+import { clusterGroupName, groupName, location, tags } from "../azure/fields";
 import { dnsLabel } from "../openshift/fields";
 import { rebaseline } from "../platform/settings";
 import { flag, mapOf } from "../schema/fields";
@@ -40,7 +40,7 @@ export const clusterSettings = z.strictObject({
   ),
   tags: input(tags.optional(), "Tags for the cluster's Azure resources, in addition to the stack's."),
   resourceGroup: input(
-    groupName.optional(),
+    clusterGroupName.optional(),
     "An existing resource group for the machines and the network. When omitted, upstream's three resource groups are created.",
     IMMUTABLE_IN_0_1,
   ),

@@ -34,5 +34,6 @@ export function findExistingKey<Key>(
   secrets: Readonly<Record<string, Key>>,
   generation: number,
 ): Key | undefined {
-  return secrets[signingKey.secrets[generation] ?? ""];
+  const name = signingKey.secrets[generation] ?? "";
+  return Object.hasOwn(secrets, name) ? secrets[name] : undefined;
 }

@@ -2,7 +2,7 @@ import type { z } from "zod";
 import { describeIssue, unknownKeyMessage } from "./messages";
 import { indentationError, isNamedEntry, typesTaking } from "./misplaced";
 import { isPlainObject } from "./objects";
-import type { Problem } from "./problem";
+import { firstFew, MAX_LISTED, type Problem } from "./problem";
 import type { Path } from "./walk";
 
 interface FormError {
@@ -48,7 +48,13 @@ export function parse<S extends z.ZodType>(
   const dropped: Path[] = [];
   let rest = input;
   while (result.error && rest !== undefined) {
-    const errors = result.error.issues.flatMap((issue) => findErrors(issue, schema, otherKeys));
+    const issues = result.error.issues.flatMap(oneForEachKey);
+    const errors = issues.slice(0, MAX_LISTED + 1).flatMap((issue) => findErrors(issue, schema, otherKeys));
+    // Describing and removing them all would take long, and nobody would read that far.
+    if (issues.length > MAX_LISTED)
+      return {
+        problems: firstFew([...malformed, ...errors].map(asProblem), malformed.length + issues.length),
+      };
     // zod holds back some checks of a map until its entries are well formed, so later rounds find more.
     malformed.push(...errors.filter(({ path }) => !dropped.some((gone) => startsWith(path, gone))));
     const edits = errors.map(({ path, invalidates = path }) => editFor(rest, invalidates));
@@ -59,12 +65,15 @@ export function parse<S extends z.ZodType>(
   const broken = result.success
     ? rules(result.data).filter((problem) => !isConsequence(problem, dropped))
     : [];
-  const problems = [
-    ...malformed.map(({ path, message }) => ({ path: path.join("."), message })),
-    ...broken.filter(({ isWarning }) => !isWarning),
-  ];
+  const problems = [...malformed.map(asProblem), ...broken.filter(({ isWarning }) => !isWarning)];
   const warnings = broken.filter(({ isWarning }) => isWarning);
   return { settings: problems.length === 0 ? result.data : undefined, problems, warnings };
+}
+
+const asProblem = ({ path, message }: FormError): Problem => ({ path: path.join("."), message });
+
+function oneForEachKey(issue: z.core.$ZodIssue): z.core.$ZodIssue[] {
+  return issue.code === "unrecognized_keys" ? issue.keys.map((key) => ({ ...issue, keys: [key] })) : [issue];
 }
 
 function findErrors(issue: z.core.$ZodIssue, schema: z.ZodType, otherKeys: readonly string[]): FormError[] {

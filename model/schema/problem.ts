@@ -43,6 +43,16 @@ export function allowTeardown(
   });
 }
 
+export const MAX_LISTED = 50;
+
+/** A file that is wrong throughout has thousands of problems, and the first ones say enough. */
+export function firstFew(problems: readonly Problem[], total = problems.length): Problem[] {
+  const [next, others] = [problems[MAX_LISTED], total - MAX_LISTED - 1];
+  if (!next || others === 0) return [...problems];
+  const message = `is wrong too, and so are ${others} more; correct those above, and run again`;
+  return [...problems.slice(0, MAX_LISTED), { ...next, message }];
+}
+
 export function formatProblems(problems: readonly Problem[]): string {
   return problems.map(({ path, message }) => `  - ${path ? `${path}: ` : ""}${message}`).join("\n");
 }

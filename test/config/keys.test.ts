@@ -1,0 +1,150 @@
+import { expect, it } from "vitest";
+import { readStackConfig } from "../../config";
+import { type Config } from "../support/sandbox";
+import { attempt, devConfig, idIn, PULL_SECRET, readConfig } from "../support/stack";
+
+const DEMO = "hypershift-azure:clusters.demo";
+const stack = (top: Config) => devConfig({}, {}, top);
+const { clusters } = devConfig();
+const one = (path: string, words: string) => [
+  expect.objectContaining({ path, message: expect.stringContaining(words) }),
+];
+
+it.for(["pulumi-hypershift-azure", "HyperShift_Azure", "azure-hypershift"])(
+  "refuses clusters that are only under %s",
+  (namespace) => {
+    const key = `${namespace}:clusters`;
+    expect(readConfig(stack({ clusters: undefined, [key]: clusters })).problems).toEqual(
+      one(key, "write hypershift-azure:clusters"),
+    );
+  },
+);
+
+it.for([
+  ["hypershift:clusters", "hypershift-azure:clusters"],
+  ["hypershift:kubeConfig", "hypershift-azure:kubeconfig"],
+  ["azure-native:tags", "hypershift-azure:tags"],
+  ["azure:subscriptionId", "azure-native:subscriptionId"],
+  ["azure-native:subscriptionID", "azure-native:subscriptionId"],
+  ["azure_native:environment", "azure-native:environment"],
+])("warns that %s is not %s", ([key, meant]) => {
+  expect(readConfig(stack({ [key!]: "x" }))).toMatchObject({ problems: [], warnings: one(key!, meant!) });
+});
+
+it("warns of a kubeconfig that `pulumi config set` put under a project of another name", async () => {
+  const run = await attempt(stack({ "fleet:kubeconfig": "x", "fleet:team": "a" }), { project: "fleet" });
+  expect(run.errors).toEqual([]);
+  expect(run.warnings.filter((warning) => warning.startsWith("fleet:"))).toEqual([
+    expect.stringMatching(/^fleet:kubeconfig: .*hypershift-azure:kubeconfig/),
+  ]);
+});
+
+it("says nothing of the providers' own keys", () => {
+  const keys = [
+    "azure-native:clientId",
+    "azure-native:useOidc",
+    "azuread:tenantId",
+    "kubernetes:kubeconfig",
+    "pulumi:tags",
+  ];
+  expect(readConfig(stack(Object.fromEntries(keys.map((key) => [key, "x"])))).warnings).toBeUndefined();
+});
+
+it.for(["__proto__", "toString"])("refuses the key %s, which would vanish or crash", (key) => {
+  expect(readConfig(devConfig({ tags: { [key]: "a" } })).problems).toEqual(
+    one(`${DEMO}.tags.${key}`, "choose another"),
+  );
+});
+
+it("takes names that every object has, and names of settings, for a pool", () => {
+  const nodePools = { constructor: {}, overrides: { labels: null } };
+  expect(Object.keys(readConfig(devConfig({ nodePools })).settings!.clusters.demo!.nodePools)).toHaveLength(
+    2,
+  );
+});
+
+it("does not take a property of every object for a secret", () => {
+  const { problems } = readConfig(devConfig({ issuer: { signingKey: { secrets: { 1: "constructor" } } } }));
+  expect(problems).toEqual(one(`${DEMO}.issuer.signingKey.secrets.1`, "there is no secret"));
+});
+
+it("takes an empty key in a list's item as omitted", () => {
+  const taints = [{ key: "a", value: null, effect: "NoSchedule" }];
+  expect(readConfig(devConfig({ nodePools: { workers: { taints } } })).problems).toEqual([]);
+});
+
+it("warns of an empty key that would turn a feature on if it were {}, and of no other", () => {
+  const { warnings } = readConfig(devConfig({ network: null, sshKey: null }, { etcdBackup: null }));
+  expect(warnings).toEqual(one("hypershift-azure:management.etcdBackup", "write {}"));
+});
+
+it("warns of two keys that are one without their spaces", () => {
+  expect(readConfig(devConfig({ tags: { a: "1", "a ": "2" } })).warnings).toEqual(
+    one(`${DEMO}.tags`, "twice"),
+  );
+});
+
+it("takes an encrypted key that nothing names, unless it is a slip for one of ours", () => {
+  const read = (name: string) => {
+    const raw = {
+      "azure-native:location": "eastus",
+      "hypershift-azure:dns": '{"baseDomain":"example.com"}',
+      "hypershift-azure:management": '{"name":"hub"}',
+      "hypershift-azure:pullSecret": PULL_SECRET,
+      [`hypershift-azure:${name}`]: "placeholder",
+    };
+    return readStackConfig(raw, ".", [`hypershift-azure:${name}`]);
+  };
+  expect(read("key1")).toMatchObject({ problems: [], warnings: one("hypershift-azure:key1", "retired") });
+  expect(read("kube-config").problems).toEqual(
+    one("hypershift-azure:kube-config", "did you mean kubeconfig"),
+  );
+});
+
+it.for(["a", "réseau-", "ネットワーク"])("takes the resource group %s where only Azure reads it", (name) => {
+  const dns = { baseDomain: "example.com", resourceGroup: name };
+  expect(readConfig(devConfig({}, {}, { dns })).problems).toEqual([]);
+  expect(readConfig(devConfig({ identityResourceGroup: name })).problems).toEqual([]);
+  expect(readConfig(devConfig({ resourceGroup: name })).problems).toEqual(
+    one(`${DEMO}.resourceGroup`, "HyperShift"),
+  );
+});
+
+it.for(["net-", "réseau"])("takes an ID in the resource group %s", (group) => {
+  const securityGroupId = idIn(group, "Network/networkSecurityGroups/nodes");
+  expect(readConfig(devConfig({ network: { securityGroupId } })).problems).toEqual([]);
+});
+
+it("takes a role that operators ask for by its name", () => {
+  const roles = [{ role: "storage account contributor", scope: "managedGroup" }];
+  const applications = { shop: { namespace: "shop", serviceAccount: "shop", roles } };
+  expect(readConfig(devConfig({ applications })).problems).toEqual([]);
+});
+
+const thousands = Object.fromEntries(Array.from({ length: 5000 }, (_, index) => [`unknown${index}`, "1"]));
+
+it.for<[string, Config]>([
+  ["a cluster", devConfig(thousands)],
+  ["the stack", stack(thousands)],
+  [
+    "overrides",
+    devConfig({
+      overrides: {
+        labels: {},
+        nodeSelector: {},
+        tolerations: Object.keys(thousands)
+          .slice(0, 25)
+          .map(() => ({ key: 1, value: 1, effect: 1 })),
+      },
+    }),
+  ],
+])("lists only the first of many errors in %s", ([, config]) => {
+  const { problems } = readConfig(config);
+  expect(problems).toHaveLength(51);
+  expect(problems.at(-1)!.message).toMatch(/so are \d+ more/);
+});
+
+it("refuses deep nesting with one problem", () => {
+  const deep = `{"demo":{"overrides":${'{"a":'.repeat(9000)}1${"}".repeat(9002)}`;
+  expect(readConfig(stack({ clusters: deep })).problems).toEqual(one(`${DEMO}.overrides.a`, "levels deep"));
+});
