@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { parse } from "yaml";
 
-interface Schema {
+export interface Schema {
   type?: string;
   enum?: string[];
   pattern?: string;
@@ -11,15 +11,19 @@ interface Schema {
   properties?: Record<string, Schema>;
   additionalProperties?: Schema;
   items?: Schema;
+  default?: unknown;
+  format?: string;
   "x-kubernetes-int-or-string"?: boolean;
+  "x-kubernetes-list-type"?: string;
+  "x-kubernetes-list-map-keys"?: string[];
   "x-kubernetes-validations"?: { rule: string }[];
 }
 
-const BRANCHES = ["5.1", "4.22"];
-const FILES = { HostedCluster: "hostedclusters-Hypershift-Default", NodePool: "nodepools-Default" };
+export const BRANCHES = ["5.1", "4.22"];
+export const FILES = { HostedCluster: "hostedclusters-Hypershift-Default", NodePool: "nodepools-Default" };
 
 /** Fields for other clouds, for the managed service on Azure, and for the values below. */
-const OTHER_FIELDS =
+export const OTHER_FIELDS =
   /^autoNode|^(platform|secretEncryption\.kms)\.(?!azure|type|provider)|\.(managedIdentities|swift|azure\.kms|unmanaged|nodePort)\b/;
 /** Values that no cluster of this library has. A new value in a public type breaks programs that handle each one. */
 const OTHER_VALUES: Record<string, RegExp> = {
@@ -47,11 +51,11 @@ const OPTIONAL = /\.workloadIdentities\.\w+$/;
 /** A CEL rule that compares a value with its old one, plainly or with a default on both sides. */
 const UNCHANGED = /(^|\|\| |\? )self(\S*) == oldSelf\2( : true)?$|^\(has\(self.*\) == \(has\(oldSelf.*\)$/;
 
-const below = (path: string, field: string): string => [path, field].filter(Boolean).join(".");
-const unique = <T>(values: T[]): T[] => [...new Set(values)];
+export const below = (path: string, field: string): string => [path, field].filter(Boolean).join(".");
+export const unique = <T>(values: T[]): T[] => [...new Set(values)];
 
 /** The values of an enum, which a CRD may also write as a rule. */
-function valuesOf(schema: Schema): string[] | undefined {
+export function valuesOf(schema: Schema): string[] | undefined {
   const list = schema["x-kubernetes-validations"]?.find(({ rule }) => /^self in \[[^\]]*\]$/.test(rule));
   return schema.enum ?? (list && parse(list.rule.replace("self in ", "")));
 }
@@ -114,16 +118,18 @@ function transitionRules(schemas: Schema[], path: string): { path: string; rule:
   return [...own, ...nested].filter((each) => !OTHER_FIELDS.test(each.path));
 }
 
+export function readSpec(folder: string, branch: string, file: string): Schema {
+  const crd = parse(readFileSync(join(folder, branch, `${file}.crd.yaml`), "utf8"));
+  return crd.spec.versions[0].schema.openAPIV3Schema.properties.spec;
+}
+
 /** The unformatted text of specs.generated.ts. `folder` has a folder of CRDs for each branch. */
 export function crdTypes(folder: string): string {
   const declarations: string[] = [];
   const immutable: Record<string, string[]> = {};
   const restricted: Record<string, string[]> = {};
   for (const [kind, file] of Object.entries(FILES)) {
-    const specs = BRANCHES.map((branch): Schema => {
-      const crd = parse(readFileSync(join(folder, branch, `${file}.crd.yaml`), "utf8"));
-      return crd.spec.versions[0].schema.openAPIV3Schema.properties.spec;
-    });
+    const specs = BRANCHES.map((branch) => readSpec(folder, branch, file));
     typeOf(specs, "", `${kind}Spec`, declarations);
     const rules = transitionRules(specs, "");
     const unchanged = unique(rules.filter(({ rule }) => UNCHANGED.test(rule)).map(({ path }) => path));

@@ -4,6 +4,7 @@ import { join, resolve } from "node:path";
 import { format, resolveConfig } from "prettier";
 import { argumentTypes } from "./argument-types";
 import { configurationTables } from "./configuration-page";
+import { crdFacts } from "./crd-facts";
 import { crdTypes } from "./crd-types";
 import { jsonSchema } from "./json-schema";
 import { settingsTree } from "./settings-tree";
@@ -11,6 +12,7 @@ import { settingsTree } from "./settings-tree";
 const SCHEMA = join(__dirname, "..", "stack.schema.json");
 const PAGE = join(__dirname, "..", "docs", "configuration.md");
 export const SPECS = join(__dirname, "..", "model", "upstream", "specs.generated.ts");
+export const FACTS = join(__dirname, "..", "model", "upstream", "spec-facts.generated.json");
 const INPUTS = join(__dirname, "..", "components", "inputs.generated.ts");
 const CRDS = resolve(__dirname, "..", process.env.REFERENCE_DATA || ".reference", "hypershift", "crds");
 const MARK = "<!-- `npm run generate` writes all that follows, from config/schema.ts. -->";
@@ -35,10 +37,21 @@ export async function generatedSpecs(): Promise<string> {
   return format(crdTypes(CRDS), { ...(await resolveConfig(SPECS)), parser: "typescript" });
 }
 
+/** The text that `FACTS` should have. It needs the reference data. */
+export async function generatedFacts(): Promise<string> {
+  return format(JSON.stringify(crdFacts(CRDS)), { ...(await resolveConfig(FACTS)), parser: "json" });
+}
+
 async function main(): Promise<void> {
   for (const [path, text] of Object.entries(await generatedFiles())) writeFileSync(path, text);
-  if (existsSync(CRDS)) writeFileSync(SPECS, await generatedSpecs());
-  else console.log(`Left specs.generated.ts as it is, because ${CRDS} does not exist. See CONTRIBUTING.md.`);
+  if (!existsSync(CRDS)) {
+    console.log(
+      `Left the files from the CRDs as they are, because ${CRDS} does not exist. See CONTRIBUTING.md.`,
+    );
+    return;
+  }
+  writeFileSync(SPECS, await generatedSpecs());
+  writeFileSync(FACTS, await generatedFacts());
 }
 
 if (require.main === module) void main();

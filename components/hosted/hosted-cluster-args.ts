@@ -6,6 +6,7 @@ import {
   readVersions,
 } from "../../model/cluster/control-plane/rules";
 import { controlPlaneSettings, type ControlPlaneSettings } from "../../model/cluster/control-plane/settings";
+import { checkOverriddenControlPlane } from "../../model/cluster/overrides/resolve";
 import { releaseNeeds } from "../../model/openshift/release-needs";
 import { allowTeardown, type Problem, when } from "../../model/schema/problem";
 import type { AzureInputs } from "../azure/context";
@@ -61,7 +62,7 @@ export function checkHostedCluster(name: string, args: HostedClusterArgs): Check
       ...hostedClusterProblems(args.clusterName, settings, versions),
       ...releaseNeeds(controlPlaneSettings, settings, versions),
       ...natSubnetProblems(settings, settings.privateLink?.natSubnetId),
-      ...allowTeardown(publishingProblems(settings, args.externalDnsDomain), args.deletionProtection),
+      ...publishingProblems(settings, args.externalDnsDomain),
       ...missingIdentities(settings, args),
     ];
   };
@@ -83,7 +84,11 @@ export function checkHostedCluster(name: string, args: HostedClusterArgs): Check
       "deletionProtection",
     ],
     ignoresShared: true,
-    rules,
+    rules: (settings) =>
+      allowTeardown(
+        checkOverriddenControlPlane(settings, args.operator?.version, rules),
+        args.deletionProtection,
+      ),
   });
 }
 

@@ -4,6 +4,7 @@ import * as pulumi from "@pulumi/pulumi";
 import { shortHash } from "../../model/azure/names";
 import { canonicalId } from "../../model/azure/resource-id";
 import { readVersions } from "../../model/cluster/control-plane/rules";
+import { checkOverriddenPool } from "../../model/cluster/overrides/resolve";
 import { poolConfigProblems, poolProblems } from "../../model/cluster/pools/rules";
 import { poolSettings } from "../../model/cluster/pools/settings";
 import { nodePoolName, poolZones } from "../../model/cluster/pools/sizes";
@@ -71,9 +72,11 @@ export class NodePool extends LibraryComponent {
       schema: poolSettings,
       references: ["cluster", "poolName", "createdSubnetId", "lateMachineConfigs"],
       rules: (own) => [
-        ...poolProblems(own, readVersions(cluster, undefined)),
         ...allowTeardown(
-          poolConfigProblems(own),
+          checkOverriddenPool(own, (checked) => [
+            ...poolProblems(checked, readVersions(cluster, undefined)),
+            ...poolConfigProblems(checked),
+          ]),
           cluster.deletionProtection,
           "the cluster's deletionProtection",
         ),

@@ -6,6 +6,7 @@ import {
   outlineCluster,
   type PlatformContext,
 } from "./layout";
+import { checkOverriddenCluster } from "./overrides/resolve";
 import { platformFitProblems } from "./platform-rules";
 import { clusterProblems } from "./rules";
 import type { ClusterSettings } from "./settings";
@@ -23,11 +24,14 @@ export function resolveCluster(
   context: PlatformContext,
 ): ResolvedCluster {
   const layout = layOutCluster(name, settings, context);
-  const problems = [
-    ...clusterProblems(layout, context),
-    ...platformFitProblems(layout),
-    ...asWarnings(clusterWarnings(layout)),
-  ];
+  const problems = checkOverriddenCluster(settings, context.platform.operatorVersion, (checked) => {
+    const seen = checked === settings ? layout : layOutCluster(name, checked, context);
+    return [
+      ...clusterProblems(seen, context),
+      ...platformFitProblems(seen),
+      ...asWarnings(clusterWarnings(seen)),
+    ];
+  });
   return { ...layout, problems: allowTeardown(problems, settings.deletionProtection) };
 }
 
@@ -37,6 +41,8 @@ export function checkWithoutPlatform(
   settings: ClusterSettings,
   context: ClusterContext,
 ): Problem[] {
-  const problems = clusterProblems(outlineCluster(name, settings, context), context);
+  const problems = checkOverriddenCluster(settings, undefined, (checked) =>
+    clusterProblems(outlineCluster(name, checked, context), context),
+  );
   return allowTeardown(problems, settings.deletionProtection);
 }

@@ -19,6 +19,7 @@ import {
   nodeSubnetCidr,
   subnetProblems,
 } from "./network/rules";
+import { reservedRanges } from "./overrides/applied";
 import { poolConfigProblems, poolProblems } from "./pools/rules";
 import { nodePoolName, peakNodes, poolZones } from "./pools/sizes";
 import { clusterSettings, type ClusterSettings } from "./settings";
@@ -34,7 +35,11 @@ export function clusterProblems(
   const inMainSubnet = peakNodes(
     Object.values(cluster.nodePools).filter((pool) => !pool.subnetCidr && !pool.subnetId),
   );
-  const demand = { nodes, addresses: inMainSubnet + (cluster.topology === "Public" ? 0 : PRIVATE_ADDRESSES) };
+  const demand = {
+    nodes,
+    addresses: inMainSubnet + (cluster.topology === "Public" ? 0 : PRIVATE_ADDRESSES),
+    reserved: reservedRanges(cluster.overrides),
+  };
   return [
     ...hostedClusterProblems(name, cluster, versions),
     ...under("objectNames", objectNameProblems(name, cluster)),

@@ -1,14 +1,23 @@
 import { readFileSync } from "node:fs";
+import { RE2JS } from "re2js";
 import ts from "typescript";
 import { beforeEach, expect, it } from "vitest";
 import { IMMUTABLE_PATHS, RESTRICTED_PATHS } from "../../model/upstream/specs.generated";
-import { generatedSpecs, SPECS } from "../../scripts/generate";
+import { FACTS, generatedFacts, generatedSpecs, SPECS } from "../../scripts/generate";
 import { needsReferenceData, referenceYaml } from "../support/reference";
 
 beforeEach(needsReferenceData);
 
 it("has the types that `npm run generate` writes from the CRDs", async () =>
   expect(readFileSync(SPECS, "utf8"), "run `npm run generate`").toBe(await generatedSpecs()));
+
+it("has the facts that `npm run generate` writes from the CRDs, with patterns that compile", async () => {
+  const text = readFileSync(FACTS, "utf8");
+  expect(text, "run `npm run generate`").toBe(await generatedFacts());
+  const patterns: string[] = [];
+  JSON.parse(text, (key, value) => (key === "patterns" && patterns.push(...(value ?? [])), value));
+  expect(patterns.map((pattern) => RE2JS.compile(pattern)).length).toBeGreaterThan(50);
+});
 
 it.for([
   ["HostedCluster", "hostedclusters-Hypershift-Default", ["autoNode"]],

@@ -9,11 +9,15 @@ import { RESERVED_SUBNET_ADDRESSES, SMALLEST_SUBNET } from "../../upstream/azure
 import { DEFAULT_RANGES, RESERVED_RANGES } from "../../upstream/hypershift";
 import type { EgressSettings, NetworkSettings } from "./settings";
 
+type Reserved = readonly (readonly [what: string, cidr: string])[];
+
 /** What the pools ask of the network, at their maximum plus surge. */
 export interface NetworkDemand {
   readonly nodes: number;
   /** The addresses needed in the main subnet. When omitted, it is one for each node. */
   readonly addresses?: number;
+  /** The ranges that the nodes use for themselves. When omitted, they are where HyperShift puts them. */
+  readonly reserved?: Reserved;
 }
 
 export function nodeSubnetCidr(network: NetworkSettings): Late<string> | undefined {
@@ -54,7 +58,7 @@ export function networkProblems(network: NetworkSettings, demand: NetworkDemand,
   const rule = planOutboundRule(network.egress, nodes);
   const zone = privateZoneId && partsOf(privateZoneId).name.toLowerCase();
   return [
-    ...overlapProblems(network),
+    ...overlapProblems(network, demand.reserved ?? Object.entries(RESERVED_RANGES)),
     ...(subnetCidr ? subnetProblems("subnetCidr", subnetCidr, network, addresses) : []),
     ...when(
       podSubnets < Math.max(1, nodes),
@@ -111,7 +115,7 @@ export function subnetProblems(
 }
 
 /** Admission catches only identical ranges. The operator finds the rest once the fields are immutable. */
-function overlapProblems(network: NetworkSettings): Problem[] {
+function overlapProblems(network: NetworkSettings, reserved: Reserved): Problem[] {
   const ranges = Object.entries({
     "hub.cidr": isCreated(network) ? network.hub?.cidr : undefined,
     [network.vnetCidr ? "vnetCidr" : "subnetCidr"]: network.vnetCidr ?? network.subnetCidr,
@@ -119,7 +123,7 @@ function overlapProblems(network: NetworkSettings): Problem[] {
     serviceCidr: network.serviceCidr,
   }).filter((range): range is [string, string] => typeof range[1] === "string");
   return ranges.flatMap(([path, cidr], index) =>
-    [...(path === "hub.cidr" ? [] : Object.entries(RESERVED_RANGES)), ...ranges.slice(0, index)]
+    [...(path === "hub.cidr" ? [] : reserved), ...ranges.slice(0, index)]
       .filter(([, other]) => overlaps(cidr, other))
       .map(([what, other]) => ({
         path,
