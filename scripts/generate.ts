@@ -1,4 +1,4 @@
-/** `npm run generate`: writes the files that follow from the stack's schema and from HyperShift's CRDs. */
+/** `npm run generate`: writes the files that follow from the stack's schema, the known errors and HyperShift's CRDs. */
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { format, resolveConfig } from "prettier";
@@ -8,9 +8,11 @@ import { crdFacts } from "./crd-facts";
 import { crdTypes } from "./crd-types";
 import { jsonSchema } from "./json-schema";
 import { settingsTree } from "./settings-tree";
+import { withSymptomTables } from "./troubleshooting-page";
 
 const SCHEMA = join(__dirname, "..", "stack.schema.json");
 const PAGE = join(__dirname, "..", "docs", "configuration.md");
+const TROUBLESHOOTING = join(__dirname, "..", "docs", "troubleshooting.md");
 export const SPECS = join(__dirname, "..", "model", "upstream", "specs.generated.ts");
 export const FACTS = join(__dirname, "..", "model", "upstream", "spec-facts.generated.json");
 const INPUTS = join(__dirname, "..", "components", "inputs.generated.ts");
@@ -25,6 +27,7 @@ export async function generatedFiles(): Promise<Record<string, string>> {
   return {
     [SCHEMA]: await format(JSON.stringify(jsonSchema(tree)), { ...options, parser: "json" }),
     [INPUTS]: await format(argumentTypes(), { ...options, parser: "typescript" }),
+    [TROUBLESHOOTING]: withSymptomTables(readFileSync(TROUBLESHOOTING, "utf8")),
     [PAGE]: await format(`${introduction}${MARK}\n\n${configurationTables(tree)}`, {
       ...options,
       parser: "markdown",
