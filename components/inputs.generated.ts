@@ -908,6 +908,24 @@ export interface ClusterNodeIdentityNoneInputs {
 export type ClusterNodeIdentityInputs =
   NodeIdentityCreatedInputs | NodeIdentityExistingInputs | ClusterNodeIdentityNoneInputs;
 
+export interface ClusterBackupInputs {
+  /**
+   * When a backup starts, as a cron expression of five fields, in UTC.
+   * @default "0 2 * * *"
+   */
+  schedule?: Input<string>;
+  /**
+   * How long each backup is kept, in hours (`168h`) or days (`7d`).
+   * @default "168h"
+   */
+  retention?: Input<string>;
+  /**
+   * With `encryption.type: existingKey`, the earlier keys that backups still need. The cluster keeps its
+   * role on each.
+   */
+  olderKeyUrls?: readonly string[];
+}
+
 export interface ClusterInputs {
   /** The OpenShift release: a version such as `4.22.9`, or a release image. */
   release: string;
@@ -1048,6 +1066,11 @@ export interface ClusterInputs {
    * @default {"type":"none"}
    */
   nodeIdentity?: ClusterNodeIdentityInputs;
+  /**
+   * Backs up the control plane on a schedule. It needs `management.backup`, and a `namespace` that holds
+   * no other cluster.
+   */
+  backup?: ClusterBackupInputs;
   /**
    * Whether removing, renaming or destroying the cluster is refused. Turn it off in an `up` of its own.
    * @default true

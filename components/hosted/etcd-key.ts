@@ -135,7 +135,7 @@ function existingKeyGrants({ keyUrl, vaultId, previousKeyUrl }: ExistingKeySetti
 }
 
 /** `key` names the assignment where the key's own name is pending. */
-function keyGrant(
+export function keyGrant(
   vaultId: pulumi.Input<string>,
   keyName: Late<string>,
   key = known(keyName)?.toLowerCase(),

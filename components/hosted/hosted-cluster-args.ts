@@ -45,6 +45,8 @@ export interface HostedClusterRefs {
   readonly externalDnsDomain?: string;
   /** The resource ID of an identity to attach to every node. A change rolls every pool. */
   readonly nodeIdentityId?: pulumi.Input<string>;
+  /** Whether a restore may put a signed URL into the live spec, which is then stored as a secret. */
+  readonly restoresFromSnapshots?: boolean;
   /** Whether to protect the HostedCluster. */
   readonly deletionProtection?: boolean;
 }
@@ -81,6 +83,7 @@ export function checkHostedCluster(name: string, args: HostedClusterArgs): Check
       "operator",
       "externalDnsDomain",
       "nodeIdentityId",
+      "restoresFromSnapshots",
       "deletionProtection",
     ],
     ignoresShared: true,

@@ -1,4 +1,5 @@
 import { allowTeardown, asWarnings, type Problem } from "../schema/problem";
+import { backupProblems } from "./backup/rules";
 import {
   type ClusterContext,
   type ClusterLayout,
@@ -29,6 +30,7 @@ export function resolveCluster(
     return [
       ...clusterProblems(seen, context),
       ...platformFitProblems(seen),
+      ...backupProblems(seen),
       ...asWarnings(clusterWarnings(seen)),
     ];
   });

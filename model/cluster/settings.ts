@@ -5,6 +5,7 @@ import { rebaseline } from "../platform/settings";
 import { flag, mapOf } from "../schema/fields";
 import { IMMUTABLE_IN_0_1, input, plain } from "../schema/setting";
 import { MAX_CLUSTER_NAME, MAX_INFRA_ID } from "../upstream/hypershift";
+import { backupSettings } from "./backup/settings";
 import { controlPlaneSettings } from "./control-plane/settings";
 import { encryptionSettings } from "./encryption/settings";
 import { identitiesSettings, issuerSettings } from "./identity/settings";
@@ -75,6 +76,10 @@ export const clusterSettings = z.strictObject({
     IMMUTABLE_IN_0_1,
   ),
   ...workloadSettings.shape,
+  backup: plain(
+    backupSettings.optional(),
+    "Backs up the control plane on a schedule. It needs `management.backup`, and a `namespace` that holds no other cluster.",
+  ),
   deletionProtection: plain(
     flag.default(true),
     "Whether removing, renaming or destroying the cluster is refused. Turn it off in an `up` of its own.",

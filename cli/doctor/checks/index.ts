@@ -3,6 +3,7 @@ import type { Cluster } from "../cluster";
 import type { Check } from "../finding";
 import type { DoctorContext } from "../context";
 import { clientSecrets, roles, workloadFederation } from "./access";
+import { backup, backupNamespace } from "./backups";
 import { delegation, existing, fit } from "./existing";
 import { conditions } from "./conditions";
 import { egress, tokenMinters } from "./control-plane";
@@ -24,7 +25,7 @@ export const ACCESS: readonly Check<DoctorContext>[] = [config, state, login];
 
 export const BEFORE_UP: readonly Check<DoctorContext>[] = [
   ...[permissions, providers, encryptionAtHost, vmSizes, quota, names, unrecorded, existing, fit, delegation],
-  ...[management, managementApis, operatorRelease],
+  ...[management, managementApis, operatorRelease, backupNamespace],
 ];
 
 export const RUNNING: readonly Check<DoctorContext>[] = [
@@ -37,7 +38,7 @@ export const RUNNING: readonly Check<DoctorContext>[] = [
 
 export const EACH_CLUSTER: readonly Check<Cluster>[] = [
   ...[documents, signingKey, issuer, federation, clientId, exchange],
-  ...[timedToken, tokenMinters, egress, conditions],
+  ...[timedToken, tokenMinters, egress, conditions, backup],
 ];
 
 export const AFTER_DESTROY: readonly Check<DoctorContext>[] = [

@@ -4,9 +4,9 @@ import { covers, groupIdOf, partsOf, RESOURCE_TYPES, sameId } from "../../../mod
 import { findRole } from "../../../model/upstream/roles";
 import { roleGuidOf } from "../../../model/graph/identities";
 import { TYPES } from "../../../model/graph/resource";
-import { knownList, knownText } from "../../../model/graph/values";
+import { knownList, knownText, peek } from "../../../model/graph/values";
 import type { Cluster } from "../cluster";
-import { type Check, command, failed } from "../finding";
+import { type Check, command, failed, notChecked } from "../finding";
 import type { DoctorContext } from "../context";
 import { existingIds, madeInAzure } from "../../../model/graph/existing";
 import type { AzureResource } from "../systems/azure";
@@ -20,6 +20,12 @@ export const leftoverResources: Check<DoctorContext> = {
     const azure = await context.azure();
     const own = new Set(madeInAzure(context.graph).map(({ id }) => id.toLowerCase()));
     for (const resource of await findUnrecorded(context)) {
+      if (resource.type === TYPES.group && peek(resource, "options.retainOnDelete")) {
+        yield notChecked(
+          `${resource.id} was kept with its backups, and \`up\` would stop at it; to use them again, name its account as existing management.backup.storage`,
+        );
+        continue;
+      }
       yield failed(
         `${resource.id} exists, but is not in the stack's state; \`up\` would stop at it`,
         `Import it, or run ${deleteCommand(resource)}.`,

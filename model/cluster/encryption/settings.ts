@@ -10,7 +10,7 @@ const generation = plain(
   "The number of the active key. Raise it by one to rotate the key.",
 );
 
-const keyUrl = matching(
+export const keyUrl = matching(
   /^https:\/\/[a-z][a-z0-9-]{2,23}\.(vault|managedhsm)\.[a-z.]+\/keys\/[a-z0-9-]{1,127}\/[0-9a-f]{32}$/i,
   "the URL of a key's version; write it like https://VAULT.vault.azure.net/keys/NAME/VERSION",
   (text) => text.replace(/\/$/, ""),
