@@ -40,6 +40,11 @@ export function platformFitProblems(layout: ClusterLayout): Problem[] {
       "identityResourceGroup",
       `"${identityGroup}" is a resource group in which the cluster holds roles, so it could rewrite its own issuer; use a separate one`,
     ),
+    ...when(
+      groupsWithRoles(layout).some((group) => sameId(group, platform.backup?.resourceGroup ?? "")),
+      "backup",
+      `storage is in the resource group ${platform.backup?.resourceGroup}, in which the cluster holds roles, so it could read every cluster's keys; keep the backups in a separate one`,
+    ),
     ...scopeProblems(cluster, layout),
     ...Object.entries(cluster.nodePools).flatMap(([key, { autoscaling }]) =>
       when(
