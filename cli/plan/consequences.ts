@@ -110,12 +110,12 @@ function isInstaller(resource: Pick<Resource, "urn" | "type">): boolean {
   return kindOf(resource) === "Job" && resource.urn.includes(":HyperShiftOperator$");
 }
 
-function describeRoll({ pool, effect, causes }: Roll): Consequence {
+function describeRoll({ pool, effect, fields }: Roll): Consequence {
   const says = {
-    replace: say`Nodes roll: each is drained and replaced, because of ${causes}`,
-    restart: say`Nodes roll in place: each is drained and restarted, because of ${causes}`,
-    newMachines: say`Existing nodes stay as they are; only new ones get the change of ${causes}`,
-    paused: say`Nodes will roll when the pool's pause ends, because of ${causes}`,
+    replace: say`Nodes roll: each is drained and replaced, because of ${fields}`,
+    restart: say`Nodes roll in place: each is drained and restarted, because of ${fields}`,
+    newMachines: say`Existing nodes stay as they are; only new ones get the change of ${fields}`,
+    paused: say`Nodes will roll when the pool's pause ends, because of ${fields}`,
   }[effect];
   const isDisruptive = effect === "replace" || effect === "restart";
   return { says, where: poolName(pool), nodes: mostNodes(pool), isDisruptive };

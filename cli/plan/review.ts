@@ -81,8 +81,10 @@ export function consequenceLines(
 /** A line for each role. A role on a whole subscription has one of its own, so that no "and more" hides it. */
 function rightLines(gained: readonly Right[], style: Style): string[] {
   const isWide = ({ where }: Right): boolean => !/\/resourceGroups\//i.test(where);
+  // Each cluster has custom roles of its own, so they share a line.
+  const roleOf = ({ what }: Right): string => shortRole(what).replace(/.*\(custom\)$/s, "custom");
   const groups = groupBy(gained, (right) =>
-    right.kind === "role" ? `role ${isWide(right)} ${shortRole(right.what)}` : right.kind,
+    right.kind === "role" ? `role ${isWide(right)} ${roleOf(right)}` : right.kind,
   );
   return [...groups.values()].map((rights) => {
     const all = (part: (right: Right) => string): string => listed(rights.map(part), style);

@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from "node:util";
 import type { ResourceGraph } from "../../model/graph/graph";
 import { findObject, namespaceOf, poolsOf } from "../../model/graph/kubernetes";
 import { type Resource, TYPES } from "../../model/graph/resource";
-import { knownList, knownText, peek } from "../../model/graph/values";
+import { groupBy, knownList, knownText, peek } from "../../model/graph/values";
 import { exemptsApi } from "../../model/openshift/proxy";
 import { isOlder, parseRelease } from "../../model/openshift/versions";
 import { ROLLING_BEHIND_PROXY, ROLLING_FIELDS, type RollingField } from "../../model/upstream/rollouts";
@@ -12,7 +12,10 @@ export interface Roll {
   readonly pool: Resource;
   /** With `newMachines`, the existing nodes stay as they are. With `paused`, they do until the pause ends. */
   readonly effect: "replace" | "restart" | "newMachines" | "paused";
+  /** The fields that change, or the objects that they name. */
   readonly causes: readonly string[];
+  /** The fields alone, which are the same in every cluster. */
+  readonly fields: readonly string[];
 }
 
 /** @param old What each resource was, by its URN after the change. */
@@ -23,9 +26,10 @@ export function findRolls(graph: ResourceGraph, old: ReadonlyMap<string, Resourc
       before !== undefined && !isDeepStrictEqual(peek(before.inputs, path), peek(resource?.inputs, path))
     );
   };
-  const causesOf = (cluster: Resource, pool: Resource, { of, path, names: kind }: RollingField): string[] => {
+  const causesOf = (cluster: Resource, pool: Resource, field: RollingField): string[] => {
+    const { of, path, names: kind } = field;
     const holder = of === "NodePool" ? pool : cluster;
-    if (differs(holder, path)) return [holder === pool ? path : `the cluster's ${path}`];
+    if (differs(holder, path)) return [describeField(field)];
     if (!kind) return [];
     return [peek(holder.inputs, path) ?? []].flat().flatMap((reference) => {
       const name = knownText(reference, "name");
@@ -45,15 +49,20 @@ export function findRolls(graph: ResourceGraph, old: ReadonlyMap<string, Resourc
         ...(isHeldBack && isBehindProxy(cluster) ? ROLLING_BEHIND_PROXY : []),
       ]
         .filter(({ since }) => !since || !version || !isOlder(version, since))
-        .map((field) => ({ effect: effectOf(pool, field), causes: causesOf(cluster, pool, field) }))
+        .map((field) => ({ field, effect: effectOf(pool, field), causes: causesOf(cluster, pool, field) }))
         .filter(({ causes }) => causes.length > 0);
-      return [...new Set(fields.map(({ effect }) => effect))].map((effect) => ({
+      return [...groupBy(fields, ({ effect }) => effect)].map(([effect, group]) => ({
         pool,
         effect,
-        causes: fields.flatMap((field) => (field.effect === effect ? field.causes : [])),
+        causes: group.flatMap(({ causes }) => causes),
+        fields: group.map(({ field }) => describeField(field)),
       }));
     }),
   );
+}
+
+function describeField({ of, path }: RollingField): string {
+  return of === "NodePool" ? path : `the cluster's ${path}`;
 }
 
 function effectOf({ inputs }: Resource, { isMachine }: RollingField): Roll["effect"] {

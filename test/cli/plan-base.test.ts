@@ -60,7 +60,7 @@ describe("plan --base", () => {
       0,
       expect.stringMatching(/^Plan for 2 stacks.*\n\nVerdicts\n  ! disruptive: east\n/),
     ]);
-    expect(stdout).toMatch(/east-workers: Nodes roll: .* because of ConfigMap pods-/);
+    expect(stdout).toMatch(/east-workers: Nodes roll: .* because of spec.config/);
     expect(stdout).toMatch(/data.config: … maxPods: 100 … → … maxPods: 200 …/);
     expect(stdout).toContain("tags.team: unset → blue");
     expect([git("status", "--porcelain"), scratch(), existsSync("../node_modules/zod")]).toEqual([

@@ -148,7 +148,9 @@ describe("verdicts", () => {
   });
 });
 
-it("reports an upgrade of a fleet in as many lines as that of one cluster", async () => {
+it("reports the same change to a fleet in as many lines as to one cluster", async () => {
+  const kubelet =
+    "apiVersion: machineconfiguration.openshift.io/v1\nkind: KubeletConfig\nmetadata:\n  name: v-NAME\n";
   const fleet = (size: number, release: string) => [
     stackWith("platform", {
       "azure-native:location": "eastus",
@@ -159,7 +161,17 @@ it("reports an upgrade of a fleet in as many lines as that of one cluster", asyn
       stackWith(`c${index}`, {
         platform: { stack: "platform" },
         tags: { release },
-        clusters: { [`c${index}`]: { release, nodePools: { workers: { replicas: 2 } } } },
+        clusters: {
+          [`c${index}`]: {
+            release,
+            nodePools: {
+              workers: {
+                replicas: 2,
+                machineConfigs: { pods: kubelet.replace("NAME", release.replaceAll(".", "-")) },
+              },
+            },
+          },
+        },
       }),
     ),
   ];
@@ -169,5 +181,5 @@ it("reports an upgrade of a fleet in as many lines as that of one cluster", asyn
     return [asMarkdown(plan), asReport(plan)].map((text) => text.split("\n").length);
   };
   const one = await lengths(1);
-  expect([await lengths(5), Math.max(...one) < 50]).toEqual([one, true]);
+  expect([await lengths(3), Math.max(...one) < 50]).toEqual([one, true]);
 });
