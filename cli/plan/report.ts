@@ -1,6 +1,7 @@
 /** The plan, for a person at a terminal. A change opens with its verdicts, and problems come last, next to the prompt. */
 import { parseRelease } from "../../model/openshift/versions";
 import type { Finding } from "../../policy/evaluate";
+import { nodeCeiling } from "../../model/graph/capacity";
 import { ResourceGraph } from "../../model/graph/graph";
 import { objectNameOf, poolsOf } from "../../model/graph/kubernetes";
 import { kindOf, nameOf, type Resource, TYPES } from "../../model/graph/resource";
@@ -78,13 +79,17 @@ function clusterTable(resources: readonly Resource[]): string {
   const graph = new ResourceGraph(resources);
   const rows = sorted(graph.ofType(TYPES.cluster), nameOf).map((cluster) => {
     const field = (path: string): string => knownText(cluster.inputs, `spec.${path}`) ?? "";
+    const ceiling = nodeCeiling(graph, cluster);
     return [
       objectNameOf(cluster) ?? nameOf(cluster),
       parseRelease(field("release.image"))?.version ?? "by image",
       field("platform.azure.location"),
       field("platform.azure.topology") || "Public",
       field("dns.baseDomain"),
-      sorted(poolsOf(graph, cluster), nameOf).map(describePool),
+      [
+        ...sorted(poolsOf(graph, cluster), nameOf).map(describePool),
+        ...(ceiling ? [`ceiling: ${ceiling.nodes} nodes (${ceiling.limitedBy})`] : []),
+      ],
     ];
   });
   return table(["Name", "Release", "Location", "Topology", "Base domain", "Node pools"], rows);

@@ -49,6 +49,7 @@ describe("plan of the development stack", () => {
     const { stdout, stderr } = await cli(["plan"]);
     expect(stderr).toBe("");
     expect(stdout).toMatch(/demo +4\.22\.9 +eastus +Public +example\.com +demo-workers: 2 × /);
+    expect(stdout).toContain("ceiling: 62 nodes (outbound rule)");
     expect(stdout).toMatch(/ingress +openshift-ingress-operator +ARO Cluster Ingress Operator/);
     expect(stdout).toMatch(/Placeholders stand in .*pullSecret/);
     expect(stdout).toMatch(/✓ No problems.*\n$/);
