@@ -1,11 +1,13 @@
 /** Resolves a stack's platform and clusters once, for the rules and the components alike. */
+import { tagNameProblems } from "../model/azure/rules";
 import { sharingProblems } from "../model/cluster/fleet-rules";
 import { checkWithoutPlatform, resolveCluster, type ResolvedCluster } from "../model/cluster/resolve";
 import { clusterSubscriptionProblems } from "../model/cluster/rules";
+import { registryLoginProblems } from "../model/openshift/pull-secret";
 import { type ResolvedPlatform, resolvePlatform } from "../model/platform/resolve";
 import { platformIds, platformSubscriptionProblems } from "../model/platform/rules";
 import { mapValues } from "../model/schema/objects";
-import { type Problem, under } from "../model/schema/problem";
+import { allowTeardown, type Problem, under } from "../model/schema/problem";
 import { DEFAULT_NAMESPACE } from "../model/upstream/hypershift";
 import type { ClusterOnlyStack, WholeStack } from "./schema";
 
@@ -41,9 +43,20 @@ export function resolveStack(
         ...clusterSubscriptionProblems(cluster, subscriptionId),
       ]),
     ),
+    ...sharedValueProblems(stack, secrets.pullSecret ?? ""),
     ...under("clusters", sharingProblems(stack.clusters, secrets)),
   ];
   return { platform, clusters, problems };
+}
+
+/** The values that all clusters share. A platform checks the tags itself. */
+function sharedValueProblems(stack: WholeStack | ClusterOnlyStack, pullSecret: string): Problem[] {
+  const problems = [
+    ...registryLoginProblems("pullSecret", pullSecret),
+    ...("management" in stack ? [] : tagNameProblems(stack.tags)),
+  ];
+  const isProtected = Object.values(stack.clusters).some(({ deletionProtection }) => deletionProtection);
+  return allowTeardown(problems, isProtected, "each cluster's deletionProtection");
 }
 
 /** `management`, with the defaults that follow from the stack's clusters. */

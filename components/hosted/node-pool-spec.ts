@@ -1,5 +1,6 @@
 /** A NodePool's `spec`, and what `up` waits for. */
 import type * as pulumi from "@pulumi/pulumi";
+import { poolDiskType } from "../../model/cluster/pools/machine";
 import type { PoolSettings, Zone } from "../../model/cluster/pools/settings";
 import { poolReplicas, poolVmSize } from "../../model/cluster/pools/sizes";
 import { reportedVersion, toRelease } from "../../model/openshift/versions";
@@ -79,8 +80,7 @@ function machineSpec(pool: PoolSettings, zone: Zone | undefined): Fields<Omit<Az
     // Left unset, size and type would reach Azure as 0 and "".
     osDisk: {
       sizeGiB: osDisk.sizeGiB,
-      diskStorageAccountType:
-        osDisk.type ?? whenKnown(osDisk.ephemeral, (isOn) => (isOn ? "Standard_LRS" : "Premium_LRS")),
+      diskStorageAccountType: poolDiskType(pool),
       persistence: whenKnown(osDisk.ephemeral, (isOn) => (isOn ? "Ephemeral" : undefined)),
       encryptionSetID: osDisk.encryptionSetId,
     },

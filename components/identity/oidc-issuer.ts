@@ -4,6 +4,7 @@ import * as pulumi from "@pulumi/pulumi";
 import { PrivateKey } from "@pulumi/tls/privateKey";
 import { issuerProblems } from "../../model/cluster/identity/rules";
 import { issuerSettings } from "../../model/cluster/identity/settings";
+import { issuerValueProblems } from "../../model/cluster/identity/values";
 import {
   discoveryDocument,
   keySetDocument,
@@ -12,6 +13,7 @@ import {
   toPkcs1,
 } from "../../model/oidc/keys";
 import { findExistingKey, keysInUse } from "../../model/oidc/rotation";
+import { allowTeardown } from "../../model/schema/problem";
 import { DISCOVERY_PATH, JWKS_PATH } from "../../model/upstream/hypershift";
 import { azureContext, type AzureInputs } from "../azure/context";
 import type { IssuerInputs } from "../inputs.generated";
@@ -85,7 +87,10 @@ export class OidcIssuer extends LibraryComponent implements SigningIssuerRef {
     const { settings, passed } = checkArguments(path, args, {
       schema: issuerSettings,
       references: ["azure", "resourceGroup", "clusterName", "secrets", "deletionProtection"],
-      rules: (issuer) => issuerProblems(issuer, secrets),
+      rules: (issuer) => [
+        ...issuerProblems(issuer, secrets),
+        ...allowTeardown(issuerValueProblems(issuer), args.deletionProtection),
+      ],
     });
     super("OidcIssuer", name, opts, passed);
 

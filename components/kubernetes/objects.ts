@@ -1,8 +1,10 @@
 import { Secret } from "@pulumi/kubernetes/core/v1";
 import * as pulumi from "@pulumi/pulumi";
-import { pullSecretError, tidyPullSecret } from "../../model/openshift/pull-secret";
+import { pullSecretError, registryLoginProblems, tidyPullSecret } from "../../model/openshift/pull-secret";
 import { mapValues } from "../../model/schema/objects";
 import type { Late } from "../../model/schema/pending";
+import { allowTeardown } from "../../model/schema/problem";
+import { refuse } from "../pulumi/errors";
 import { lift } from "../pulumi/inputs";
 import { checked } from "../pulumi/outputs";
 
@@ -63,6 +65,18 @@ export const RESTRICTED_CONTAINER = {
 
 export function checkedPullSecret(path: string, pullSecret: pulumi.Input<string>): pulumi.Output<string> {
   return pulumi.secret(checked(path, pullSecret ?? "", pullSecretError).apply(tidyPullSecret));
+}
+
+/** For a cluster, whose operator decodes every login. */
+export function withCheckedLogins(
+  path: string,
+  pullSecret: pulumi.Output<string>,
+  deletionProtection: boolean | undefined,
+): pulumi.Output<string> {
+  return pullSecret.apply((text) => {
+    refuse(allowTeardown(registryLoginProblems(path, text), deletionProtection));
+    return text;
+  });
 }
 
 export function registrySecret(

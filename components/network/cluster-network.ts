@@ -20,8 +20,10 @@ import {
   planOutboundRule,
 } from "../../model/cluster/network/rules";
 import { networkSettings, type NetworkSettings } from "../../model/cluster/network/settings";
+import { networkValueProblems } from "../../model/cluster/network/values";
 import { mapValues } from "../../model/schema/objects";
 import { isPending, type Late } from "../../model/schema/pending";
+import { allowTeardown } from "../../model/schema/problem";
 import { NAME_LIMITS } from "../../model/upstream/azure";
 import type { ScopeName } from "../../model/upstream/identities";
 import { azureContext, type AzureContext, azureOptions, placedIn } from "../azure/context";
@@ -89,7 +91,10 @@ export class ClusterNetwork extends LibraryComponent implements NetworkRef {
         "extraSubnets",
         "deletionProtection",
       ],
-      rules: (network) => networkProblems(network, { nodes, addresses: 0 }, clusterDomain),
+      rules: (network) => [
+        ...networkProblems(network, { nodes, addresses: 0 }, clusterDomain),
+        ...allowTeardown(networkValueProblems(network), deletionProtection),
+      ],
     });
     super("ClusterNetwork", name, opts, passed);
     // An Output stays the same object, which may have a key.

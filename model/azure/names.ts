@@ -3,6 +3,7 @@ import { createHash } from "node:crypto";
 import { v5 as uuid } from "uuid";
 import { NAME_LIMITS } from "../upstream/azure";
 import { MAX_INFRA_ID } from "../upstream/hypershift";
+import { RESERVED_WORDS } from "../upstream/reserved";
 
 export function shortHash(length: number, ...parts: readonly string[]): string {
   return createHash("sha256").update(JSON.stringify(parts)).digest("hex").slice(0, length);
@@ -34,11 +35,19 @@ export function deriveInfraId({ name, namespace, management, baseDomain }: Clust
 export function storageAccountName(label: string, subscriptionId: string, resourceGroup: string): string {
   const hash = shortHash(12, subscriptionId.toLowerCase(), resourceGroup.toLowerCase(), label);
   const prefix = label.toLowerCase().replace(/[^a-z0-9]/g, "");
-  return prefix.slice(0, NAME_LIMITS.storageAccount - hash.length) + hash;
+  return withoutReservedWords(prefix.slice(0, NAME_LIMITS.storageAccount - hash.length) + hash);
 }
 
 export function vaultName(label: string, suffix: string): string {
-  return withSuffix(`kv-${label}`.replace(/[^a-z0-9]+/gi, "-"), suffix, NAME_LIMITS.vault);
+  return withoutReservedWords(
+    withSuffix(`kv-${label}`.replace(/[^a-z0-9]+/gi, "-"), suffix, NAME_LIMITS.vault),
+  );
+}
+
+/** Applied to the finished name, so that only one that Azure would refuse changes: `windows` becomes `win`. */
+function withoutReservedWords(name: string): string {
+  const shorter = name.replace(RESERVED_WORDS.anywhere, (word) => word.slice(0, 3));
+  return shorter === name ? name : withoutReservedWords(shorter);
 }
 
 export interface ClusterNames {

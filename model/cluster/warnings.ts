@@ -1,4 +1,5 @@
 /** Warnings about settings with which a cluster starts, but may not work as expected. */
+import { sizeFacts } from "../azure/vm-sizes";
 import { exemptsApi } from "../openshift/proxy";
 import { isOlder, reportedVersion, toRelease } from "../openshift/versions";
 import { valueAt } from "../schema/objects";
@@ -47,12 +48,17 @@ export function clusterWarnings(layout: ClusterLayout): Problem[] {
     ),
     ...Object.entries(cluster.nodePools).flatMap(([key, pool]) =>
       when(
-        known(pool.osDisk.ephemeral) && /\d[a-ce-z]*_v[4-9]$/.test(known(poolVmSize(pool)) ?? ""),
+        known(pool.osDisk.ephemeral) && mayLackLocalDisk(known(poolVmSize(pool)) ?? ""),
         `nodePools.${key}.vmSize`,
         `${known(poolVmSize(pool))} seems to have no local disk, which an ephemeral one needs; sizes that have one carry a d, as in Standard_D4ds_v5`,
       ),
     ),
   ];
+}
+
+/** Where the name decides it, a rule refuses the size. AMD's sizes of version 4 have a local disk with no `d`. */
+function mayLackLocalDisk(vmSize: string): boolean {
+  return /\d(?!as?_v4)[a-ce-z]*_v[4-9]$/.test(vmSize) && sizeFacts(vmSize).ephemeralGiB === undefined;
 }
 
 function releaseWarnings({ release }: ClusterSettings): Problem[] {

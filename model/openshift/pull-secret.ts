@@ -1,9 +1,14 @@
+import { asWarnings, mayBeDeployed, type Problem, when } from "../schema/problem";
 import { cleanText } from "../schema/text";
 
 const REMEDY =
   "download it from console.redhat.com/openshift/install/pull-secret, then run `pulumi config set --secret pullSecret < FILE`";
 
-type Login = Partial<Record<"auth" | "password" | "identitytoken", unknown>>;
+const LOGIN_FIELDS = ["auth", "username", "password", "email"] as const;
+/** Go's standard alphabet, with its padding or with none. */
+const BASE64 = /^([a-z\d+/]{4})*([a-z\d+/]{2}(==)?|[a-z\d+/]{3}=?)?$/i;
+
+type Login = Partial<Record<(typeof LOGIN_FIELDS)[number] | "identitytoken", unknown>>;
 
 /** Never quotes the text, as JSON.parse's own error would. */
 export function pullSecretError(text: string): string | undefined {
@@ -20,6 +25,37 @@ export function pullSecretError(text: string): string | undefined {
   // As in Docker's own config.json, whose passwords are in the system's keychain.
   const [empty] = logins.find(([, login]) => !login?.auth && !login?.password && !login?.identitytoken) ?? [];
   return empty === undefined ? undefined : `has no "auth" for ${JSON.stringify(empty)}; add it, or ${REMEDY}`;
+}
+
+/**
+ * Decodes each login of a pull secret that is well formed. For one that is not, HyperShift reads none of them.
+ * Source: support/thirdparty/kubernetes/pkg/credentialprovider/config.go.
+ */
+export function registryLoginProblems(path: string, text: string): Problem[] {
+  if (pullSecretError(text)) return [];
+  const { auths } = JSON.parse(cleanText(text)) as { auths: Record<string, Login> };
+  return Object.values(auths).flatMap((login, index) => {
+    const say = (cause: string): string =>
+      `has a login, number ${index + 1} under "auths", ${cause}, so HyperShift can pull nothing; set "auth" to what \`printf %s USER:PASSWORD | base64 -w0\` prints, or ${REMEDY}`;
+    if (LOGIN_FIELDS.some((field) => typeof (login[field] ?? "") !== "string"))
+      return mayBeDeployed([{ path, message: say("with a field that is not text") }]);
+    const auth = String(login.auth ?? "").replace(/[\r\n]/g, "");
+    if (!auth) return [];
+    if (auth.includes(":")) return mayBeDeployed([{ path, message: say('whose "auth" is not encoded') }]);
+    // It cannot be told from a placeholder, such as the unit tests of a user's program have.
+    if (!BASE64.test(auth)) return asWarnings([{ path, message: say('whose "auth" is not base64') }]);
+    const decoded = Buffer.from(auth, "base64").toString();
+    return [
+      ...mayBeDeployed(when(!decoded.includes(":"), path, say('whose "auth" is not USER:PASSWORD'))),
+      ...asWarnings(
+        when(
+          /:.*\n$/s.test(decoded),
+          path,
+          `has a login, number ${index + 1} under "auths", whose password ends in a line break, which \`echo\` adds and a registry will probably refuse; encode it with \`printf %s\``,
+        ),
+      ),
+    ];
+  });
 }
 
 /** The same bytes however the file was saved, so that saving it again changes nothing. */

@@ -49,6 +49,12 @@ export type Cloud = keyof typeof CLOUDS;
 export const CLOUD_NAMES = Object.keys(CLOUDS) as [Cloud, ...Cloud[]];
 export const DEFAULT_CLOUD: Cloud = "AzurePublicCloud";
 
+/** The regions of the two national clouds are named for them. */
+export function cloudOfRegion(region: string): Cloud {
+  if (/^us(gov|dod)/.test(region)) return "AzureUSGovernmentCloud";
+  return region.startsWith("china") ? "AzureChinaCloud" : DEFAULT_CLOUD;
+}
+
 export function cloudOfEnvironment(environment: string): Cloud | undefined {
   const wanted = environment.toLowerCase();
   return CLOUD_NAMES.find((cloud) => [cloud.toLowerCase(), ...CLOUDS[cloud].environments].includes(wanted));

@@ -34,6 +34,9 @@ export function newSubscription(): SubscriptionFacts {
     zones: ["1", "2", "3"],
     capabilities: {
       vCPUs: "4",
+      MemoryGB: "16",
+      HyperVGenerations: CpuArchitectureType === "Arm64" ? "V2" : "V1,V2",
+      MaxResourceVolumeMB: "0",
       CpuArchitectureType,
       PremiumIO: "True",
       EncryptionAtHostSupported: "True",

@@ -25,26 +25,28 @@ const stackWith = (roles: object[], cluster = {}, top = {}) =>
 const reading = (...scopes: string[]) => scopes.map((scope) => ({ role: "Reader", scope }));
 
 describe("an application", () => {
-  it.each(["public", "usgovernment"])(
-    "trusts the audience that HyperShift's webhook projects, in the %s cloud",
-    async (cloud) => {
-      const run = await build(stackWith([], {}, { "azure-native:environment": cloud }));
-      expect(one(run, "FederatedIdentityCredential", "demo.shop.shop.api").inputs).toMatchObject({
-        issuer: specOf(run).issuerURL,
-        subject: "system:serviceaccount:shop:api",
-        audiences: ["api://AzureADTokenExchange"],
-      });
-      expect(one(run, "ServiceAccountPatch").inputs.metadata).toMatchObject({
-        namespace: "shop",
-        name: "api",
-        annotations: {
-          "azure.workload.identity/client-id": one(run, "UserAssignedIdentity", "demo.shop").outputs.clientId,
-          "azure.workload.identity/tenant-id": LOGIN.tenantId,
-        },
-      });
-      expect(rolesOf(run, "demo.shop")).toEqual([]);
-    },
-  );
+  it.each([
+    ["public", "eastus"],
+    ["usgovernment", "usgovvirginia"],
+  ])("trusts the audience that HyperShift's webhook projects, in the %s cloud", async (cloud, location) => {
+    const run = await build(
+      stackWith([], {}, { "azure-native:environment": cloud, "azure-native:location": location }),
+    );
+    expect(one(run, "FederatedIdentityCredential", "demo.shop.shop.api").inputs).toMatchObject({
+      issuer: specOf(run).issuerURL,
+      subject: "system:serviceaccount:shop:api",
+      audiences: ["api://AzureADTokenExchange"],
+    });
+    expect(one(run, "ServiceAccountPatch").inputs.metadata).toMatchObject({
+      namespace: "shop",
+      name: "api",
+      annotations: {
+        "azure.workload.identity/client-id": one(run, "UserAssignedIdentity", "demo.shop").outputs.clientId,
+        "azure.workload.identity/tenant-id": LOGIN.tenantId,
+      },
+    });
+    expect(rolesOf(run, "demo.shop")).toEqual([]);
+  });
 
   it("holds roles on any scope, each once, and is warned of wide ones", async () => {
     const wide = [SUBSCRIPTION, "/providers/Microsoft.Management/managementGroups/all"];

@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { beforeEach, describe, expect, it } from "vitest";
 import { type Run } from "../../testing";
 import { needsReferenceData } from "../support/reference";
@@ -54,7 +55,7 @@ it("publishes a private cluster without external DNS by routes with no host name
 });
 
 it("passes on proxy, trust bundle, mirrors, placement and monitoring", async () => {
-  const trustBundle = "-----BEGIN CERTIFICATE-----\nAAAA\n-----END CERTIFICATE-----\n";
+  const trustBundle = readFileSync("test/stored-state/certificate.pem", "utf8");
   const run = await build(
     devConfig({
       trustBundle,

@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
 import { folderWith } from "../cli/support";
@@ -24,7 +25,7 @@ const pool = (workers: Config | null) => devConfig({ nodePools: { workers } });
 const subnet = (subnetId: string, securityGroupId: string) =>
   devConfig({ network: { type: "existingSubnet", subnetId, securityGroupId } });
 const windows = (text: string) => `\uFEFF${text.replaceAll("\n", "\r\n")}`;
-const CERTIFICATE = "-----BEGIN CERTIFICATE-----\nAAAA\n-----END CERTIFICATE-----\n";
+const CERTIFICATE = readFileSync("test/stored-state/certificate.pem", "utf8");
 const SSH_KEY = "ssh-ed25519 AAAAC3Nz me@example.com\n";
 
 /** What was typed, that config, and its clean form. */

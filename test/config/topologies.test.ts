@@ -10,7 +10,15 @@ const DEMO = "hypershift-azure:clusters.demo";
 const privateLink = { resourceGroup: "mgmt", natSubnet: { type: "existing", id: NAT_SUBNET } };
 const externalDns = { domain: "hcp.example.com" };
 const DIGEST = `example.com/release@sha256:${"a".repeat(64)}`;
-const manifest = (kind: string) => `{apiVersion: a/v1, kind: ${kind}, metadata: {name: a}}`;
+const API_VERSIONS = [
+  [/Config$/, "machineconfiguration.openshift.io/v1"],
+  [/SourcePolicy/, "operator.openshift.io/v1alpha1"],
+  [/Image/, "config.openshift.io/v1"],
+  [/Tuned/, "tuned.openshift.io/v1"],
+  [/Profile/, "performance.openshift.io/v2"],
+] as const;
+const manifest = (kind: string) =>
+  `{apiVersion: ${API_VERSIONS.find(([kinds]) => kinds.test(kind))?.[1]}, kind: ${kind}, metadata: {name: a}}`;
 const problemsIn = (config: Config) => readConfig(config).problems.map(({ path }) => path);
 
 function warningsOf(config: Config): string[] {
@@ -181,22 +189,28 @@ describe("warns", () => {
         { privateLink, externalDns },
       ),
     );
-  it.for(["example.net", "ample.com", ".api-demo.hcp.example.com", "10.0.0.0/8", "example.com:80"])(
+  it.for(["example.net", "ample.com", ".api-demo.hcp.example.com", "10.0.0.0/8"])(
     "of a proxy that rolls held-back pools, with noProxy %s",
     (entry) => expect(heldBack([entry])).toEqual([expect.stringMatching(/^proxy\.noProxy: .*even old /)]),
   );
   it.for([
-    ...["*", ".example.com", "*.example.com", "example.com", "API-demo.hcp.example.com:443"],
+    ...[".example.com", "example.com", "api-demo.hcp.example.com"],
     ...["172.20.0.1", "172.16.0.0/12", "172.31.0.0/16", "10.132.0.0/14", "kubernetes.default"],
   ])("of no proxy whose noProxy has %s", (entry) => expect(heldBack(["other.test", entry])).toEqual([]));
+  it("of no proxy whose noProxy is *", () => expect(heldBack(["*"])).toEqual([]));
   it.for([
     { topology: "Private" },
     { nodePools: { workers: {} } },
     { proxy: { httpProxy: "http://proxy:3128" } },
   ])("of no proxy with %j", (cluster) => expect(heldBack([], cluster)).toEqual([]));
 
-  it.for(["usgovernment", "china"])("of machines in the cloud %s, through Pulumi's log", async (cloud) => {
-    const { warnings } = await build(devConfig({}, {}, { "azure-native:environment": cloud }));
+  it.for([
+    ["usgovernment", "usgovvirginia"],
+    ["china", "chinanorth3"],
+  ])("of machines in the cloud %s, through Pulumi's log", async ([cloud, location]) => {
+    const { warnings } = await build(
+      devConfig({}, {}, { "azure-native:environment": cloud, "azure-native:location": location }),
+    );
     expect(warnings).toContainEqual(expect.stringMatching(/clusters\.demo\.nodePools: .*no machines/));
   });
 

@@ -126,6 +126,25 @@ test.each<[string, string, () => unknown]>([
     "does not support encryption at host",
     () => (size().capabilities.EncryptionAtHostSupported = "False"),
   ],
+  [
+    "vm-sizes",
+    "boots only Gen1 images, but the pool's is Gen2",
+    () => (size().capabilities.HyperVGenerations = "V1"),
+  ],
+  ["vm-sizes", "2 GiB of memory", () => (size().capabilities.MemoryGB = "1")],
+  [
+    "vm-sizes",
+    "has 30 GiB for an ephemeral OS disk, but osDisk.sizeGiB is 120",
+    () => {
+      Object.assign(demo().nodePools.workers, { vmSize: "Standard_B4ms", osDisk: { ephemeral: true } });
+      const local = {
+        EphemeralOSDiskSupported: "True",
+        CachedDiskBytes: "32212254720",
+        MaxResourceVolumeMB: "4096",
+      };
+      facts().sizes.Standard_B4ms = { ...size(), capabilities: { ...size().capabilities, ...local } };
+    },
+  ],
   ["quota", "12 more vCPUs of standardDSv5Family", () => (facts().quota.standardDSv5Family!.limit = 10)],
   ["quota", "the regional total", () => (facts().quota.cores!.currentValue = 89)],
   ["names", "demooidc is taken", () => sandbox.azure.seed(inGroup("Storage/storageAccounts/demooidc"))],

@@ -61,7 +61,7 @@ const pool = fc
       ),
       osDisk: fc.oneof(
         anyOf({
-          sizeGiB: edged(some(16, 32_767), 15, 32_768),
+          sizeGiB: edged(some(16, 4095), 15, 4096),
           type: some("Premium_LRS", "StandardSSD_LRS"),
           encryptionSetId: fc.mixedCase(some(idIn("k", "Compute/diskEncryptionSets/s/"))),
         }),
@@ -83,7 +83,10 @@ const pool = fc
         fc.record({ type: some("inPlace"), maxUnavailable: amount }),
       ),
       drainTimeout: duration,
-      machineConfigs: mapOf(name, some("{apiVersion: v1, kind: KubeletConfig, metadata: {name: a}}")),
+      machineConfigs: mapOf(
+        name,
+        some("{apiVersion: machineconfiguration.openshift.io/v1, kind: KubeletConfig, metadata: {name: a}}"),
+      ),
     }),
   )
   .map((parts) => Object.assign({}, ...parts));
@@ -149,7 +152,7 @@ const cluster = fc
       placement: anyOf({
         nodeSelector: mapOf(key, value),
         labels: mapOf(key, value),
-        tolerations: fc.array(anyOf({ key, effect }), { maxLength: 2 }),
+        tolerations: fc.array(fc.record({ key, effect }, { requiredKeys: ["key"] }), { maxLength: 2 }),
       }),
       monitoring: anyOf({ metricsSet, forward: fc.boolean() }),
       proxy: some({ httpsProxy: "https://proxy:3128", noProxy: [".example.com"] }),

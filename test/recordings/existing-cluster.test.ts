@@ -40,6 +40,8 @@ it.for(["public", "external-dns", "private", "public-and-private", "kms", "zones
       infraId: spec.infraID,
       sshKey: "ssh-ed25519 AAAA",
       overrides: undefined,
+      // That recording has an ephemeral disk on a size with no local one, which a protected cluster refuses.
+      deletionProtection: example !== "zones",
       oauth: spec.services.at(-1).servicePublishingStrategy.type,
       privateLink: azure.private && { natSubnetId: azure.private.privateLink.natSubnetID },
       issuer: { type: "existing", url: spec.issuerURL, signingKey: { secrets: { 1: "signer" } } },

@@ -123,7 +123,10 @@ describe("against upstream's recordings", () => {
     };
     for (const config of [
       devConfig(),
-      devConfig({}, everything, { "azure-native:environment": "china" }),
+      devConfig({}, everything, {
+        "azure-native:environment": "china",
+        "azure-native:location": "chinanorth3",
+      }),
       devConfig({}, { ...everything, issuerUrl: "https://hub.example.com" }),
     ]) {
       const [command, ...flags] = installerArgs(await build(config));

@@ -3,9 +3,14 @@ import * as library from "../../components";
 import { type Run, runProgram } from "../../testing";
 import { throwawayRsaKey } from "../../testing/providers/keys";
 import { seeded } from "../../testing/providers/entropy";
-import { attempt, idIn, NAT_SUBNET, NSG, pemOf, PULL_SECRET, SUBSCRIPTION, VNET } from "../support/stack";
+import { attempt as attemptWith, idIn, NAT_SUBNET, NSG, pemOf, SUBSCRIPTION, VNET } from "../support/stack";
 
 const key = (name: string) => pemOf(throwawayRsaKey(seeded(name)));
+/** The record has digests of this one. */
+const PULL_SECRET = JSON.stringify({ auths: { "quay.io": { auth: "planted-pull-secret" } } });
+const attempt: typeof attemptWith = (config, options) =>
+  attemptWith({ pullSecret: PULL_SECRET, ...config }, options);
+
 const guid = (number: number) => `10000000-0000-4000-8000-${String(number).padStart(12, "0")}`;
 const manifest = (kind: string, group: string) =>
   JSON.stringify({ apiVersion: `${group}.openshift.io/v1`, kind, metadata: { name: "sample" }, spec: {} });

@@ -6,7 +6,9 @@ import program from "../../index";
 import { LOGIN, type Registered, type Run, type RunOptions, runProgram } from "../../testing";
 import { type Config, configOf, ROOT } from "./sandbox";
 
-export const PULL_SECRET = JSON.stringify({ auths: { "quay.io": { auth: "planted-pull-secret" } } });
+export const PULL_SECRET = JSON.stringify({
+  auths: { "quay.io": { auth: btoa("robot:word"), email: "planted-pull-secret" } },
+});
 export const SUBSCRIPTION = `/subscriptions/${LOGIN.subscriptionId}`;
 export const idIn = (group: string, path: string) =>
   `${SUBSCRIPTION}/resourceGroups/${group}/providers/Microsoft.${path}`;

@@ -2,6 +2,7 @@
 import { peakOfPool } from "../../../model/azure/egress";
 import { sameId } from "../../../model/azure/resource-id";
 import { groupBy, knownText } from "../../../model/graph/values";
+import { SMALLEST_MACHINE } from "../../../model/upstream/machines";
 import { type Cluster, type NodePool } from "../cluster";
 import { type Check, command, failed, type Finding } from "../finding";
 import type { DoctorContext } from "../context";
@@ -26,6 +27,12 @@ interface Usage {
 }
 
 const REGIONAL_TOTAL = "cores";
+/** The places for an ephemeral disk, with how many of each one's unit make a GiB. */
+const LOCAL_DISK_UNITS = {
+  CachedDiskBytes: 2 ** 30,
+  MaxResourceVolumeMB: 2 ** 10,
+  NvmeDiskSizeInMiB: 2 ** 10,
+};
 const ARCHITECTURES = { amd64: "x64", arm64: "Arm64" };
 
 const hasPools = ({ clusters }: DoctorContext): boolean => clusters.some(({ pools }) => pools.length > 0);
@@ -109,7 +116,26 @@ function sizeError(size: Size | undefined, pool: NodePool, location: string): st
   const lacking = needs.find(
     ([capability, isNeeded]) => isNeeded && capabilityOf(size, capability) === "False",
   );
-  return lacking && `does not support ${lacking[2]}`;
+  return lacking ? `does not support ${lacking[2]}` : capacityError(size, pool);
+}
+
+function capacityError(size: Size, { spec }: NodePool): string | undefined {
+  const { image, osDisk } = spec.platform.azure;
+  const amountOf = (name: string): number => Number(capabilityOf(size, name));
+  const { vCpus, memoryGiB } = SMALLEST_MACHINE;
+  if (amountOf("vCPUs") < vCpus || amountOf("MemoryGB") < memoryGiB)
+    return `has less than the ${vCpus} vCPUs and ${memoryGiB} GiB of memory that Cluster API requires`;
+  const generation = image.azureMarketplace?.imageGeneration;
+  const boots = capabilityOf(size, "HyperVGenerations")?.replaceAll("V", "Gen");
+  if (generation && boots && !boots.includes(generation))
+    return `boots only ${boots} images, but the pool's is ${generation}`;
+  const localGiB = Math.max(
+    ...Object.entries(LOCAL_DISK_UNITS).map(([name, perGiB]) => Math.floor(amountOf(name) / perGiB) || 0),
+  );
+  const { persistence, sizeGiB = 0 } = osDisk;
+  return persistence === "Ephemeral" && localGiB > 0 && sizeGiB > localGiB
+    ? `has ${localGiB} GiB for an ephemeral OS disk, but osDisk.sizeGiB is ${sizeGiB}`
+    : undefined;
 }
 
 export const quota: Check<DoctorContext> = {
