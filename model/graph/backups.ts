@@ -4,7 +4,7 @@ import { VELERO_API } from "../upstream/oadp";
 import { lookup, type ResourceGraph } from "./graph";
 import { kubeClusterOf, namespaceOf, objectNameOf } from "./kubernetes";
 import type { Resource } from "./resource";
-import { knownList } from "./values";
+import { texts } from "./values";
 
 export const SCHEDULE_TYPE = `kubernetes:${VELERO_API}:Schedule`;
 
@@ -20,7 +20,7 @@ export function schedulesOf(graph: ResourceGraph, cluster: Resource): Resource[]
   const namespace = namespaceOf(cluster) || "default";
   const needed = [namespace, controlPlaneNamespace(namespace, objectNameOf(cluster) ?? "")];
   return schedulesByCluster(graph, kubeClusterOf(graph, cluster)).filter(({ inputs }) => {
-    const included = knownList(inputs, "spec.template.includedNamespaces");
+    const included = texts(inputs, "spec.template.includedNamespaces");
     return needed.every((each) => included.includes(each));
   });
 }
