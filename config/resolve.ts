@@ -1,5 +1,6 @@
 /** Resolves a stack's platform and clusters once, for the rules and the components alike. */
 import { tagNameProblems } from "../model/azure/rules";
+import { sharedNamespaceProblems } from "../model/cluster/backup/rules";
 import { sharingProblems } from "../model/cluster/fleet-rules";
 import { checkWithoutPlatform, resolveCluster, type ResolvedCluster } from "../model/cluster/resolve";
 import { clusterSubscriptionProblems } from "../model/cluster/rules";
@@ -45,6 +46,7 @@ export function resolveStack(
     ),
     ...sharedValueProblems(stack, secrets.pullSecret ?? ""),
     ...under("clusters", sharingProblems(stack.clusters, secrets)),
+    ...under("clusters", sharedNamespaceProblems(stack.clusters)),
   ];
   return { platform, clusters, problems };
 }
