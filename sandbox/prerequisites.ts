@@ -21,8 +21,15 @@ import type { Project, StackConfig, StoredResource } from "./stack";
 type ProjectConfig = StackConfig & { readonly project: Project };
 
 /** Undefined for a config with problems, which the program will report, and for another program's. */
-function settingsOf({ config, project }: ProjectConfig): StackSettings | undefined {
-  return readStackConfig(config, project.dir).settings;
+function settingsOf({ config, project, secretKeys }: ProjectConfig): StackSettings | undefined {
+  return readStackConfig(config, project.dir, secretKeys).settings;
+}
+
+/** The clusters' namespaces that this stack does not create. */
+function existingNamespaces(settings: StackSettings | undefined): string[] {
+  const created = settings?.resolved?.platform?.settings.management.namespaces ?? [];
+  const used = Object.values(settings?.clusters ?? {}).map(({ namespace }) => namespace);
+  return used.filter((name) => !created.includes(name));
 }
 
 /** The stack whose outputs this one reads, by the name that it has in the sandbox. */
@@ -37,8 +44,12 @@ export class Prerequisites {
 
   constructor(private readonly sandbox: Sandbox) {}
 
-  /** `existing` has the IDs of further Azure resources to put in place. */
-  async prepare(stack: ProjectConfig, existing: readonly string[] = []): Promise<StackConfig> {
+  /** `existing` has the IDs of further Azure resources to put in place, and `namespaces` further namespaces. */
+  async prepare(
+    stack: ProjectConfig,
+    existing: readonly string[] = [],
+    namespaces: readonly string[] = [],
+  ): Promise<StackConfig> {
     const settings = settingsOf(stack);
     const config = { ...stack.config };
     const { context } = !settings ? {} : "management" in settings ? settings.management : settings.platform;
@@ -57,6 +68,10 @@ export class Prerequisites {
     const backup = settings && "management" in settings ? settings.management.backup : undefined;
     if (backup?.operator.type === "existing") await this.sandbox.controllers.installOadp(backup.namespace);
     if (backup) this.assumptions.add("OADP was a stand-in, and Velero did not run, so no backup was taken.");
+    for (const name of [...namespaces, ...existingNamespaces(settings)]) {
+      if (await this.sandbox.controllers.provideNamespace(name))
+        this.assumptions.add(`No stack creates the namespace ${name}, so it was taken to exist.`);
+    }
     this.seed(config, existing, settings);
     return { config, secretKeys: stack.secretKeys };
   }

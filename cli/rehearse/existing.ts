@@ -1,15 +1,21 @@
 /** A program of the user's own names existing Azure resources in its code, so only a run of it shows which. */
 import { ResourceGraph } from "../../model/graph/graph";
 import { existingIds, isMade } from "../../model/graph/existing";
+import { TYPES } from "../../model/graph/resource";
+import { knownText } from "../../model/graph/values";
 import { NAMESPACE } from "../../config/schema";
 import { resourcesOf } from "../plan/policy";
 import { runStack } from "../plan/program";
 import type { Stack } from "../stack/stack";
 
-/** The IDs that the program uses and does not create. None for the config-driven program, whose config says it all. */
-export async function existingInProgram(stack: Stack): Promise<string[]> {
-  if (Object.keys(stack.config).some((key) => key.startsWith(`${NAMESPACE}:`))) return [];
+/** The IDs and namespaces that the program uses and does not create. None for the config-driven program, whose config says it all. */
+export async function existingInProgram(stack: Stack): Promise<[ids: string[], namespaces: string[]]> {
+  if (Object.keys(stack.config).some((key) => key.startsWith(`${NAMESPACE}:`))) return [[], []];
   const graph = new ResourceGraph(resourcesOf(await runStack(stack, {})));
   // Seeding what lies in one of the stack's own resource groups would also create that group.
-  return existingIds(graph).filter((id) => !isMade(graph, id));
+  const ids = existingIds(graph).filter((id) => !isMade(graph, id));
+  const metadata = (type: string, key: string): string[] =>
+    graph.ofType(type).flatMap(({ inputs }) => knownText(inputs, `metadata.${key}`) ?? []);
+  const created = metadata("kubernetes:core/v1:Namespace", "name");
+  return [ids, metadata(TYPES.cluster, "namespace").filter((name) => !created.includes(name))];
 }

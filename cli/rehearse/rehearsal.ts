@@ -63,7 +63,7 @@ export class Rehearsal {
   private up(name: "from" | "up", config: Stack): Promise<Run> {
     const title = name === "from" ? `Up, from ${config.file}` : "Up";
     return this.engineStep(name, title, config.name, async (stack) => {
-      await stack.configure(await this.prerequisites.prepare(config, await existingInProgram(config)));
+      await stack.configure(await this.prerequisites.prepare(config, ...(await existingInProgram(config))));
       const run = await stack.up();
       if (name === "up") this.warnings = unique([...this.warnings, ...problemsIn(run.warnings)]);
       return { run, problems: [] };

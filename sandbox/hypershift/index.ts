@@ -1,5 +1,5 @@
 /** The management cluster's controllers. They check, set and hold what HyperShift's do, and run nothing. */
-import type { Client } from "../cluster/client";
+import { type Client, reference } from "../cluster/client";
 import { ControlLoop } from "../cluster/control-loop";
 import {
   CONFIG_MAP,
@@ -74,6 +74,14 @@ export class Controllers {
 
   async installOadp(namespace: string): Promise<void> {
     await installOadp(await this.client, this.oadpCrds, namespace);
+  }
+
+  /** Says whether it was missing. */
+  async provideNamespace(name: string): Promise<boolean> {
+    const [client, namespace] = [await this.client, reference(NAMESPACE, name)];
+    if (await client.get(namespace)) return false;
+    await client.create(namespace);
+    return true;
   }
 
   async installCrds(): Promise<void> {

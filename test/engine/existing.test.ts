@@ -4,10 +4,11 @@ import { referencePath } from "../support/reference";
 import { crdFlags, needsSandbox, rehearse, withStackFile } from "../support/sandbox";
 import { devConfig, NSG, VNET } from "../support/stack";
 
-test("a rendered operator, backups, a hub, and an existing subnet, issuer and identities go up and down", async (context) => {
+test("a rendered operator, backups, a hub, and an existing namespace, subnet, issuer and identities go up and down", async (context) => {
   needsSandbox(context);
   const management = {
     name: "mgmt",
+    namespaces: ["clusters"],
     issuerUrl: "https://hub.example.com",
     operator: {
       type: "rendered",
@@ -25,6 +26,7 @@ test("a rendered operator, backups, a hub, and an existing subnet, issuer and id
   );
   config.clusters.brought = {
     release: "4.22.0",
+    namespace: "team",
     nodePools: { workers: {} },
     network: { type: "existingSubnet", subnetId: `${VNET}/subnets/nodes`, securityGroupId: NSG },
     issuer: { type: "existing", url: "https://oidc.example.com", signingKey: { secrets: { 1: "key" } } },
