@@ -49,11 +49,18 @@ export async function makePlan(
   );
   const within = ({ stack }: StackPlan, text: string): string =>
     plans.length > 1 ? [stack.file, text].filter(Boolean).join(": ") : text;
+  const inFiles = (areWarnings: boolean): Problem[] =>
+    chosen.flatMap((plan) =>
+      plan.stack.problems
+        .filter(({ isWarning = false }) => isWarning === areWarnings)
+        .map(({ path, message }) => ({ path: within(plan, path), message })),
+    );
   const changes = comparison && computeChanges(chosen);
   return {
     stacks: chosen,
     resources: resources.filter(isChosen),
     refusals: [
+      ...inFiles(false),
       ...plans.flatMap((plan) =>
         plan.problems.map(({ path, message }) => ({ path: within(plan, path), message })),
       ),
@@ -63,11 +70,14 @@ export async function makePlan(
     verdicts,
     changes,
     assessments: changes && assess(plans, comparison, changes, verdicts.violations),
-    warnings: chosen.flatMap((plan) =>
-      plan.run.warnings
-        .filter((message) => !comparison || !isLetThrough(message))
-        .map((message) => ({ path: within(plan, ""), message })),
-    ),
+    warnings: [
+      ...inFiles(true),
+      ...chosen.flatMap((plan) =>
+        plan.run.warnings
+          .filter((message) => !comparison || !isLetThrough(message))
+          .map((message) => ({ path: within(plan, ""), message })),
+      ),
+    ],
     notes: notesOf(plans, verdicts),
   };
 }

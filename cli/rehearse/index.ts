@@ -2,7 +2,7 @@
 import type { Command } from "commander";
 import { type Sandbox, type SandboxOptions, startSandbox } from "../../sandbox";
 import { missingPrograms } from "../../sandbox/programs";
-import { finish } from "../exit";
+import { CannotRun, finish } from "../exit";
 import { selectStacks, type StackOptions, withStackOptions } from "../options";
 import { step } from "../report/progress";
 import { findProject } from "../stack/project";
@@ -28,9 +28,13 @@ async function rehearse(options: RehearseOptions): Promise<void> {
   const { from = [], crds, realPlugins, json } = options;
   const project = findProject();
   const script = buildScript(selectStacks(options, project), from);
+  const inFiles = script.flatMap(({ stack }) => stack.problems);
+  const refused = inFiles.find(({ isWarning }) => !isWarning);
+  if (refused) throw new CannotRun(refused.message, refused.path);
   const sandbox = await start({ project, crds, realPlugins });
   try {
     const rehearsal = new Rehearsal(sandbox, script);
+    rehearsal.warnings = inFiles.map(({ path, message }) => ({ path, message }));
     await rehearsal.perform();
     const notes = [
       ...new Set(script.flatMap(({ stack }) => stack.notes)),

@@ -3,7 +3,7 @@ import { existsSync, readdirSync, statSync } from "node:fs";
 import { dirname, extname, join, relative, resolve } from "node:path";
 import { isObject } from "../../testing/values";
 import { CannotRun } from "../exit";
-import { type Mapping, readYamlFile } from "./yaml-file";
+import { type Mapping, readYamlFile, type Respelt } from "./yaml-file";
 
 const PROJECT_FILES = ["Pulumi.yaml", "Pulumi.yml", "Pulumi.json"];
 
@@ -19,6 +19,8 @@ export interface Project {
   readonly stackDir: string;
   /** The values that the project gives a stack that does not set them. */
   readonly defaults: Mapping;
+  /** With paths in `defaults`. */
+  readonly respelt?: readonly Respelt[];
 }
 
 /** The project in `from` or the nearest folder above it. */
@@ -36,7 +38,8 @@ export function findProject(from: string = process.cwd()): Project {
 }
 
 function readProject(file: string): Project {
-  const { name, main, config, stackConfigDir } = readYamlFile(file);
+  const respelt: Respelt[] = [];
+  const { name, main, config, stackConfigDir } = readYamlFile(file, respelt);
   if (typeof name !== "string") throw new CannotRun("the project has no name; add `name: NAME`", file);
   const dir = dirname(file);
   const pathOf = (value: unknown): string => resolve(dir, typeof value === "string" ? value : ".");
@@ -54,6 +57,9 @@ function readProject(file: string): Project {
     // `config: FOLDER` is the older spelling.
     stackDir: pathOf(stackConfigDir ?? config),
     defaults: Object.fromEntries(defaults),
+    respelt: respelt.flatMap(({ path: [section, key = "", _wrapper, ...below], ...rest }) =>
+      section === "config" ? { ...rest, path: [key, ...below] } : [],
+    ),
   };
 }
 

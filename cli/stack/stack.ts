@@ -1,13 +1,19 @@
 /** A stack's config as the engine hands it to a program, with placeholders for the secrets. */
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { PROVIDER_KEYS } from "../../config/schema";
 import { parseResourceId } from "../../model/azure/resource-id";
+import type { Problem } from "../../model/schema/problem";
 import { holdsSecret } from "../../model/schema/secrets";
+import { cloudOfEnvironment } from "../../model/upstream/clouds";
 import { isObject } from "../../testing/values";
 import { CannotRun } from "../exit";
 import { expectedSecrets, PLACEHOLDER } from "./placeholders";
 import { type Project, shortStackName } from "./project";
-import { type Mapping, readYamlFile } from "./yaml-file";
+import { sizeProblems, variableBytes } from "./size";
+import { spellingWarnings } from "./spelling";
+import { overrideNotes } from "./undecided";
+import { type Mapping, readYamlFile, type Respelt } from "./yaml-file";
 
 export interface Stack {
   readonly name: string;
@@ -25,19 +31,32 @@ export interface Stack {
   readonly guessed?: readonly string[];
   /** Sentences for the report: where this differs from what a real `pulumi up` would read. */
   readonly notes: readonly string[];
+  /** What the file shows and the program cannot see. It includes warnings. */
+  readonly problems: readonly Problem[];
 }
 
-export function readStack(project: Project, file: string, name: string, content = readYamlFile(file)): Stack {
-  const values = {
-    ...namespaced(project.defaults, project.name, project.file),
-    ...namespaced(configOf(content, file), project.name, file),
-  };
+export function readStack(project: Project, file: string, name: string, given?: Mapping): Stack {
+  const respelt: Respelt[] = [];
+  const content = given ?? readYamlFile(file, respelt);
+  const own = namespaced(configOf(content, file), project.name, file);
+  const values = { ...namespaced(project.defaults, project.name, project.file), ...own };
+  const inConfig = ({ path: [key = "", ...below], ...rest }: Respelt): Respelt => ({
+    ...rest,
+    path: [fullKey(key, project.name), ...below],
+  });
+  const spellings = [
+    ...(project.respelt ?? []).map(inConfig).filter(({ path: [key = ""] }) => !(key in own)),
+    ...respelt.flatMap(({ path: [section, ...path], ...rest }) =>
+      section === "config" ? inConfig({ ...rest, path }) : [],
+    ),
+  ];
   const expected = expectedSecrets(values, project.name, shortStackName(name));
   const encrypted = Object.keys(values).filter((key) => ciphertextsIn(values[key]).length > 0);
   const unset = [...expected].flatMap(([key, { required }]) => (required && !(key in values) ? key : []));
   const placeholders = [...encrypted, ...unset];
   const config = Object.fromEntries(Object.entries(values).map(([key, value]) => [key, asText(value)]));
   for (const key of placeholders) config[key] = expected.get(key)?.placeholder() ?? config[key] ?? "";
+  guessProviderSettings(config, encrypted);
   const subscriptionId = config[SUBSCRIPTION_KEY] ? undefined : inferSubscription(values);
   if (subscriptionId) config[SUBSCRIPTION_KEY] = subscriptionId;
   return {
@@ -60,8 +79,31 @@ export function readStack(project: Project, file: string, name: string, content 
         "The login is assumed to be in the subscription of the config's existing resources,",
       ),
       ...(content.environment ? ["Values from the stack's ESC environments are not read."] : []),
+      ...overrideNotes(values),
     ],
+    problems: [...sizeProblems(bytesOf(values, config)), ...spellingWarnings(values, spellings)],
   };
+}
+
+/** An encrypted ID counts as the login's, and an encrypted region or cloud as one that fits the other. */
+function guessProviderSettings(config: Record<string, string>, encrypted: readonly string[]): void {
+  const { location, cloud, subscriptionId, tenantId } = PROVIDER_KEYS;
+  for (const key of [cloud, subscriptionId, tenantId])
+    if (encrypted.includes(key)) Reflect.deleteProperty(config, key);
+  const [national] = /^(usgov|china)/i.exec(config[location] ?? "") ?? [];
+  if (encrypted.includes(cloud) && national) config[cloud] = national.toLowerCase();
+  const [prefix = ""] = /usgov|china/i.exec(cloudOfEnvironment(config[cloud] ?? "") ?? "") ?? [];
+  if (encrypted.includes(location)) config[location] = prefix.toLowerCase() + PLACEHOLDER;
+}
+
+/** A ciphertext is base64, and a little longer than its secret. */
+function bytesOf(values: Mapping, config: Stack["config"]): number {
+  const sized = Object.entries(config).map(([key, text]) => [
+    key,
+    isCiphertext(values[key]) ? "x".repeat(0.75 * ciphertextsIn(values[key]).join("").length) : text,
+  ]);
+  const structured = Object.keys(values).filter((key) => typeof values[key] === "object");
+  return variableBytes(Object.fromEntries(sized), structured);
 }
 
 /** The stack whose outputs `reader` reads: a chosen one, or else the first that has a file beside it or in `folders`. */
@@ -82,7 +124,7 @@ export function findReferencedStack(
   throw new CannotRun(`it reads the outputs of stack "${reference}"; ${remedy}`, reader.file);
 }
 
-const SUBSCRIPTION_KEY = "azure-native:subscriptionId";
+const SUBSCRIPTION_KEY = PROVIDER_KEYS.subscriptionId;
 const IN_OWN_SUBSCRIPTION =
   /^(vnetId|subnetId|securityGroupId|privateZoneId|routeTableId|parentZoneId|natSubnet)$/;
 
@@ -113,9 +155,13 @@ function configOf(content: Mapping, file: string): Mapping {
 }
 
 /** A bare key belongs to the project, and `a:config:b` is the older spelling of `a:b`. */
+function fullKey(written: string, project: string): string {
+  return written.includes(":") ? written.replace(":config:", ":") : `${project}:${written}`;
+}
+
 function namespaced(values: Mapping, project: string, file: string): Mapping {
   const entries = Object.entries(values).map(([written, value]) => {
-    const key = written.includes(":") ? written.replace(":config:", ":") : `${project}:${written}`;
+    const key = fullKey(written, project);
     if (key.split(":").length === 2) return [key, value];
     throw new CannotRun(`"${written}" is not a config key; write NAMESPACE:NAME, and nest the rest`, file);
   });

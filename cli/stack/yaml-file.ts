@@ -1,6 +1,17 @@
 /** Reads a project or stack file into the values that Pulumi's Go parser gets from it. */
 import { readFileSync, statSync } from "node:fs";
-import { type Document, isScalar, LineCounter, parseAllDocuments, type ScalarTag, visit } from "yaml";
+import {
+  type Document,
+  isMap,
+  isScalar,
+  isSeq,
+  Lexer,
+  LineCounter,
+  Parser,
+  parseAllDocuments,
+  type ScalarTag,
+  visit,
+} from "yaml";
 import { decodeText } from "../../model/schema/text";
 import { isObject } from "../../testing/values";
 import { CannotRun } from "../exit";
@@ -12,6 +23,14 @@ const MAX_ALIASES = 10_000;
 const MAX_DEPTH = 100;
 
 export type Mapping = Readonly<Record<string, unknown>>;
+
+/** An unquoted value or key that is not read as it is written. */
+export interface Respelt {
+  readonly path: readonly string[];
+  readonly written: string;
+  readonly read: unknown;
+  readonly isKey: boolean;
+}
 
 const scalar = (tag: string, test: RegExp, resolve: (text: string) => unknown): ScalarTag => ({
   tag: `tag:yaml.org,2002:${tag}`,
@@ -31,10 +50,11 @@ const GO_SCALARS = [
   ),
 ];
 
-/** The file's first document, which is all that Pulumi reads. */
-export function readYamlFile(file: string): Mapping {
+/** The file's first document, which is all that Pulumi reads. It adds to `respelt` what it finds. */
+export function readYamlFile(file: string, respelt: Respelt[] = []): Mapping {
   const lineCounter = new LineCounter();
   const text = readText(file);
+  refuseDeepNesting(text, file);
   const [document] = parseAllDocuments(text, {
     lineCounter,
     merge: true,
@@ -50,7 +70,37 @@ export function readYamlFile(file: string): Mapping {
   if (error) throw new CannotRun(error.message, `${file}:${lineCounter.linePos(error.offset).line}`);
   const value = expand(document, file) ?? {};
   if (!isObject(value)) throw new CannotRun("this is not a Pulumi file: it must hold keys and values", file);
+  for (const each of respeltIn(document.contents, [])) respelt.push(each);
   return value;
+}
+
+/** The parser takes long over deep nesting, and then overflows the stack. */
+function refuseDeepNesting(text: string, file: string): void {
+  const parser = new Parser();
+  for (const token of new Lexer().lex(text)) {
+    Array.from(parser.next(token));
+    if (parser.stack.length <= MAX_DEPTH) continue;
+    const line = text.slice(0, parser.offset).split("\n").length;
+    throw new CannotRun(
+      `this is nested more than ${MAX_DEPTH} levels deep; check the indentation and brackets`,
+      `${file}:${line}`,
+    );
+  }
+}
+
+function respeltIn(node: unknown, path: readonly string[], isKey = false): Respelt[] {
+  if (isSeq(node)) return node.items.flatMap((item, index) => respeltIn(item, [...path, String(index)]));
+  if (isMap(node)) {
+    return node.items.flatMap(({ key, value }) => {
+      if (!isScalar(key)) return [];
+      if (key.source === "<<") return respeltIn(value, path);
+      const below = [...path, String(key.value)];
+      return [...respeltIn(key, below, true), ...respeltIn(value, below)];
+    });
+  }
+  if (!isScalar(node) || node.type !== "PLAIN" || node.value === null) return [];
+  const { source: written = "", value: read } = node;
+  return written === String(read) ? [] : [{ path, written, read, isKey }];
 }
 
 function readText(file: string): string {

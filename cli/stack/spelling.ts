@@ -1,0 +1,44 @@
+/** YAML turns an unquoted 004210 into 2184 before any program sees it, so only the file can show the loss. */
+import { isDeepStrictEqual } from "node:util";
+import { clusterOnlyStack, NAMESPACE, wholeStack } from "../../config/schema";
+import { withValueAt } from "../../model/schema/objects";
+import { asWarnings, firstFew, type Problem } from "../../model/schema/problem";
+import { settingsIn } from "../../model/schema/walk";
+import type { Mapping, Respelt } from "./yaml-file";
+
+/** `values` is the config by its full keys, and each path in `respelt` starts with such a key. */
+export function spellingWarnings(values: Mapping, respelt: readonly Respelt[]): Problem[] {
+  if (respelt.length === 0) return [];
+  const ours = Object.fromEntries(
+    Object.entries(values).flatMap(([key, value]) =>
+      key.startsWith(`${NAMESPACE}:`) ? [[key.slice(NAMESPACE.length + 1), value]] : [],
+    ),
+  );
+  const settings = new Map(
+    settingsIn(ours.platform ? clusterOnlyStack : wholeStack, ours).map((setting) => [
+      `${NAMESPACE}:${setting.path.join(".")}`,
+      setting,
+    ]),
+  );
+
+  /** Whether quotes would give the setting another value. Where there is no setting, a flag is taken to be meant. */
+  const matters = ({ path, written, read, isKey }: Respelt): boolean => {
+    const depth = path.findLastIndex((_, index) => settings.has(path.slice(0, index + 1).join("."))) + 1;
+    const setting = settings.get(path.slice(0, depth).join("."));
+    if (!setting || path.includes("overrides")) return isKey || typeof read !== "boolean";
+    if (isKey) return true;
+    const [plain, quoted] = [setting.value, withValueAt(setting.value, path.slice(depth), written)].map(
+      (value) => setting.schema.safeParse(value).data,
+    );
+    return quoted !== undefined && !isDeepStrictEqual(plain, quoted);
+  };
+  const isInConfig = ({ path, isKey }: Respelt): boolean =>
+    isKey || path.reduce<unknown>((holder, key) => Object(holder)[key], values) !== undefined;
+  const problems = respelt
+    .filter((each) => isInConfig(each) && matters(each))
+    .map(({ path, written, read }) => ({
+      path: path.join("."),
+      message: `${written} is read as ${String(read)}; to keep its spelling, put it in quotes`,
+    }));
+  return asWarnings(firstFew(problems));
+}

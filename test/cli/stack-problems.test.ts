@@ -1,0 +1,123 @@
+/** What only the stack's file shows: spellings, sizes and encrypted values. */
+import { spawnSync } from "node:child_process";
+import { describe, expect, it } from "vitest";
+import { stringify } from "yaml";
+import { selectStack } from "../../cli/options";
+import { findProject } from "../../cli/stack/project";
+import { MAX_VARIABLE_BYTES, sizeProblems, variableBytes } from "../../cli/stack/size";
+import { readStackConfig } from "../../config";
+import { skipUnless } from "../support/reference";
+import { configOf } from "../support/sandbox";
+import { editedStack, folderWith, planJson } from "./support";
+
+function read(content: string, project = "") {
+  const files = { "Pulumi.yaml": `name: hypershift-azure\n${project}`, "Pulumi.dev.yaml": content };
+  return selectStack({}, findProject(folderWith(files)));
+}
+
+const inDemo = (settings: string) => `config:\n  clusters:\n    demo: {release: 4.22.9, ${settings}}`;
+
+describe("a value that YAML respells", () => {
+  it.for([
+    ["tags: {center: 004210}", "tags.center: 004210 is read as 2184"],
+    ["tags: {version: 1.10}", "tags.version: 1.10 is read as 1.1"],
+    ["tags: {commit: 12e3}", "tags.commit: 12e3 is read as 12000"],
+    ["tags: {id: 12345678901234567891}", "tags.id: 12345678901234567891 is read as 12345678901234567000"],
+    ["tags: {on: True}", "tags.on: True is read as true"],
+    ["tags: {until: 2027-01-15}", "tags.until: 2027-01-15 is read as 2027-01-15 00:00:00 +0000 UTC"],
+    ["tags: {007: bond}", "tags.7: 007 is read as 7"],
+    ["<<: {tags: {a: 0x10}}", "tags.a: 0x10 is read as 16"],
+    ["nodePools: {a: {replicas: 010}}", "nodePools.a.replicas: 010 is read as 8"],
+    [
+      "nodePools: {a: {taints: [{key: k, value: 1.0, effect: NoSchedule}]}}",
+      "nodePools.a.taints.0.value: 1.0",
+    ],
+    ["overrides: {pausedUntil: 2027-01-15T00:00:00Z}", "overrides.pausedUntil: 2027-01-15T00:00:00Z is read"],
+  ])("gets a warning: %s", ([settings, words]) => {
+    const { problems } = read(inDemo(settings!));
+    expect(problems.map(({ path, message, isWarning }) => [`${path}: ${message}`, isWarning])).toEqual([
+      [expect.stringContaining(`hypershift-azure:clusters.demo.${words}`), true],
+    ]);
+  });
+
+  it.for([
+    inDemo('fips: True, tags: {a: 4711, b: "007", c: true}, overrides: {fips: True}'),
+    "config: {management: {name: hub, operator: {version: 5.0}}}",
+  ])("gets none where quotes would change nothing: %s", (file) => expect(read(file).problems).toEqual([]));
+
+  it("is found in the project's config, unless the stack sets the key", () => {
+    const project = "config: {tags: {value: {center: 004210}}}";
+    expect(read("", project).problems).toMatchObject([{ path: "hypershift-azure:tags.center" }]);
+    expect(read("config: {tags: {}}", project).problems).toEqual([]);
+  });
+});
+
+describe("the config's size", () => {
+  it("is refused from the byte at which Linux refuses it", (context) => {
+    skipUnless(context, process.platform === "linux", "needs Linux");
+    const fitting = MAX_VARIABLE_BYTES - variableBytes({ "a:b": "" }, []);
+    const verdicts = [fitting, fitting + 1].map((length) => {
+      const text = "x".repeat(length);
+      const env = { PULUMI_CONFIG: JSON.stringify({ "a:config:b": text }) };
+      const [problem] = sizeProblems(variableBytes({ "a:b": text }, []));
+      return [Boolean(spawnSync("/bin/true", { env }).error), !problem!.isWarning];
+    });
+    expect(verdicts).toEqual([
+      [false, false],
+      [true, true],
+    ]);
+  });
+
+  it("counts what Go escapes, twice in a map", () => {
+    const growth = (structured: string[]) =>
+      variableBytes({ "a:b": "<" }, structured) - variableBytes({ "a:b": "" }, structured);
+    expect([growth([]), growth(["a:b"])]).toEqual(["\\u003c".length, "\\\\u003c".length]);
+  });
+
+  it("counts an encrypted value, and only warns on a system that takes more", () => {
+    expect(read(`config: {kubeconfig: {secure: ${"x".repeat(180_000)}}}`).problems).toHaveLength(1);
+    expect(sizeProblems(2 * MAX_VARIABLE_BYTES, "darwin")).toMatchObject([{ isWarning: true }]);
+  });
+
+  it("fails `plan`, with the remedy", async (context) => {
+    skipUnless(context, process.platform === "linux", "needs Linux");
+    const file = editedStack((config) => (config["other:text"] = "x".repeat(MAX_VARIABLE_BYTES)));
+    expect(await planJson(["--config", file])).toMatchObject({
+      code: 1,
+      problems: [{ path: "config", message: expect.stringContaining("{file: PATH}") }],
+    });
+  });
+});
+
+it.for(
+  [
+    `${"[".repeat(400_000)}`,
+    `${"{a: ".repeat(200)}1${"}".repeat(200)}`,
+    `\n    ${"- ".repeat(200_000)}1`,
+  ].map((text) => ({ text })),
+)("refuses deep nesting (%#)", ({ text }) =>
+  expect(() => read(`config:\n  a: ${text}`)).toThrow("nested more than 100 levels deep"),
+);
+
+it.for([
+  ["azure-native:subscriptionId"],
+  ["azure-native:tenantId"],
+  ["azure-native:location"],
+  ["azure-native:environment"],
+  ["azure-native:environment", { "azure-native:location": "usgovvirginia" }],
+  ["azure-native:location", { "azure-native:environment": "china" }],
+  ["spareKey"],
+] as [string, object?][])("takes an encrypted %s beside %j", ([key, others]) => {
+  const { config, secretKeys } = read(
+    stringify({ config: { ...configOf(), ...others, [key]: { secure: "v1:abc" } } }),
+  );
+  expect(readStackConfig(config, ".", secretKeys).problems).toEqual([]);
+});
+
+it("notes the overrides that only the CRDs' rules can decide, and no others", () => {
+  const notes = (settings: string) => read(inDemo(settings)).notes.filter((note) => note.includes("CEL"));
+  expect(notes("overrides: {channel: fast-4.22}")).toEqual([]);
+  expect(notes("nodePools: {a: {overrides: {management: {inPlace: {}}}}}")).toEqual([
+    expect.stringMatching(/demo\.nodePools\.a\.overrides\.management\.inPlace.*rehearse --crds/),
+  ]);
+});
