@@ -33,7 +33,7 @@ export interface PipelineIdentitiesArgs extends PipelineInputs {
 
 /**
  * The two identities as which a GitOps pipeline logs in, with no secret. One can read the subscription; the other
- * can also change it, and assign any role but those that assign roles.
+ * can also change it, and assign any role but the three that can assign every role.
  *
  * @example
  * ```ts
