@@ -6,7 +6,7 @@ import { clusterArgs, platformArgs, platformStackArgs, stackSettings } from "./c
 
 // A program cannot add text to a provider's error, so every update logs this advice in advance.
 const ADVICE =
-  "If a step fails, fix the cause and run `pulumi up` again: it continues where it stopped. `hypershift-azure doctor --explain` says what an error means.";
+  "If a step fails, fix the cause and run `pulumi up` again: it continues where it stopped. `hypershift-azure doctor --explain` says what an error means. If something already exists, it was not overwritten: `hypershift-azure adopt NAME` takes a running cluster, or a lost state, into this stack.";
 
 /** The Pulumi SDK formats a stack trace for each output of each resource, which takes a sixth of this program's time. */
 function withShortStackTraces<T>(create: () => T): T {

@@ -29,6 +29,7 @@ import { LibraryComponent } from "../pulumi/component";
 import { NodeIdentity } from "../workloads/node-identity";
 import { checkCluster, type CheckedArgs, type ClusterArgs, clusterAzure } from "./args";
 import { guardArgs } from "./guard";
+import { nameClaim } from "./name-claim";
 import { clusterOutputs, type ClusterOutputs, type ClusterParts } from "./outputs";
 import { spelledAs, withDeployedSpelling, zoneAsDeployed } from "./spelling";
 import { type ClusterWorkloads, createWorkloads } from "./workloads";
@@ -79,8 +80,9 @@ export class Cluster extends LibraryComponent implements ClusterParts {
     const cluster = withDeployedSpelling(checked.cluster, deployed);
     const { settings, infraId } = cluster;
     const { deletionProtection } = settings;
-    const guarded = { parent: this, dependsOn: guard.passed };
-    const onManagement = { ...guarded, providers: [platform.provider] };
+    const { owned, claim } = nameClaim();
+    const guarded = { parent: this, dependsOn: guard.passed.then(() => owned) };
+    const onManagement = { parent: this, dependsOn: guard.passed, providers: [platform.provider] };
 
     // Issuer, identities and vault share a resource group in which no identity of the cluster holds a role.
     const goesWithGroup = settings.identityResourceGroup === undefined;
@@ -108,6 +110,7 @@ export class Cluster extends LibraryComponent implements ClusterParts {
       hostedClusterArgs({ ...checked, cluster }, azure, publicZone, this),
       onManagement,
     );
+    claim(this.hostedCluster.resources.pullSecret);
     this.nodePools = mapValues(
       settings.nodePools,
       (pool, key) => new NodePool(`${name}.${key}`, poolArgs(key, pool, this), onManagement),
@@ -232,6 +235,7 @@ function hostedClusterArgs(
     etcdKey: parts.etcdKey.ref,
     publicZone,
     operator: { version: platform.facts.operatorVersion, ready: platform.ready },
+    namespaceReady: platform.namespaces && { ready: platform.namespaces },
     externalDnsDomain: cluster.externalDnsDomain,
     deletionProtection: settings.deletionProtection,
   };

@@ -16,6 +16,7 @@ interface Named {
 
 export interface ClusterObjects {
   readonly pullSecret: Named;
+  readonly pullSecretResource: Secret;
   readonly signingKey: Named;
   /** The active etcd key. */
   readonly etcdKey?: Named;
@@ -60,10 +61,16 @@ export function clusterObjects(
       return secret;
     }),
   );
+  const pullSecretName = objectNameOf(clusterName, objectNames, "pullSecret");
+  const pullSecretResource = registrySecret(
+    `${name}.pull-secret`,
+    { name: pullSecretName, namespace },
+    pullSecret,
+    { ...opts, dependsOn: readyResources(refs.namespaceReady ?? refs.operator) },
+  );
   return {
-    pullSecret: add(objectNameOf(clusterName, objectNames, "pullSecret"), (place) =>
-      registrySecret(`${name}.pull-secret`, place, pullSecret, opts),
-    ),
+    pullSecret: add(pullSecretName, () => pullSecretResource),
+    pullSecretResource,
     // It waits for the documents, so that no key signs before it is published.
     signingKey: add(objectNameOf(clusterName, objectNames, "signingKey"), (place) =>
       textSecret(

@@ -17,6 +17,7 @@ import type { OperatorRef } from "../management/hypershift-operator";
 import type { NetworkRef } from "../network/network-args";
 import type { PublicZoneRef } from "../network/public-zone";
 import { checkArguments, type Checked } from "../pulumi/arguments";
+import type { Ready } from "../pulumi/outputs";
 import type { EtcdKeyRef } from "./etcd-key";
 
 /** What a control plane takes from the other parts. */
@@ -41,6 +42,8 @@ export interface HostedClusterRefs {
   readonly etcdKey: EtcdKeyRef;
   /** The operator to wait for. Omit it when the operator and the namespace exist already. */
   readonly operator?: OperatorRef;
+  /** What creates the namespace, so that the pull secret need not wait for the operator. */
+  readonly namespaceReady?: Ready;
   /** The domain that external-dns serves on the management cluster. Immutable. */
   readonly externalDnsDomain?: string;
   /** The resource ID of an identity to attach to every node. A change rolls every pool. */
@@ -81,6 +84,7 @@ export function checkHostedCluster(name: string, args: HostedClusterArgs): Check
       "publicZone",
       "etcdKey",
       "operator",
+      "namespaceReady",
       "externalDnsDomain",
       "nodeIdentityId",
       "restoresFromSnapshots",

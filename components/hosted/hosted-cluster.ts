@@ -58,6 +58,8 @@ export class HostedCluster extends LibraryComponent implements ControlPlaneRef {
   readonly resources: {
     readonly hostedCluster: CustomResource;
     readonly secrets: readonly Secret[];
+    /** It is also one of `secrets`. */
+    readonly pullSecret: Secret;
     readonly trustBundle?: ConfigMap;
   };
 
@@ -135,6 +137,7 @@ export class HostedCluster extends LibraryComponent implements ControlPlaneRef {
     this.resources = {
       hostedCluster: this.resource,
       secrets: this.children(Secret),
+      pullSecret: objects.pullSecretResource,
       trustBundle: this.children(ConfigMap)[0],
     };
     const { data } = Secret.get(`${name}.kubeconfig`, pulumi.unsecret(secretId), { parent: this });

@@ -34,6 +34,8 @@ export function kubernetesProvider(
       clusterIdentifier,
       enableSecretMutable: true,
       enableConfigMapMutable: true,
+      // With this variable, a create would overwrite an existing object. A constant would change stored providers.
+      upsertExistingObjects: process.env.PULUMI_K8S_UPSERT_EXISTING_OBJECTS ? false : undefined,
     },
     opts,
   );

@@ -29,6 +29,8 @@ export interface PlatformRef extends Ready {
   readonly publicZone: PublicZoneRef;
   /** The NAT subnet, which `facts` lacks if it is an Output. */
   readonly natSubnetId?: pulumi.Input<string>;
+  /** The namespaces that it creates in this stack. They exist before the rest of it is ready. */
+  readonly namespaces?: readonly pulumi.Resource[];
 }
 
 export interface PlatformArgs

@@ -43,6 +43,7 @@ export class Platform extends LibraryComponent implements PlatformRef {
   readonly provider: Provider;
   readonly publicZone: PublicZone;
   readonly natSubnetId?: pulumi.Input<string>;
+  readonly namespaces: readonly Namespace[];
   readonly ready: readonly pulumi.Resource[] = [this];
   /** Export it as `platform`, for stacks that hold only clusters. */
   readonly outputs: PlatformOutputs;
@@ -117,6 +118,7 @@ export class Platform extends LibraryComponent implements PlatformRef {
         { settings: management.backup, logins, operator, snapshotIdentity: etcdBackup?.identity },
         onCluster,
       );
+    this.namespaces = this.children(Namespace);
     deletionLock(name, [this], deletionProtection, this);
 
     const zones = [this.publicZone, ...(externalDns ? [externalDns.zone] : [])];
@@ -132,7 +134,7 @@ export class Platform extends LibraryComponent implements PlatformRef {
       publicZone: this.publicZone,
       operator,
       externalDns: this.children(ExternalDns)[0],
-      namespaces: this.children(Namespace),
+      namespaces: this.namespaces,
       resourceGroup: this.children(ResourceGroup)[0],
       natSubnet: this.children(Subnet)[0],
       identities: this.children(WorkloadIdentity),

@@ -1,4 +1,4 @@
-import { describe, expect, it } from "vitest";
+import { describe, expect, it, onTestFinished, vi } from "vitest";
 import type { Run } from "../../testing";
 import type { Config } from "../support/sandbox";
 import {
@@ -170,4 +170,11 @@ describe("after a lost state", () => {
       { path: `${CLUSTER}.encryption.vaultName` },
     ]);
   });
+});
+
+it("keeps the environment from turning a create into an overwrite", async () => {
+  vi.stubEnv("PULUMI_K8S_UPSERT_EXISTING_OBJECTS", "true");
+  onTestFinished(() => void vi.unstubAllEnvs());
+  const settings = all(await build(), "kubernetes").map(({ inputs }) => inputs.upsertExistingObjects);
+  expect([...new Set(settings)]).toEqual(["false"]);
 });
