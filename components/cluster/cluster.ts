@@ -1,5 +1,6 @@
 import { ResourceGroup } from "@pulumi/azure-native/resources";
 import type { Provider } from "@pulumi/kubernetes";
+import type { CustomResource } from "@pulumi/kubernetes/apiextensions";
 import type * as pulumi from "@pulumi/pulumi";
 import { parseResourceId } from "../../model/azure/resource-id";
 import type { PoolSettings } from "../../model/cluster/pools/settings";
@@ -26,8 +27,10 @@ import type { ClusterNetworkArgs } from "../network/network-args";
 import type { PublicZoneRef } from "../network/public-zone";
 import { prechecked } from "../pulumi/arguments";
 import { LibraryComponent } from "../pulumi/component";
+import { readyResources } from "../pulumi/outputs";
 import { NodeIdentity } from "../workloads/node-identity";
 import { checkCluster, type CheckedArgs, type ClusterArgs, clusterAzure } from "./args";
+import { olderKeyGrants, scheduleBackups } from "./backup";
 import { guardArgs } from "./guard";
 import { nameClaim } from "./name-claim";
 import { clusterOutputs, type ClusterOutputs, type ClusterParts } from "./outputs";
@@ -39,6 +42,8 @@ export interface ClusterResources extends ClusterParts {
   readonly nodePools: Readonly<Record<string, NodePool>>;
   /** It is undefined when `identityResourceGroup` names an existing one. */
   readonly identityResourceGroup?: ResourceGroup;
+  /** Velero's Schedule, if the cluster has `backup`. */
+  readonly backupSchedule?: CustomResource;
 }
 
 /**
@@ -134,6 +139,11 @@ export class Cluster extends LibraryComponent implements ClusterParts {
       });
     }
     this.workloads = createWorkloads(name, cluster, trust, this, guarded);
+    const backupSchedule = scheduleBackups(name, cluster, {
+      parent: this,
+      provider: platform.provider,
+      dependsOn: readyResources(platform, this.hostedCluster),
+    });
 
     const recorded = guard.allowNextSteps([this.hostedCluster.resource]);
     const everything = recorded.then(() => [this]);
@@ -142,7 +152,7 @@ export class Cluster extends LibraryComponent implements ClusterParts {
     const { issuer, network, etcdKey, nodeIdentity, identities, hostedCluster, nodePools, workloads } = this;
     const [identityResourceGroup] = this.children(ResourceGroup);
     const parts = { issuer, network, etcdKey, nodeIdentity, identities, hostedCluster };
-    this.resources = { ...parts, nodePools, workloads, identityResourceGroup };
+    this.resources = { ...parts, nodePools, workloads, identityResourceGroup, backupSchedule };
     const { apiUrl, consoleUrl, namespace, issuerUrl } = this.outputs;
     this.finish({ apiUrl, consoleUrl, namespace, infraId, issuerUrl });
   }
@@ -177,7 +187,10 @@ function identitiesArgs(
     azure: { ...trust.azure, location: settings.identityLocation ?? trust.azure.location },
     optional: optionalComponents,
     disabledCapabilities: settings.capabilities.disabled,
-    extraGrants: { ...extraGrants(settings, parts), kms: parts.etcdKey.grants },
+    extraGrants: {
+      ...extraGrants(settings, parts),
+      kms: [...parts.etcdKey.grants, ...olderKeyGrants(settings, parts.etcdKey)],
+    },
   };
 }
 
@@ -237,6 +250,7 @@ function hostedClusterArgs(
     operator: { version: platform.facts.operatorVersion, ready: platform.ready },
     namespaceReady: platform.namespaces && { ready: platform.namespaces },
     externalDnsDomain: cluster.externalDnsDomain,
+    restoresFromSnapshots: platform.facts.backup?.mode === "etcdSnapshot",
     deletionProtection: settings.deletionProtection,
   };
 }
