@@ -110,6 +110,7 @@ export class HostedCluster extends LibraryComponent implements ControlPlaneRef {
         protect: args.deletionProtection,
         // Its finalizer needs all of these, and hangs forever if one is deleted first.
         dependsOn,
+        additionalSecretOutputs: args.restoresFromSnapshots ? ["spec"] : undefined,
         customTimeouts: everyOperation(settings.timeout),
       },
     );
