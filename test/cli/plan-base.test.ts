@@ -58,7 +58,7 @@ describe("plan --base", () => {
     const { code, stdout } = await planInProcess(BASE);
     expect([code, stdout]).toEqual([
       0,
-      expect.stringMatching(/^Plan for 2 stacks.*\n\nVerdicts\n  ! disruptive: east\n/),
+      expect.stringMatching(/^Plan for 2 stacks.*\n\nVerdicts\n {2}! disruptive: east\n/),
     ]);
     expect(stdout).toMatch(/east-workers: Nodes roll: .* because of spec.config/);
     expect(stdout).toMatch(/data.config: … maxPods: 100 … → … maxPods: 200 …/);

@@ -125,13 +125,13 @@ describe("verdicts", () => {
   it("say that a deleted cluster's volumes go with its resource group, whatever it cleans up", async () => {
     const other = { release: "4.22.9", deletionProtection: false, cleanUpCloudResources: false };
     const report = asReport(await planOf({ other }, { other: null }));
-    expect(report).toMatch(/! disruptive: other\n  ✓ routine, no change: demo\n/);
+    expect(report).toMatch(/! disruptive: other\n {2}✓ routine, no change: demo\n/);
     expect(report).toMatch(/other: The cluster is deleted, with .* its persistent volumes/);
   });
 
   it("refuse the other clusters of a refused stack", async () => {
     const report = asReport(await planOf({ other: { release: "4.22.9" } }, { demo: { fips: true } }));
-    expect(report).toMatch(/✗ refused: demo, other\n\nConsequences\n  - other: A problem elsewhere/);
+    expect(report).toMatch(/✗ refused: demo, other\n\nConsequences\n {2}- other: A problem elsewhere/);
   });
 
   it("count what allowChanges lets through as disruptive", async () => {
