@@ -6,7 +6,7 @@ import tseslint from "typescript-eslint";
 /** In each list, a folder may import only from those before it. */
 const LAYERS = {
   ".": ["model", "components", "config", "testing", "sandbox", "cli", "scripts"],
-  model: ["upstream", "schema", "azure", "openshift", "oidc", "platform", "cluster", "graph"],
+  model: ["upstream", "schema", "azure", "openshift", "oidc", "guard", "platform", "cluster", "graph"],
   components: [
     ...["pulumi", "azure", "kubernetes", "guard"],
     ...["identity", "network", "management", "hosted", "workloads", "pipeline"],

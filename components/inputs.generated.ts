@@ -1077,8 +1077,13 @@ export interface ClusterInputs {
    */
   deletionProtection?: boolean;
   /**
-   * Raise this number to accept changes that the guard refuses. They can destroy a running cluster, so
-   * read the preview.
+   * The settings whose refused change you accept, as the refusal names them. An entry counts only in the
+   * `up` that adds it.
+   */
+  allowChanges?: readonly string[];
+  /**
+   * Raise this number to accept, for one `up`, all that the guard refuses except the loss of an etcd key.
+   * Prefer `allowChanges`.
    * @default 0
    */
   rebaseline?: number;
@@ -1382,8 +1387,13 @@ export interface ManagementInputs {
    */
   deletionProtection?: boolean;
   /**
-   * Raise this number to accept changes that the guard refuses. They can destroy a running cluster, so
-   * read the preview.
+   * The settings whose refused change you accept, as the refusal names them. An entry counts only in the
+   * `up` that adds it.
+   */
+  allowChanges?: readonly string[];
+  /**
+   * Raise this number to accept, for one `up`, all that the guard refuses except the loss of an etcd key.
+   * Prefer `allowChanges`.
    * @default 0
    */
   rebaseline?: number;

@@ -72,7 +72,11 @@ export class RecordingMonitor extends MockMonitor {
         ? step(declared, this.settings(declared.type, declared.provider), this.options.preview ?? false, old)
         : { id: "", inputs: declared.inputs, outputs: {}, change: old ? "same" : "create", changed: [] };
       const { id = simulated.id, ...given } = this.options.outputs?.[declared.urn] ?? {};
-      const result = { ...simulated, id: String(id), outputs: { ...simulated.outputs, ...given } };
+      const result = {
+        ...simulated,
+        id: String(id),
+        outputs: { ...this.withPatches(declared, simulated), ...given },
+      };
       const outputs = this.record(declared, result, request.getAdditionalsecretoutputsList());
       const response = new RegisterResourceResponse().setUrn(declared.urn);
       return Object.assign(response.setId(result.id === UNKNOWN ? "" : result.id), {
@@ -125,7 +129,21 @@ export class RecordingMonitor extends MockMonitor {
     return old;
   }
 
+  /** An update of a ConfigMap returns the live object, which has the entries that patches have written. */
+  private withPatches({ type }: Declared, { id, change, outputs }: Step): Properties {
+    if (change !== "update" || type !== "kubernetes:core/v1:ConfigMap") return outputs;
+    const entries = this.deployed(`${type}Patch`, id).map(({ inputs }) => inputs.data);
+    return entries.length > 0 ? { ...outputs, data: Object.assign({}, outputs.data, ...entries) } : outputs;
+  }
+
+  private deployed(type: string, id: string): Registered[] {
+    const all = this.options.previous?.resources ?? [];
+    return all.filter((each) => each.type === type && each.id === id && each.change !== "read");
+  }
+
   private read({ type, name, inputs, urn, provider }: Declared, id: string): Properties {
+    const [managed] = type.startsWith("kubernetes:") ? this.deployed(type, id) : [];
+    if (managed) return managed.outputs;
     if (type !== "pulumi:pulumi:StackReference") {
       return mockRead(
         { type, name, inputs, settings: this.settings(type, provider), entropy: seeded(urn) },

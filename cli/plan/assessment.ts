@@ -1,4 +1,5 @@
 /** The verdict on each cluster that a change concerns. */
+import { LET_THROUGH } from "../../model/guard/findings";
 import { isDeepStrictEqual } from "node:util";
 import { ResourceGraph } from "../../model/graph/graph";
 import { poolsOf } from "../../model/graph/kubernetes";
@@ -25,11 +26,11 @@ export interface Assessment {
   readonly changes: Changes["resources"];
 }
 
-const LET_THROUGH = /^(.*?): allowChanges lets this through: (.*?)\.?$/s;
+const ALLOWED = new RegExp(`^(.*?): ${LET_THROUGH}: (.*?)\\.?$`, "s");
 const COMPONENT = "hypershift-azure:index:";
 
 export function isLetThrough(warning: string): boolean {
-  return LET_THROUGH.test(warning);
+  return ALLOWED.test(warning);
 }
 
 export function assess(
@@ -98,7 +99,7 @@ function assessStack(sides: Sides, changes: Changes): Omit<Assessment, "stack" |
         isDisruptive: true,
       })),
       ...(plan?.run.warnings ?? []).flatMap((warning) => {
-        const [, where, what] = LET_THROUGH.exec(warning) ?? [];
+        const [, where, what] = ALLOWED.exec(warning) ?? [];
         if (where === undefined || ownerOfPath(where) !== cluster) return [];
         return { says: say`allowChanges lets this through: ${what ?? ""}`, where, isDisruptive: true };
       }),

@@ -12,7 +12,8 @@ import type { Component } from "../../model/upstream/identities";
 import type { RoleKey } from "../../model/upstream/roles";
 import type { AzureContext } from "../azure/context";
 import { existingGroup, newGroup, scopeFor } from "../azure/scopes";
-import { ChangeGuard, deletionLock } from "../guard/change-guard";
+import { ChangeGuard } from "../guard/change-guard";
+import { deletionLock } from "../guard/deletion-lock";
 import { EtcdKey } from "../hosted/etcd-key";
 import { HostedCluster } from "../hosted/hosted-cluster";
 import type { HostedClusterArgs, WithTopology } from "../hosted/hosted-cluster-args";
@@ -31,7 +32,7 @@ import { readyResources } from "../pulumi/outputs";
 import { NodeIdentity } from "../workloads/node-identity";
 import { checkCluster, type CheckedArgs, type ClusterArgs, clusterAzure } from "./args";
 import { olderKeyGrants, scheduleBackups } from "./backup";
-import { guardArgs } from "./guard";
+import { guardArgs, recordDeployment } from "./guard";
 import { nameClaim } from "./name-claim";
 import { clusterOutputs, type ClusterOutputs, type ClusterParts } from "./outputs";
 import { spelledAs, withDeployedSpelling, zoneAsDeployed } from "./spelling";
@@ -80,7 +81,7 @@ export class Cluster extends LibraryComponent implements ClusterParts {
     const { platform, secrets } = checked;
     const azure = clusterAzure(checked, opts);
 
-    const guard = new ChangeGuard(name, guardArgs(checked, azure), { parent: this });
+    const guard = new ChangeGuard(name, guardArgs(name, checked, azure), this);
     const deployed = guard.deployed.bind(guard);
     const cluster = withDeployedSpelling(checked.cluster, deployed);
     const { settings, infraId } = cluster;
@@ -145,7 +146,7 @@ export class Cluster extends LibraryComponent implements ClusterParts {
       dependsOn: readyResources(platform, this.hostedCluster),
     });
 
-    const recorded = guard.allowNextSteps([this.hostedCluster.resource]);
+    const recorded = recordDeployment(guard, this);
     const everything = recorded.then(() => [this]);
     deletionLock(name, everything, deletionProtection, this);
     this.outputs = clusterOutputs(this, cluster, publicZone);

@@ -1,233 +1,207 @@
-import * as pulumi from "@pulumi/pulumi";
-import { RandomId } from "@pulumi/random/randomId";
-import type { Accepts, ImmutableValue, ImmutableValues } from "../../model/schema/immutable";
+import type * as pulumi from "@pulumi/pulumi";
+import {
+  downgrade,
+  immutableChanges,
+  type KnownRules,
+  losses,
+  NOT_KNOWN,
+  recordedTexts,
+} from "../../model/guard/compare";
+import { decide, type Finding } from "../../model/guard/findings";
+import {
+  type DeploymentRecord,
+  MAIN,
+  nextStart,
+  readRecord,
+  type Snapshot,
+  STARTED,
+} from "../../model/guard/record";
 import { mapValues } from "../../model/schema/objects";
-import { isPending, type Late } from "../../model/schema/pending";
-import { type Problem, when } from "../../model/schema/problem";
+import { mapPaths, type Problem } from "../../model/schema/problem";
 import { LibraryComponent } from "../pulumi/component";
 import { refuse } from "../pulumi/errors";
-import { lift } from "../pulumi/inputs";
 import { peek } from "../pulumi/sdk-internals";
+import { FirstValues, MAIN_GROUP } from "./first-values";
+import type { ChangeGuardArgs, GuardedPart } from "./guard-args";
+import { RecordStore } from "./record-store";
+import { hashOf, inventory, knownRules, settingHashes } from "./snapshot";
 
-type Keepers = Record<string, pulumi.Input<string>>;
-
-/** A setting that must not change once it is deployed. */
-export interface GuardedSetting extends ImmutableValue {
-  readonly path: string;
-  /** What the user can do in place of the change. */
-  readonly remedy: string;
+/** One entry of the record, as the program asks for it. */
+interface Wanted {
+  readonly part: string;
+  readonly rules: KnownRules;
+  readonly snapshot: Snapshot;
 }
 
-/** The keys are stored in the state, so they must not change. */
-export type GuardedSettings = Readonly<Record<string, GuardedSetting>>;
-
-/** Adds each setting's path for messages, and `usualRemedy` where the setting declares no remedy. */
-export function guarded(
-  values: ImmutableValues,
-  pathOf: (key: string) => string,
-  usualRemedy: string,
-): GuardedSettings {
-  return mapValues(values, (value, key) => ({
-    ...value,
-    path: pathOf(key),
-    remedy: value.remedy ?? usualRemedy,
-  }));
+interface Passed {
+  readonly store?: RecordStore;
+  readonly snapshots: Readonly<Record<string, Snapshot>>;
 }
 
-/** A setting that may change by one step in each `up`. */
-export interface Sequence {
-  readonly path: string;
-  readonly step: number;
-  /** The steps that the next `up` may take. */
-  readonly next: readonly number[];
-  readonly refusal: string;
-}
-
-/** A key rotation. It is checked against the release that the cluster last ran with the old key. */
-export interface Rotation {
-  readonly path: string;
-  /** The key's name in the guard's records, which must not change. */
-  readonly key: string;
-  readonly previousKey?: string;
-  /** The sequence that counts the keys, if one does. */
-  readonly sequence?: string;
-  /** The marker that a successful `up` with this key leaves. Once it exists, the rotation is not checked again. */
-  readonly finished: string;
-  readonly release: string;
-  /** Gets undefined when no `up` has recorded a release with the previous key. */
-  refusal(deployedRelease: string | undefined): string | undefined;
-}
-
-export interface ChangeGuardArgs {
-  /** The immutable settings of the whole component. */
-  readonly immutable: GuardedSettings;
-  /** The immutable settings of parts that can be added and removed, by a stable key. */
-  readonly parts?: Readonly<Record<string, GuardedSettings>>;
-  readonly sequences?: Readonly<Record<string, Sequence>>;
-  readonly rotation?: Rotation;
-  /** Problems that show only once an Output is known. They block every resource too. */
-  readonly lateProblems?: Promise<Problem[]>;
-  /** A new number discards the stored records. */
-  readonly baseline: number;
-}
-
-/**
- * Stops a preview or an update that would change what must not change, before anything else is touched.
- * A program cannot read its own state, so each record is a `RandomId` whose `keepers` ignore changes:
- * its output then tells what the values were when it was created.
- */
+/** Compares its parent with what was deployed, and stops a preview or an update before anything else is touched. */
 export class ChangeGuard extends LibraryComponent {
-  /** The records of what was deployed. */
-  readonly resources: { readonly records: readonly RandomId[] };
   /**
    * Give it as `dependsOn`. It blocks the resource until the checks pass, and permanently if they fail.
    * Attach no log message to such a resource: Pulumi logs in order, so the refusal would never be printed.
    */
   readonly passed: Promise<pulumi.Resource[]>;
-  private readonly prefix: string;
-  private readonly sequences: Readonly<Record<string, Sequence>>;
-  private readonly rotation?: Rotation;
-  private readonly checked: Promise<Problem[]>;
-  private readonly compared = new Map<string, RandomId>();
-  private readonly remembered = new Set<string>();
+  private readonly first: FirstValues;
+  private readonly judged: Promise<Passed>;
+  private readonly origin = new Error();
 
-  constructor(name: string, args: ChangeGuardArgs, opts?: pulumi.ComponentResourceOptions) {
-    super("ChangeGuard", name, opts);
-    const origin = new Error();
-    this.prefix = args.baseline === 0 ? name : `${name}.baseline-${args.baseline}`;
-    this.sequences = args.sequences ?? {};
-    this.rotation = args.rotation;
-
-    // An earlier `up` created the marker of a step that may be taken. The first step needs no marker from an earlier update.
-    const markers = mapValues(this.sequences, ({ step }, key) =>
-      this.remember(`${key}-step-${step}`, { allowed: "no" }),
+  constructor(
+    private readonly prefix: string,
+    private readonly args: ChangeGuardArgs,
+    private readonly owner: pulumi.Resource,
+  ) {
+    super("ChangeGuard", prefix, { parent: owner });
+    const { immutable, groups, parts = {}, sequences = {}, settings } = args;
+    this.first = new FirstValues(
+      settings.rebaseline === 0 ? prefix : `${prefix}.baseline-${settings.rebaseline}`,
+      { [MAIN_GROUP]: immutable, ...groups, ...mapValues(parts, (part) => part.immutable) },
+      sequences,
+      this,
     );
-    const firstMarkers = Object.fromEntries(
-      Object.entries(markers).map(([key, { hex }]) => [`first ${key}`, hex]),
-    );
-    const { stored, changes } = this.compare("fixed-settings", args.immutable, firstMarkers);
-
-    const findings = [
-      args.lateProblems ?? [],
-      ...changes,
-      ...Object.entries(args.parts ?? {}).flatMap(([key, settings]) => this.compare(key, settings).changes),
-      ...Object.entries(this.sequences).map(async ([key, { path, refusal }]) => {
-        const marker = markers[key] as RandomId;
-        const [permission, id] = [await peek(marker.keepers), await peek(marker.hex)];
-        const first = (await peek(stored.keepers))?.[`first ${key}`];
-        return when(first !== undefined && first !== id && permission?.allowed !== "yes", path, refusal);
-      }),
-    ];
-    this.checked = Promise.all(findings).then(async (found) => {
-      const problems = found.flat();
-      if (problems.length > 0 || !args.rotation) return problems;
-      const { sequence } = args.rotation;
-      const marker = sequence === undefined ? undefined : markers[sequence];
-      const first = (await peek(stored.keepers))?.[`first ${sequence}`];
-      // A cluster that is still at its first step has had no other key.
-      if (marker && (first === undefined || first === (await peek(marker.hex)))) return [];
-      return this.rotationProblems(args.rotation);
-    });
-    this.passed = this.checked.then((problems) => {
-      refuse(problems, origin);
-      return [];
-    });
-    this.resources = { records: this.children(RandomId) };
+    this.judged = this.judge();
+    this.passed = this.judged.then(() => []);
     this.finish({});
   }
 
-  /** The stored text of an immutable setting, of the whole component or of a part. */
-  async deployed(key: string, part = "fixed-settings"): Promise<string | undefined> {
-    const record = this.compared.get(part);
-    return record && (await peek(record.keepers))?.[key];
+  /** The text of an immutable setting as it is deployed, or will be. */
+  async deployed(key: string, part = MAIN): Promise<string | undefined> {
+    const text = (await this.judged.catch(() => undefined))?.snapshots[part]?.immutable[key];
+    return text === NOT_KNOWN ? undefined : text;
   }
 
-  /** Allows each sequence's next steps, and the next rotation, once `resources` have taken this one. Resolves when those records are declared. */
-  allowNextSteps(resources: pulumi.Resource[]): Promise<void> {
-    const { rotation } = this;
-    const record = (key: string, keepers: Keepers): unknown =>
-      this.record(key, keepers, { dependsOn: resources });
-    const steps = Object.entries(this.sequences).flatMap(([key, { next }]) =>
-      next.map((step) => `${key}-step-${step}`),
-    );
-    const allow = (problems: Problem[]): void => {
-      if (problems.length > 0) return;
-      // A record that the checks have read is already registered.
-      for (const key of new Set([...steps, ...(rotation ? [rotation.finished] : [])]))
-        if (!this.remembered.has(key)) record(key, { allowed: "yes" });
-      if (rotation) record(`${rotation.key}-release`, { release: rotation.release });
-    };
+  /**
+   * Records each part once its resources are deployed, and gives the resources that do so.
+   *
+   * @param resources By part, and under `MAIN` those of the component itself.
+   */
+  async record(
+    resources: Readonly<Record<string, readonly pulumi.Resource[]>>,
+    specKey?: pulumi.Output<string>,
+  ): Promise<pulumi.Resource[]> {
     // `passed` reports a failure.
-    return this.checked.then(allow, () => undefined);
-  }
-
-  private async rotationProblems(rotation: Rotation): Promise<Problem[]> {
-    if (!rotation.previousKey) return [];
-    const before = await peek(this.remember(`${rotation.previousKey}-release`, { release: "" }).keepers);
-    const refusal = rotation.refusal(before?.release || undefined);
-    if (!refusal) return [];
-    const permission = await peek(this.remember(rotation.finished, { allowed: "no" }).keepers);
-    return when(permission?.allowed !== "yes", rotation.path, refusal);
-  }
-
-  /** A stored record never gains a keeper, so a setting that became immutable later is recorded on its own. */
-  private compare(
-    name: string,
-    settings: GuardedSettings,
-    more: Keepers = {},
-  ): { stored: RandomId; changes: Promise<Problem[]>[] } {
-    const texts = mapValues(settings, ({ value }) => lift(value, toText));
-    const shared = Object.entries(texts).filter(([key]) => settings[key]?.immutable !== true);
-    const stored = this.remember(name, { ...Object.fromEntries(shared), ...more });
-    this.compared.set(name, stored);
-    const changes = Object.entries(settings).map(([key, setting]) => {
-      const text = texts[key] ?? "";
-      const record = setting.immutable === true ? this.remember(`${name}.${key}`, { [key]: text }) : stored;
-      return changeSince(record, key, text, setting);
+    const passed = await this.judged.catch(() => undefined);
+    if (!passed) return [];
+    this.first.allowNextSteps([...(resources[MAIN] ?? [])]);
+    return Object.entries(passed.snapshots).flatMap(([part, snapshot]) => {
+      const content = part === MAIN ? { ...snapshot, specKey } : snapshot;
+      return passed.store?.write(part, content, [...(resources[part] ?? [])]) ?? [];
     });
-    return { stored, changes };
   }
 
-  private remember(key: string, keepers: Keepers): RandomId {
-    this.remembered.add(key);
-    return this.record(key, keepers, { ignoreChanges: ["keepers"] });
+  private async judge(): Promise<Passed> {
+    const { args, first } = this;
+    const wanted = await this.takeSnapshots();
+    refuse([...(await args.lateProblems), ...(await this.moves(wanted))], this.origin);
+    const fingerprint = hashOf(wanted.map(({ part, snapshot }) => [part, snapshot]));
+    const place = await args.place(first, this);
+    const store =
+      place && new RecordStore(this.prefix, place, fingerprint, { parent: this, protect: args.isProtected });
+    const { uid = "", record = { parts: {} } } = (await this.read(store)) ?? {};
+
+    const isRecorded = (store !== undefined && (await first.areCoveredBy(uid))) || MAIN in record.parts;
+    const deployed = isRecorded ? record.parts : await this.firstSnapshots(wanted);
+    const isForgiven = (part: string): boolean => args.settings.rebaseline > (deployed[part]?.baseline ?? 0);
+    const own = isRecorded ? await args.check?.(record, isForgiven(MAIN), this) : await first.skippedSteps();
+    const findings = [
+      ...wanted.flatMap((each) => (isForgiven(each.part) ? [] : this.compare(each, deployed[each.part]))),
+      ...(own ?? []),
+    ];
+    const problems = findings.map((finding) =>
+      decide(finding, args.settings.allowChanges, deployed[finding.part ?? MAIN]?.allowChanges ?? []),
+    );
+    refuse(mapPaths(problems, args.pathOf), this.origin);
+
+    const rollout = await args.rollout;
+    const started = rollout && nextStart(record, fingerprint, rollout);
+    // No key may reach the cluster before the record says that it might have.
+    if (store && started) await peek(store.write(STARTED, started).id);
+    const snapshots = wanted.map(({ part, rules, snapshot }) => {
+      const immutable = recordedTexts(rules, deployed[part]?.immutable);
+      return [part, { ...snapshot, immutable, attempt: part === MAIN ? started?.attempt : undefined }];
+    });
+    return { store, snapshots: Object.fromEntries(snapshots) };
   }
 
-  private record(key: string, keepers: Keepers, opts: pulumi.CustomResourceOptions): RandomId {
-    return new RandomId(`${this.prefix}.${key}`, { byteLength: 4, keepers }, { parent: this, ...opts });
+  private async read(store?: RecordStore): Promise<{ uid?: string; record?: DeploymentRecord }> {
+    const { uid, data } = (await store?.read()) ?? {};
+    const record = readRecord(data);
+    const message = `has a record that this library did not write, in the ConfigMap ${store?.id}; delete that ConfigMap, and run \`pulumi up --refresh\``;
+    if (!record) refuse([{ path: this.args.pathOf(""), message }], this.origin);
+    return { uid, record };
+  }
+
+  private async takeSnapshots(): Promise<Wanted[]> {
+    const { immutable, groups = {}, parts, watched, settings, isProtected } = this.args;
+    const grouped = Object.entries(groups).flatMap(([group, rules]) =>
+      Object.entries(rules).map(([key, rule]) => [keyIn(group, key), rule]),
+    );
+    const main: GuardedPart = { immutable: { ...immutable, ...Object.fromEntries(grouped) } };
+    const taken = Object.entries({ [MAIN]: main, ...parts }).map(async ([part, guarded]) => {
+      // After this wait, the owner's constructor has created its children.
+      const rules = await knownRules(guarded.immutable);
+      const isMain = part === MAIN;
+      const snapshot = {
+        baseline: settings.rebaseline,
+        isProtected,
+        allowChanges: [...settings.allowChanges],
+        immutable: recordedTexts(rules),
+        secrets: Object.keys(rules).filter((key) => rules[key]?.isSecret),
+        version: guarded.version,
+        settings: isMain ? await settingHashes(watched.values) : {},
+        resources: isMain
+          ? [...new Set(inventory(this.owner, this.prefix, this.args.routineResources))].sort()
+          : [],
+        rollout: isMain ? await this.args.rollout : undefined,
+      };
+      return { part, rules, snapshot };
+    });
+    return Promise.all(taken);
+  }
+
+  /** The changes that would move the record itself. Only the first values can show those. */
+  private async moves([main]: readonly Wanted[]): Promise<Problem[]> {
+    const { locatedBy, pathOf } = this.args;
+    const rules = Object.entries(main?.rules ?? {}).filter(([key]) => locatedBy.includes(key));
+    const findings = immutableChanges(Object.fromEntries(rules), await this.first.textsOf(MAIN_GROUP));
+    return mapPaths(
+      findings.map((finding) => decide(finding, [], [])),
+      pathOf,
+    );
+  }
+
+  /** What the first values say of each part, in place of a record. */
+  private async firstSnapshots(wanted: readonly Wanted[]): Promise<DeploymentRecord["parts"]> {
+    const entries = wanted.map(async ({ part, snapshot }) => {
+      const own = await this.first.textsOf(part === MAIN ? MAIN_GROUP : part);
+      const [immutable, secrets] = [{ ...own.immutable }, own.secrets];
+      for (const group of Object.keys((part === MAIN && this.args.groups) || {})) {
+        const texts = await this.first.textsOf(group);
+        for (const [key, text] of Object.entries(texts.immutable)) immutable[keyIn(group, key)] = text;
+        secrets.push(...texts.secrets.map((key) => keyIn(group, key)));
+      }
+      return [part, { ...snapshot, allowChanges: [], immutable, secrets }];
+    });
+    return Object.fromEntries(await Promise.all(entries));
+  }
+
+  private compare({ part, rules, snapshot }: Wanted, deployed?: Snapshot): Finding[] {
+    if (!deployed) return [];
+    const changes = immutableChanges(rules, deployed);
+    const dependents = this.args.dependents(deployed);
+    // A changed immutable setting also removes resources, and its own message says more.
+    const isExplained = changes.length > 0 && snapshot.allowChanges.length === 0;
+    const lost =
+      dependents && !isExplained ? losses(deployed, snapshot, this.args.watched.effects, dependents) : [];
+    const setting = this.args.parts?.[part]?.versionSetting;
+    const lowered = setting ? downgrade(setting, deployed.version, snapshot.version) : [];
+    return [...changes, ...lowered, ...lost].map((finding) => ({ ...finding, part }));
   }
 }
 
-function toText(value: unknown): string {
-  return typeof value === "string" ? value : (JSON.stringify(value) ?? "unset");
-}
-
-async function changeSince(
-  stored: RandomId,
-  key: string,
-  text: Late<string>,
-  { path, remedy, accepts }: GuardedSetting,
-): Promise<Problem[]> {
-  const was = (await peek(stored.keepers))?.[key];
-  const is = isPending(text) ? await peek(pulumi.output(text)) : text;
-  if (was === undefined || is === undefined || was === is) return [];
-  // A preview that does not know what `accepts` depends on leaves the decision to the update.
-  if (accepts && ((await peek(pulumi.output(accepts))) as Accepts | undefined)?.(was, is) !== false)
-    return [];
-  const isSecret = (await pulumi.isSecret(pulumi.output(text))) || (await pulumi.isSecret(stored.keepers));
-  const change = isSecret
-    ? "cannot change once it is deployed"
-    : `was deployed as ${was} and cannot change to ${is}`;
-  return [{ path, message: `${change}; set it back, ${remedy}` }];
-}
-
-/** Depends on all of `resources`, so a destroy that skips its preview stops here, before it has deleted any. */
-export function deletionLock(
-  name: string,
-  resources: pulumi.Input<pulumi.Resource[]>,
-  isOn: boolean,
-  parent: pulumi.Resource,
-): RandomId {
-  const opts = { parent, dependsOn: resources, protect: isOn };
-  return new RandomId(`${name}.deletionProtection`, { byteLength: 4 }, opts);
+function keyIn(group: string, key: string): string {
+  return `${group}/${key}`;
 }

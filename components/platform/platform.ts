@@ -4,14 +4,15 @@ import { StorageAccount } from "@pulumi/azure-native/storage";
 import type { Provider } from "@pulumi/kubernetes";
 import { Namespace } from "@pulumi/kubernetes/core/v1";
 import * as pulumi from "@pulumi/pulumi";
+import { MAIN } from "../../model/guard/record";
 import type { PlatformFacts } from "../../model/platform/facts";
-import { immutablePlatformValues, resolvePlatform } from "../../model/platform/resolve";
-import { platformIds, platformSubscriptionProblems } from "../../model/platform/rules";
-import { platformSettings, type PlatformSettings } from "../../model/platform/settings";
-import { allowTeardown, mapPaths, under } from "../../model/schema/problem";
+import { resolvePlatform } from "../../model/platform/resolve";
+import { platformSettings } from "../../model/platform/settings";
+import { allowTeardown, under } from "../../model/schema/problem";
 import { DEFAULT_NAMESPACE } from "../../model/upstream/hypershift";
 import { type AzureArgs, azureContext, type AzureContext } from "../azure/context";
-import { ChangeGuard, type ChangeGuardArgs, deletionLock, guarded } from "../guard/change-guard";
+import { ChangeGuard } from "../guard/change-guard";
+import { deletionLock } from "../guard/deletion-lock";
 import { WorkloadIdentity } from "../identity/workload-identity";
 import { accessProblems, kubernetesProvider } from "../kubernetes/provider";
 import { etcdBackupStorage } from "../management/etcd-backup";
@@ -24,8 +25,9 @@ import { PublicZone } from "../network/public-zone";
 import { checkArguments, prechecked, settingPaths } from "../pulumi/arguments";
 import { LibraryComponent } from "../pulumi/component";
 import { refuse } from "../pulumi/errors";
-import { peek } from "../pulumi/sdk-internals";
+
 import { baseZone, withPlainTags } from "./cluster-defaults";
+import { guardArgs } from "./guard";
 import type { PlatformArgs, PlatformOutputs, PlatformRef, PlatformResources } from "./platform-args";
 
 /**
@@ -76,9 +78,16 @@ export class Platform extends LibraryComponent implements PlatformRef {
     this.facts = resolved.facts;
     this.natSubnetId = resolved.natSubnetId;
 
-    const guard = new ChangeGuard(name, guardArgs(settings, azure, pathOf), { parent: this });
+    const provider = (opts: pulumi.ResourceOptions, suffix = ""): Provider =>
+      args.provider ?? kubernetesProvider(name + suffix, management.name, access, opts);
+    const forGuard = (parent: pulumi.Resource): Provider => provider({ parent }, ".guard");
+    const guard = new ChangeGuard(
+      name,
+      guardArgs({ name, settings, azure, provider: forGuard, pathOf }),
+      this,
+    );
     const guarded = { parent: this, dependsOn: guard.passed };
-    this.provider = args.provider ?? kubernetesProvider(name, management.name, access, guarded);
+    this.provider = provider(guarded);
     const onCluster = { ...guarded, providers: [this.provider] };
 
     const createIn = this.facts.zoneResourceGroup;
@@ -118,8 +127,11 @@ export class Platform extends LibraryComponent implements PlatformRef {
         { settings: management.backup, logins, operator, snapshotIdentity: etcdBackup?.identity },
         onCluster,
       );
+
     this.namespaces = this.children(Namespace);
-    deletionLock(name, [this], deletionProtection, this);
+    const parts = this.children(pulumi.Resource).filter((child) => child !== guard);
+    const everything = guard.record({ [MAIN]: parts }).then(() => [this]);
+    deletionLock(name, everything, deletionProtection, this);
 
     const zones = [this.publicZone, ...(externalDns ? [externalDns.zone] : [])];
     const nameServers = Object.fromEntries(zones.map((zone) => [zone.domain, zone.nameServers]));
@@ -144,20 +156,4 @@ export class Platform extends LibraryComponent implements PlatformRef {
     };
     this.finish({ ...this.outputs });
   }
-}
-
-export function guardArgs(
-  settings: PlatformSettings,
-  { subscriptionId }: AzureContext,
-  pathOf: (setting: string) => string,
-): ChangeGuardArgs {
-  const remedy = "or, if no cluster runs on this platform, raise management.rebaseline";
-  const ids = pulumi.output(platformIds(settings));
-  return {
-    immutable: guarded(immutablePlatformValues(settings, subscriptionId), pathOf, remedy),
-    lateProblems: Promise.all([peek(ids), peek(subscriptionId)]).then(([known, id]) =>
-      mapPaths(platformSubscriptionProblems(known ?? platformIds(settings), id), pathOf),
-    ),
-    baseline: settings.management.rebaseline,
-  };
 }

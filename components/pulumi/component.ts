@@ -3,8 +3,22 @@ import { isPlainObject } from "../../model/schema/objects";
 import { Renames } from "./renaming";
 import { packageOf, transformationsOf } from "./sdk-internals";
 
-/** The children of each component whose constructor is still running. A resource that is added later is the user's. */
-const underConstruction = new WeakMap<pulumi.Resource, pulumi.Resource[]>();
+export interface Child {
+  readonly resource: pulumi.Resource;
+  readonly type: string;
+  readonly name: string;
+  /** False for a resource that is only read, or that is retained. */
+  readonly isDeletable: boolean;
+}
+
+/** The components whose constructor is still running. A resource that is added later is the user's. */
+const underConstruction = new WeakSet<pulumi.Resource>();
+const childrenByComponent = new WeakMap<pulumi.Resource, Child[]>();
+
+/** What a component's constructor has created directly below it. */
+export function childrenOf(component: pulumi.Resource): readonly Child[] {
+  return childrenByComponent.get(component) ?? [];
+}
 
 /** One for each outermost component, which those below it share. */
 const renamesBelow = new WeakMap<pulumi.Resource, Renames>();
@@ -29,13 +43,16 @@ export abstract class LibraryComponent extends pulumi.ComponentResource {
     const dependsOn: Promise<pulumi.Resource[]> | undefined = passed?.then(() => []);
     const held = dependsOn ? pulumi.mergeOptions(opts, { dependsOn }) : opts;
     super(`hypershift-azure:index:${type}`, name, {}, { ...held, transformations });
-    underConstruction.set(this, []);
+    underConstruction.add(this);
+    childrenByComponent.set(this, []);
     renamesBelow.set(this, (!isOutermost && opts.parent && renamesBelow.get(opts.parent)) || new Renames());
   }
 
   /** The direct children of one class, in the order of their creation. */
   protected children<T extends pulumi.Resource>(kind: abstract new (...args: never[]) => T): T[] {
-    return (underConstruction.get(this) ?? []).filter((child) => child instanceof kind) as T[];
+    return childrenOf(this)
+      .map(({ resource }) => resource)
+      .filter((child) => child instanceof kind) as T[];
   }
 
   /** Ends the constructor. */
@@ -49,13 +66,14 @@ export abstract class LibraryComponent extends pulumi.ComponentResource {
 function adoptChild({
   resource,
   type,
+  name,
   props,
   opts,
 }: pulumi.ResourceTransformationArgs): pulumi.ResourceTransformationResult | undefined {
-  const siblings = opts.parent && underConstruction.get(opts.parent);
+  const siblings = opts.parent && underConstruction.has(opts.parent) && childrenByComponent.get(opts.parent);
   const renames = opts.parent && renamesBelow.get(opts.parent);
-  if (!siblings || !renames || siblings.includes(resource)) return undefined;
-  siblings.push(resource);
+  if (!siblings || !renames || siblings.some((child) => child.resource === resource)) return undefined;
+  siblings.push({ resource, type, name, isDeletable: opts.id === undefined && !opts.retainOnDelete });
   if (opts.protect !== undefined) renames.deletionProtection ||= opts.protect;
   const transformations = transformationsOf(resource);
   const isTransformed = transformations.some((each) => each !== adoptChild);

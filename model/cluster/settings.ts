@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { clusterGroupName, groupName, location, tags } from "../azure/fields";
 import { dnsLabel } from "../openshift/fields";
-import { rebaseline } from "../platform/settings";
+import { guardSettings } from "../guard/settings";
 import { flag, mapOf } from "../schema/fields";
 import { IMMUTABLE_IN_0_1, input, plain } from "../schema/setting";
 import { MAX_CLUSTER_NAME, MAX_INFRA_ID } from "../upstream/hypershift";
@@ -84,6 +84,6 @@ export const clusterSettings = z.strictObject({
     flag.default(true),
     "Whether removing, renaming or destroying the cluster is refused. Turn it off in an `up` of its own.",
   ),
-  rebaseline,
+  ...guardSettings,
 });
 export type ClusterSettings = z.output<typeof clusterSettings>;

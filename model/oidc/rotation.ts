@@ -12,13 +12,13 @@ export interface Rotation {
 export interface KeysInUse {
   readonly published: readonly number[];
   readonly signing: number;
-  /** No longer signs, but the API server still accepts its tokens. */
+  /** Does not sign, but the API server accepts its tokens. At `publish` it may have signed in an `up` that was reverted. */
   readonly old?: number;
 }
 
 export function keysInUse({ generation, stage }: Rotation): KeysInUse {
   const previous = generation - 1;
-  if (stage === "publish") return { published: [previous, generation], signing: previous };
+  if (stage === "publish") return { published: [previous, generation], signing: previous, old: generation };
   if (stage === "sign") return { published: [previous, generation], signing: generation, old: previous };
   return { published: [generation], signing: generation };
 }

@@ -62,6 +62,11 @@ export function isOlder(version: string, need: string): boolean {
   return (minorOf(version) - minorOf(need) || patches) < 0;
 }
 
+/** Unlike `isOlder`, it also orders the pre-releases of one release. */
+export function isDowngrade(from: string, to: string): boolean {
+  return isOlder(to, from) || (!isOlder(from, to) && compare(to, from) < 0 && from[0] === to[0]);
+}
+
 export function branchOf(operator: OperatorVersion): OperatorBranch {
   return operator.split(".", 2).join(".") as OperatorBranch;
 }

@@ -11,6 +11,7 @@ import { IMMUTABLE_IN_0_1, input, plain } from "../schema/setting";
 export const parentZoneId = input(
   resourceId("publicZone").optional(),
   "The zone that delegates to the created zone. When omitted, delegate to the name servers in the outputs yourself.",
+  { replaces: "the zone's delegation" },
 );
 
 export const dnsSettings = z.strictObject({

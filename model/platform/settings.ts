@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { cidr, groupName, location, resourceId, storageAccount, tags } from "../azure/fields";
+import { guardSettings } from "../guard/settings";
 import { dnsLabel, image } from "../openshift/fields";
 import { anyText, domain, flag, httpsUrl, integer, setOf } from "../schema/fields";
 import { defaultVariant, IMMUTABLE_IN_0_1, input, plain, variant } from "../schema/setting";
@@ -12,12 +13,14 @@ import { operatorSettings } from "./operator-settings";
 const externalDomain = plain(
   domain,
   "The domain of the API servers' names, `api-NAME.domain`. It must differ from `baseDomain`.",
+  { replaces: "the zone that holds the API servers' names" },
 );
 const externalZone = {
   domain: externalDomain,
   resourceGroup: plain(
     groupName.optional(),
     "The resource group of an existing zone. When omitted, the zone is created.",
+    { replaces: "the zone that holds the API servers' names" },
   ),
   parentZoneId,
 };
@@ -52,12 +55,14 @@ export type ExternalDnsSettings = z.output<typeof externalDnsSettings>;
 const natSubnet = z.discriminatedUnion("type", [
   z.strictObject({
     type: defaultVariant("created", "A subnet is created."),
-    vnetId: input(resourceId("vnet"), "The management cluster's VNet."),
+    vnetId: input(resourceId("vnet"), "The management cluster's VNet.", { replaces: "the NAT subnet" }),
     cidr: input(cidr, "The subnet's address range, which must be free in that VNet."),
   }),
   z.strictObject({
     type: variant("existing", "An existing subnet, with Private Link service network policies disabled."),
-    id: input(resourceId("subnet"), "The subnet, which must be in the management cluster's VNet."),
+    id: input(resourceId("subnet"), "The subnet, which must be in the management cluster's VNet.", {
+      replaces: "the NAT subnet",
+    }),
   }),
 ]);
 
@@ -65,6 +70,7 @@ const privateLinkSettings = z.strictObject({
   resourceGroup: input(
     groupName.optional(),
     "The resource group of the management cluster's load balancers. An existing operator does not need it.",
+    { replaces: "the operator's role for Private Link" },
   ),
   natSubnet: plain(
     natSubnet.optional(),
@@ -84,11 +90,6 @@ export const servicePrincipalSettings = z.strictObject({
   secret: plain(clientSecretSettings.prefault({}), "The service principal's client secret."),
 });
 
-export const rebaseline = plain(
-  integer().default(0),
-  "Raise this number to accept changes that the guard refuses. They can destroy a running cluster, so read the preview.",
-);
-
 export const managementSettings = z.strictObject({
   name: plain(
     dnsLabel(40),
@@ -106,6 +107,7 @@ export const managementSettings = z.strictObject({
   issuerUrl: input(
     httpsUrl.optional(),
     "The management cluster's service account issuer, byte for byte. With it, the operator needs no client secret.",
+    { replaces: "the issuer that the platform's identities trust" },
   ),
   namespaces: plain(
     setOf(dnsLabel(), 250).optional(),
@@ -136,6 +138,7 @@ export const managementSettings = z.strictObject({
         storageAccount: input(
           storageAccount.optional(),
           "The storage account's name, which must be unique in all of Azure. When omitted, it is derived.",
+          { replaces: "the account, with its snapshots" },
         ),
       })
       .optional(),
@@ -154,7 +157,7 @@ export const managementSettings = z.strictObject({
     flag.optional(),
     "Whether the platform is protected from deletion. When omitted it is, unless the stack has clusters and none of them is protected.",
   ),
-  rebaseline,
+  ...guardSettings,
 });
 export type ManagementSettings = z.output<typeof managementSettings>;
 

@@ -5,12 +5,14 @@ import { isPending, type Pending } from "./pending";
 
 export interface Traits {
   /**
-   * The guard refuses to change it once it is deployed; for a choice of variants, its `type`. With `true` it gets a
-   * record of its own in the state, which an existing stack gains at its next `up`.
+   * The guard refuses to change it once it is deployed; for a choice of variants, its `type`. With `true`, an existing
+   * stack is protected from its next `up` on.
    */
   readonly immutable?: true | "0.1.0";
   /** Follows "set it back," in the guard's refusal. */
   readonly remedy?: string;
+  /** What a change of a deployed value replaces. The guard sees a removed resource by itself, but not a replaced one. */
+  readonly replaces?: string;
   /** The releases that a value other than the default needs. */
   readonly needs?: FeatureFacts;
   /** A stack file may give its content as `{file: PATH}`. */

@@ -1,5 +1,6 @@
 import { describe, expect, it } from "vitest";
 import type { Run } from "../../testing";
+import { asStoredBefore } from "../guard/stored";
 import type { Config } from "../support/sandbox";
 import { all, attempt, build, changesOf, devConfig, idIn, one, problemsOf, specOf } from "../support/stack";
 
@@ -30,8 +31,6 @@ const without = (run: Run, names: RegExp): Run => ({
   ...run,
   resources: run.resources.filter(({ name }) => !names.test(name)),
 });
-/** Release 0.1.0 recorded no release. */
-const asStoredBefore = (run: Run) => without(run, /\.etcd-key-\d+-release$/);
 
 describe("a rotation is refused", () => {
   it.for(["4.22.0", "4.22.6"])("on %s", async (release) => {

@@ -1,15 +1,14 @@
 import { beforeAll, describe, expect, it } from "vitest";
-import { IMMUTABLE_FIELDS } from "../../model/cluster/immutable";
-import { IMMUTABLE_PATHS } from "../../model/upstream/specs.generated";
 import { LOGIN, type Run } from "../../testing";
 import type { Config } from "../support/sandbox";
 import {
   attempt,
   awaitedBy,
   build,
+  changesBesidesRecords,
   changesOf,
   devConfig,
-  kindOf,
+  isGuard,
   one,
   pemOf,
   problemsOf,
@@ -59,7 +58,7 @@ describe.for([true, false])("with preview %s", (preview) => {
     const run = await attempt(config, { previous, preview });
     expect(problemsOf(run).map((problem) => problem.path)).toContain(path);
     const touched = run.resources.filter(
-      (each) => each.custom && each.name.startsWith("demo") && kindOf(each) !== "RandomId",
+      (each) => each.custom && each.name.startsWith("demo") && !isGuard(each),
     );
     expect(touched.map(({ urn }) => urn)).toEqual([]);
   });
@@ -81,14 +80,14 @@ it("lets a derived value be written down, and a cluster stay off a new external 
     network: { subnetCidr: "10.0.0.0/24", egress: { addresses: 1 } },
   };
   const run = await build(devConfig(cluster, { externalDns: { domain: "hcp.example.com" } }), { previous });
-  expect(changesOf(run).filter((change) => change.includes(" demo"))).toEqual([]);
+  expect(changesBesidesRecords(run).filter((change) => change.includes(" demo"))).toEqual([]);
 });
 
 it("lets a derived default be written out, and left out again", async () => {
   const storageAccount = one(previous, "StorageAccount").inputs.accountName;
   const written = devConfig({ identityLocation: "East US", issuer: { storageAccount } });
-  expect(changesOf(await build(written, { previous }))).toEqual([]);
-  expect(changesOf(await build(devConfig(), { previous: await build(written) }))).toEqual([]);
+  expect(changesBesidesRecords(await build(written, { previous }))).toEqual([]);
+  expect(changesBesidesRecords(await build(devConfig(), { previous: await build(written) }))).toEqual([]);
 });
 
 it("refuses to leave a NAT gateway for an outbound rule that was never created", async () => {
@@ -116,18 +115,5 @@ it("locks deletion with a protected resource that goes before all the rest of th
 
   const lifted = await build(devConfig({ deletionProtection: false }), { previous });
   expect(lifted.resources.filter(({ options }) => options.protect)).toEqual([]);
-  expect(changesOf(lifted)).toEqual([]);
-});
-
-it.for([
-  ["HostedCluster", ["secretEncryption.kms.azure.keyVaultType"]],
-  ["NodePool", []],
-] as const)("knows every field that the %s CRD makes immutable", ([kind, keptAsSettings]) => {
-  const paths = IMMUTABLE_PATHS[kind].filter(
-    (path) => !/^(configuration|operatorConfiguration)\./.test(path),
-  );
-  expect(paths.length).toBeGreaterThan(3);
-  expect(
-    paths.filter((path) => !IMMUTABLE_FIELDS[kind].some((known) => `${path}.`.startsWith(`${known}.`))),
-  ).toEqual(keptAsSettings);
+  expect(changesBesidesRecords(lifted)).toEqual([]);
 });

@@ -4,7 +4,6 @@ import { ConfigMap } from "@pulumi/kubernetes/core/v1";
 import * as pulumi from "@pulumi/pulumi";
 import { beforeAll, describe, expect, it, vi } from "vitest";
 import * as library from "../../components";
-import { ChangeGuard } from "../../components/guard/change-guard";
 import { peek } from "../../components/pulumi/sdk-internals";
 import { clusterSettings } from "../../model/cluster/settings";
 import { poolSettings } from "../../model/cluster/pools/settings";
@@ -320,22 +319,6 @@ describe("every exported component", () => {
     const aliased = inAzure(run).filter(({ options }) => options.aliases.some((urn) => /\/v20\d+/.test(urn)));
     expect([...new Set(aliased.map(kindOf))].filter((kind) => !["Vault", "Key"].includes(kind))).toEqual([]);
   });
-});
-
-it("protects a deployed stack with a setting that a later release makes immutable", async () => {
-  const guarded = (value?: string, previous?: Run) => {
-    const common = { remedy: "or start anew" };
-    const immutable = {
-      old: { ...common, path: "old", value: "a", immutable: "0.1.0" as const },
-      ...(value && { added: { ...common, path: "added", value, immutable: true as const } }),
-    };
-    return runProgram(() => new ChangeGuard("demo", { immutable, baseline: 0 }).passed, { previous });
-  };
-  const upgraded = succeeded(await guarded("first", succeeded(await guarded())));
-  expect(changesOf(upgraded)).toEqual(["create RandomId demo.fixed-settings.added"]);
-  expect(problemsOf(await guarded("second", upgraded))).toMatchObject([
-    { path: "added", message: expect.stringContaining("was deployed as first") },
-  ]);
 });
 
 it("parses the stack's settings once", async () => {

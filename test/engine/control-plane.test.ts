@@ -184,7 +184,9 @@ describe("the wait for a control plane", () => {
     expect(await pending(forced)).toBeUndefined();
 
     // No version can be awaited for a mirror's own tag.
-    const lower = await deploy(await render({ release: "mirror.example.com/ocp:4.22.9-ours" }, forced));
+    const lower = await deploy(
+      await render({ release: "mirror.example.com/ocp:4.22.9-ours", allowChanges: ["release"] }, forced),
+    );
     expect(await pending(lower)).toBe("condition=ValidReleaseImage");
   });
 });

@@ -6,7 +6,7 @@ import { describe, expect, test } from "vitest";
 import { RESOURCE_TYPES } from "../../model/azure/resource-id";
 import { TYPES } from "../../sandbox/azure";
 import { entryOf, HOSTED_CLUSTER, NODE_POOL, SECRET } from "../../sandbox/cluster/kinds";
-import { type Config, configOf, errorsOf, stepsOf, useDeployment } from "../support/sandbox";
+import { type Config, configOf, errorsOf, RECORD_WRITE, stepsOf, useDeployment } from "../support/sandbox";
 import { attempt, build, problemsOf } from "../support/stack";
 import { useSteps } from "../support/steps";
 
@@ -209,7 +209,6 @@ describe("a new release", () => {
       demo.nodePools.elastic.release = "4.22.9";
     });
     expect(stepsOf(await deployment.up(config))).toEqual([
-      "replace RandomId demo.etcd-key-1-release",
       "update HostedCluster demo",
       "update NodePool demo.workers",
     ]);
@@ -224,6 +223,49 @@ describe("a new release", () => {
   test("is refused for a pool that would be newer than the control plane", async () => {
     const config = changed((_, demo) => (demo.nodePools.workers.release = "4.22.11"));
     expect(await refusalOf(config)).toMatch(/nodePools\.workers\.release: .* newer than the control plane/);
+  });
+});
+
+describe("an up that fails and is reverted", () => {
+  const keyNames = async () => (await deployment.object(HOSTED_CLUSTER, "demo")).spec.secretEncryption.aescbc;
+
+  test("takes back an upgrade that never started", async () => {
+    const { faults } = deployment.sandbox.controllers;
+    const { release } = (await deployment.object(HOSTED_CLUSTER, "demo")).spec;
+    faults.neverAvailable = true;
+    try {
+      const upgrade = changed((_, demo) => (demo.release = "4.22.12"));
+      expect(errorsOf(await deployment.run("up", upgrade, NOW))).toMatch(/timed out/);
+      await deployment.up();
+    } finally {
+      faults.neverAvailable = false;
+    }
+    expect((await deployment.object(HOSTED_CLUSTER, "demo")).spec.release).toEqual(release);
+  });
+
+  test("keeps the etcd key that the cluster has moved to, and the rotation can be finished", async () => {
+    const rotated = changed((_, demo) => (demo.encryption = { generation: 2 }));
+    const failing = structuredClone(rotated);
+    failing.clusters.demo.nodePools.taken = {};
+    const client = await deployment.sandbox.management.client();
+    const { apiVersion, kind, spec } = await pool("workers");
+    const taken = await client.create({
+      apiVersion,
+      kind,
+      spec,
+      metadata: { name: "demo-taken", namespace: "clusters" },
+    });
+    expect(errorsOf(await deployment.run("up", failing, NOW))).toMatch(/"demo-taken" already exists/);
+    await client.delete(taken);
+    const keys = await keyNames();
+    expect(keys.activeKey.name).toBe("demo-etcd-encryption-key-2");
+
+    for (const flags of [[], [NOW]])
+      expect(await refusalOf(deployment.config, ...flags)).toMatch(
+        /encryption\.generation: 1 does not follow/,
+      );
+    await deployment.up(rotated, NOW);
+    expect(await keyNames()).toEqual(keys);
   });
 });
 
@@ -263,7 +305,10 @@ describe("credentials and the operator", () => {
 
   test("a new CA of the management cluster updates the provider, and replaces nothing", async () => {
     appendFileSync(join(deployment.sandbox.folder, "apiserver.crt"), `${rootCertificates[0]}\n`);
-    expect(stepsOf(await withoutWrites(() => deployment.up()))).toEqual(["update kubernetes management"]);
+    expect(stepsOf(await withoutWrites(() => deployment.up()))).toEqual([
+      "update kubernetes management",
+      "update kubernetes management.guard",
+    ]);
   });
 
   test("a new client secret is in use before the old one is deleted, and neither is ever in plain text", async () => {
@@ -291,7 +336,8 @@ describe("teardown", () => {
   const step = useSteps();
   step("one setting allows it, in an update that writes nothing", async () => {
     const config = changed((_, demo) => (demo.deletionProtection = false));
-    expect(stepsOf(await withoutWrites(() => deployment.up(config, NOW)))).toEqual([]);
+    const steps = stepsOf(await withoutWrites(() => deployment.up(config, NOW)));
+    expect(steps.filter((step) => !RECORD_WRITE.test(step))).toEqual([]);
   });
 
   step("takes one pass, in which the HostedCluster is gone before anything that it needs", async () => {

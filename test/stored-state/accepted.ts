@@ -5,6 +5,11 @@ export const ACCEPTED: { urn: RegExp; path: RegExp; why: string }[] = [
     path: /^(removed inputs\.token|added inputs\.publicUrl)$/,
     why: "State holds no token, and a refresh reads the document where Entra does.",
   },
+  {
+    urn: /Secret::closed\.signing-key$/,
+    path: /^changed inputs\.data$/,
+    why: "At the stage publish the API server also accepts the new key, which a reverted `up` may have signed with.",
+  },
   { urn: /^Stack$/, path: /^added outputs\./, why: "Outputs may be added." },
   {
     urn: /ExternalDns\$.*Deployment/,

@@ -84,9 +84,19 @@ export function crdFlags(branch: Branch) {
 
 export const errorsOf = (run: Run) => run.errors.map(({ message }) => message).join("\n");
 
+export const RECORD_WRITE = /^\w+ ConfigMapPatch \S+\.record\.|^update ConfigMap \S+\.record$/;
+
+/** The guard records nearly every change, so its writes are listed only where nothing else changes. */
+export function besidesRecords(steps: string[]) {
+  const others = steps.filter((step) => !RECORD_WRITE.test(step));
+  return others.length > 0 ? others : steps;
+}
+
 /** Such as `update Secret demo.pull-secret`, sorted. */
 export const stepsOf = (run: Run) =>
-  run.steps.map(({ change, type, name }) => `${change} ${type.split(":").at(-1)} ${name}`).sort();
+  besidesRecords(
+    run.steps.map(({ change, type, name }) => `${change} ${type.split(":").at(-1)} ${name}`),
+  ).sort();
 
 /** A secret's longest line, and its base64 at each of the three alignments. */
 function formsOf(secret: string): string[] {

@@ -4,7 +4,7 @@ import { expect } from "vitest";
 import { readStackConfig } from "../../config";
 import program from "../../index";
 import { LOGIN, type Registered, type Run, type RunOptions, runProgram } from "../../testing";
-import { type Config, configOf, ROOT } from "./sandbox";
+import { besidesRecords, type Config, configOf, RECORD_WRITE, ROOT } from "./sandbox";
 
 export const PULL_SECRET = JSON.stringify({
   auths: { "quay.io": { auth: btoa("robot:word"), email: "planted-pull-secret" } },
@@ -63,8 +63,12 @@ export const problemsOf = (run: Run) =>
 export type Resource = Omit<Registered, "inputs" | "outputs"> & { inputs: any; outputs: any };
 export const kindOf = ({ type }: { type: string }) => type.split(":").at(-1)!;
 
+export const isGuard = ({ urn }: { urn: string }) => urn.includes(":ChangeGuard$");
+
 export const all = (run: Run, kind: string): Resource[] =>
-  run.resources.filter((resource) => resource.custom && kindOf(resource) === kind);
+  run.resources.filter(
+    (resource) => resource.custom && kindOf(resource) === kind && (kind === "RandomId" || !isGuard(resource)),
+  );
 
 export function one(run: Run, kind: string, name?: string): Resource {
   const found = all(run, kind).filter((resource) => name === undefined || resource.name === name);
@@ -88,12 +92,16 @@ export function awaitedBy(run: Run, resource: Resource): Set<string> {
 
 /** Such as `update Secret demo.pull-secret`, sorted. */
 export const changesOf = (run: Run) =>
-  [
-    ...run.resources.filter(({ custom, change }) => custom && change !== "same" && change !== "read"),
-    ...run.deleted.filter(({ custom }) => custom).map((resource) => ({ ...resource, change: "delete" })),
-  ]
-    .map((resource) => `${resource.change} ${kindOf(resource)} ${resource.name}`)
-    .sort();
+  besidesRecords(
+    [
+      ...run.resources.filter(({ custom, change }) => custom && change !== "same" && change !== "read"),
+      ...run.deleted.filter(({ custom }) => custom).map((resource) => ({ ...resource, change: "delete" })),
+    ].map((resource) => `${resource.change} ${kindOf(resource)} ${resource.name}`),
+  ).sort();
+
+/** Nothing, if only the guard's records change. */
+export const changesBesidesRecords = (run: Run) =>
+  changesOf(run).filter((change) => !RECORD_WRITE.test(change));
 
 /** `[role GUID, scope]` of each assignment to the principal of the identity or service principal with this name. */
 export function rolesOf(run: Run, name: string): [string, string][] {

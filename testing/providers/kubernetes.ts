@@ -5,6 +5,7 @@ import { guid, hex } from "./entropy";
 import type { Model, Request, State } from "./model";
 
 const KUBECONFIG_SUFFIX = "-admin-kubeconfig";
+const SYSTEM_NAMESPACE_UID = "00000000-0000-4000-8000-00000000c1a5";
 
 /** Source: pulumi-kubernetes, provider/pkg/provider/diff.go. */
 export const IDENTITY = ["metadata.name", "metadata.namespace"];
@@ -97,8 +98,8 @@ function kubeconfigOf(cluster: string): string {
 }
 
 export const kubernetes: Model = {
-  replaces({ inputs, settings }, _changed, oldInputs) {
-    return replacingFields(inputs, settings)
+  replaces({ type, inputs, settings }, _changed, oldInputs) {
+    return (type.endsWith("Patch") ? IDENTITY : replacingFields(inputs, settings))
       .map((path) => path.split("."))
       .filter((path) => !isDeepStrictEqual(valueAt(inputs, ...path), valueAt(oldInputs, ...path)))
       .map(([input]) => input as string);
@@ -115,12 +116,19 @@ export const kubernetes: Model = {
   preview: (request, old) => ({
     ...(old?.outputs.status !== undefined && { status: old.outputs.status }),
     ...request.inputs,
-    metadata: request.inputs.metadata === UNKNOWN ? UNKNOWN : metadataOf(request, old),
+    metadata:
+      request.inputs.metadata === UNKNOWN
+        ? UNKNOWN
+        : { ...metadataOf(request, old), ...(old && { uid: valueAt(old.outputs, "metadata", "uid") }) },
   }),
   read({ type }, id) {
     const [name = "", namespace = "default"] = id.split("/").reverse();
+    if (type === "kubernetes:core/v1:Namespace" && name === "kube-system")
+      return { apiVersion: "v1", kind: "Namespace", metadata: { name, uid: SYSTEM_NAMESPACE_UID } };
     if (type !== "kubernetes:core/v1:Secret" || !name.endsWith(KUBECONFIG_SUFFIX)) {
-      throw new Error(`the mocks hold no ${type} "${id}"; they can read only a hosted cluster's kubeconfig`);
+      throw new Error(
+        `the mocks hold no ${type} "${id}"; they can read only kube-system and a hosted cluster's kubeconfig`,
+      );
     }
     const kubeconfig = Buffer.from(kubeconfigOf(name.slice(0, -KUBECONFIG_SUFFIX.length))).toString("base64");
     return { apiVersion: "v1", kind: "Secret", metadata: { name, namespace }, data: { kubeconfig } };

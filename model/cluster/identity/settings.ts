@@ -111,14 +111,19 @@ const existingIdentities = z.strictObject({
   workloadIdentities: input(
     lenient(fromJson, workloadIdentitiesFile).meta({ opaque: true }),
     "Upstream's `workload-identities.json`, as it is. The identities' federated credentials must already trust the issuer.",
-    { acceptsFile: true },
+    { replaces: "the identities that the cluster logs in as", acceptsFile: true },
   ),
   assignRoles: plain(
     flag.default(true),
     "Whether the stack assigns the identities their roles, which it removes at teardown.",
   ),
   principalIds: plain(
-    z.partialRecord(z.enum(COMPONENTS), input(guid, "The identity's principal ID.")).default({}),
+    z
+      .partialRecord(
+        z.enum(COMPONENTS),
+        input(guid, "The identity's principal ID.", { replaces: "the identity's role assignments" }),
+      )
+      .default({}),
     "The identities' principal IDs, by component. Those omitted are looked up in Microsoft Graph, which needs a permission.",
   ),
 });

@@ -34,6 +34,7 @@ const egress = z.discriminatedUnion("type", [
     inVnetResourceGroup: plain(
       flag.default(false),
       "Whether the gateway and its addresses go in the VNet's resource group, which lets a teardown delete the managed one first. A change gives the nodes new egress addresses.",
+      { replaces: "the NAT gateway and its addresses" },
     ),
   }),
   z.strictObject({
@@ -81,7 +82,7 @@ const knownVnetCidr = input(
 );
 
 const hub = z.strictObject({
-  vnetId: input(resourceId("vnet"), "The hub VNet."),
+  vnetId: input(resourceId("vnet"), "The hub VNet.", { replaces: "the peerings" }),
   cidr: knownVnetCidr,
   useRemoteGateways: input(
     flag.default(false),

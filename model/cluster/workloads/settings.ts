@@ -99,10 +99,13 @@ export const attachedIdentitySettings = z.discriminatedUnion("type", [
   }),
   z.strictObject({
     type: variant("existing", "An existing identity, anywhere in the tenant."),
-    id: input(resourceId("identity", MAX_NODE_IDENTITY_ID), "The identity's resource ID."),
+    id: input(resourceId("identity", MAX_NODE_IDENTITY_ID), "The identity's resource ID.", {
+      replaces: "the nodes' identity and its role assignments",
+    }),
     principalId: input(
       guid.optional(),
       "The identity's principal ID. When omitted it is looked up, which works only in the stack's subscription.",
+      { replaces: "the identity's role assignments" },
     ),
     ...pulling,
   }),

@@ -1,0 +1,78 @@
+/** The ConfigMap on the management cluster that records what was deployed. */
+import { ConfigMap, ConfigMapPatch } from "@pulumi/kubernetes/core/v1";
+import * as pulumi from "@pulumi/pulumi";
+import { PATCH_FORCE } from "../kubernetes/objects";
+import { peek } from "../pulumi/sdk-internals";
+
+const FINGERPRINT_ANNOTATION = "hypershift-azure/attempted";
+
+export interface RecordPlace {
+  readonly name: string;
+  readonly namespace: string;
+  readonly provider: pulumi.ProviderResource;
+  /** What creates the namespace. */
+  readonly dependsOn?: pulumi.Input<pulumi.Resource[]>;
+}
+
+export interface StoredRecord {
+  /** Undefined in a preview that would create the ConfigMap. */
+  readonly uid?: string;
+  readonly data?: Readonly<Record<string, string>>;
+}
+
+/**
+ * The ConfigMap resource holds only a fingerprint of the config, and patches write the entries. So a new config updates
+ * it, and the update returns the live entries. A `get` would do that too, but every refresh would report it as drift.
+ */
+export class RecordStore {
+  readonly id: string;
+  private readonly configMap: ConfigMap;
+
+  constructor(
+    private readonly prefix: string,
+    private readonly place: RecordPlace,
+    fingerprint: string,
+    private readonly opts: { readonly parent: pulumi.Resource; readonly protect: boolean },
+  ) {
+    const { name, namespace, provider, dependsOn } = place;
+    this.id = `${namespace}/${name}`;
+    const annotations = { ...PATCH_FORCE, [FINGERPRINT_ANNOTATION]: fingerprint };
+    this.configMap = new ConfigMap(
+      `${prefix}.record`,
+      { metadata: { name, namespace, annotations } },
+      { ...opts, provider, dependsOn, additionalSecretOutputs: ["data"] },
+    );
+  }
+
+  async read(): Promise<StoredRecord> {
+    const id = await peek(this.configMap.id);
+    if (id === undefined) return {};
+    const uidOf = async ({ metadata }: ConfigMap): Promise<string | undefined> => (await peek(metadata))?.uid;
+    // A preview gets the entries from a dry run, which a login that may only read is denied.
+    const live =
+      pulumi.runtime.isDryRun() && !(await uidOf(this.configMap))
+        ? ConfigMap.get(`${this.prefix}.live-record`, id, {
+            parent: this.opts.parent,
+            provider: this.place.provider,
+          })
+        : this.configMap;
+    return { uid: await uidOf(live), data: await peek(live.data) };
+  }
+
+  /** Writes one entry once `dependsOn` are deployed. It is a secret, as it has hashes of settings that may be. */
+  write(entry: string, content: pulumi.Input<object>, dependsOn: pulumi.Resource[] = []): ConfigMapPatch {
+    const { name, namespace, provider } = this.place;
+    const text = pulumi.secret(content).apply((known) => JSON.stringify(known));
+    return new ConfigMapPatch(
+      `${this.prefix}.record.${entry}`,
+      { metadata: { name, namespace, annotations: PATCH_FORCE }, data: { [entry]: text } },
+      {
+        parent: this.opts.parent,
+        provider,
+        dependsOn: [this.configMap, ...dependsOn],
+        deletedWith: this.configMap,
+        additionalSecretOutputs: ["data"],
+      },
+    );
+  }
+}

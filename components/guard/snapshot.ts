@@ -1,0 +1,64 @@
+/** Takes the snapshot that the guard compares and stores. */
+import * as pulumi from "@pulumi/pulumi";
+import { shortHash } from "../../model/azure/names";
+import { type ImmutableRules, type KnownRules, NOT_KNOWN } from "../../model/guard/compare";
+import { UNSET } from "../../model/schema/immutable";
+import type { Late } from "../../model/schema/pending";
+import { holdsPending, isPlainObject } from "../../model/schema/objects";
+import { childrenOf } from "../pulumi/component";
+import { peek } from "../pulumi/sdk-internals";
+
+const HASH_LENGTH = 10;
+
+export function toText(value: unknown): string {
+  return typeof value === "string" ? value : (JSON.stringify(value) ?? UNSET);
+}
+
+/** Neither the order of keys nor letter case is a change. */
+export function hashOf(value: unknown): string {
+  const sorted = (_key: string, part: unknown): unknown =>
+    isPlainObject(part)
+      ? Object.fromEntries(Object.entries(part).sort(([a], [b]) => (a < b ? -1 : 1)))
+      : part;
+  return shortHash(HASH_LENGTH, (JSON.stringify(value, sorted) ?? "").toLowerCase());
+}
+
+/** Undefined where a preview does not know the value yet. */
+async function settle<T>(value: Late<T>): Promise<{ value: T; isSecret: boolean } | undefined> {
+  if (!holdsPending(value)) return { value: value as T, isSecret: false };
+  const output = pulumi.output({ value });
+  const known = await peek(output);
+  return known && { value: known.value as T, isSecret: await pulumi.isSecret(output) };
+}
+
+export async function knownRules(rules: ImmutableRules): Promise<KnownRules> {
+  const entries = Object.entries(rules).map(async ([key, { value, accepts, ...rule }]) => {
+    const [known, decider] = [await settle(value), await settle(accepts)];
+    const text = known && decider ? toText(known.value) : NOT_KNOWN;
+    return [key, { ...rule, text, isSecret: known?.isSecret ?? false, accepts: decider?.value }];
+  });
+  return Object.fromEntries(await Promise.all(entries));
+}
+
+export async function settingHashes(
+  values: Readonly<Record<string, unknown>>,
+): Promise<Record<string, string>> {
+  const entries = Object.entries(values).map(async ([key, value]) => {
+    const known = await settle(value);
+    return known && known.value === undefined ? [] : [[key, known ? hashOf(known.value) : NOT_KNOWN]];
+  });
+  return Object.fromEntries((await Promise.all(entries)).flat());
+}
+
+/** The kind and name of each resource that `component` would delete, but for those at or below a `routine` one. */
+export function inventory(component: pulumi.Resource, prefix: string, routine: RegExp): string[] {
+  return childrenOf(component).flatMap(({ resource, type, name, isDeletable }) => {
+    // The component's own name is left out, since an alias can change it.
+    const ownName = name.slice(name.startsWith(prefix) ? prefix.length : 0).replace(/^\./, "");
+    const entry = `${type.split(":").at(-1)} ${ownName}`.trim();
+    if (!isDeletable || type.startsWith("pulumi:") || routine.test(entry)) return [];
+    if (!(resource instanceof pulumi.CustomResource)) return inventory(resource, prefix, routine);
+    // The role on a vault key moves to the next key in a rotation.
+    return entry.replace(/\.key\/.*/, ".key");
+  });
+}

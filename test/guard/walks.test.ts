@@ -1,0 +1,102 @@
+/** Chains of accepted configs, with a failure and a revert at any step. SEED and RUNS vary them. */
+import fc from "fast-check";
+import { expect, it } from "vitest";
+import type { Run } from "../../testing";
+import type { Config } from "../support/sandbox";
+import { attempt, awaitedBy, build, isGuard, one, problemsOf } from "../support/stack";
+import { describeEdit, edited, editsOf } from "./edits";
+import { afterFailure, droppedKeys, STARTS, takenFrom } from "./invariants";
+
+const step = fc.record({
+  /** One edit in two is a rotation, as the keys are few settings among many. */
+  isRotation: fc.boolean(),
+  edit: fc.nat(),
+  outcome: fc.constantFrom("finishes", "an early step fails", "is rejected", "times out", "a pool fails"),
+  failing: fc.nat(),
+  isReverted: fc.boolean(),
+});
+type Step = typeof step extends fc.Arbitrary<infer T> ? T : never;
+
+function nextConfig(config: Config, { isRotation, edit }: Step, log: string[]): Config {
+  const edits = editsOf(config).filter(
+    ({ path }) => !isRotation || /signingKey|encryption/.test(path.join()),
+  );
+  for (let index = edit; index < edit + edits.length; index++) {
+    const next = edited(config, edits[index % edits.length]!);
+    if (next) return (log.push(describeEdit(edits[index % edits.length]!)), next);
+  }
+  return config;
+}
+
+function failureIn(run: Run, { outcome, failing }: Step) {
+  const cluster = one(run, "HostedCluster");
+  if (outcome === "finishes") return undefined;
+  if (outcome === "a pool fails") return run.resources.find(({ type }) => type.endsWith("v1beta1:NodePool"));
+  if (outcome !== "an early step fails") return cluster;
+  const before = awaitedBy(run, cluster);
+  const written = run.resources.filter(
+    (each) => before.has(each.urn) && each.custom && each.change !== "same" && !isGuard(each),
+  );
+  return written[failing % written.length] ?? cluster;
+}
+
+const deployments = new Map<Config, Promise<Run>>();
+
+it("no chain of ups takes from a protected cluster, drops a key, or refuses to undo what never arrived", async () => {
+  const seen = { passed: 0, refused: 0, undone: 0 };
+  const walk = async (start: Config, steps: Step[]) => {
+    if (!deployments.has(start)) deployments.set(start, build(start));
+    let state = await deployments.get(start)!;
+    let [config, deployed, isSettled] = [start, { config: start, state }, true];
+    const log: string[] = [];
+
+    const up = async (next: Config, how: Step) => {
+      const run = await attempt(next, { previous: state });
+      const problems = problemsOf(run);
+      expect(
+        problems.filter(({ path }) => !path),
+        log.join("\n"),
+      ).toEqual([]);
+      if (problems.length > 0) return (seen.refused++, (state = afterFailure(state, run)), problems);
+      seen.passed++;
+      expect(
+        [...takenFrom(deployed.state, run), ...droppedKeys(state, run, isSettled)],
+        log.join("\n"),
+      ).toEqual([]);
+      const failed = failureIn(run, how);
+      log.push(`${how.outcome}: ${failed?.name}`);
+      state = failed ? afterFailure(state, run, failed, how.outcome === "times out") : run;
+      if (!failed || how.outcome === "a pool fails")
+        [deployed, isSettled] = [{ config: next, state: run }, true];
+      else if (how.outcome === "times out") isSettled = false;
+      return [];
+    };
+
+    for (const how of steps) {
+      const next = nextConfig(config, how, log);
+      const isRefused = (await up(next, how)).length > 0;
+      if (!how.isReverted && !isRefused) {
+        config = next;
+        continue;
+      }
+      log.push("reverted");
+      const neverArrived = config === deployed.config && isSettled;
+      const problems = await up(config, { ...how, outcome: "finishes" });
+      // The platform is deployed before the cluster, so its part of the change may have arrived.
+      const ofCluster = problems.filter(({ path }) => path.includes("clusters.demo"));
+      if (neverArrived) expect((seen.undone++, ofCluster), log.join("\n")).toEqual([]);
+      if (problems.length > 0 && !isRefused) config = next;
+    }
+  };
+  const chains = fc.asyncProperty(
+    fc.constantFrom(...Object.values(STARTS)),
+    fc.array(step, { minLength: 2, maxLength: 4 }),
+    walk,
+  );
+  await fc.assert(chains, {
+    seed: Number(process.env.SEED ?? 1),
+    numRuns: Number(process.env.RUNS ?? 12),
+    endOnFailure: true,
+  });
+  expect(Math.min(...Object.values(seen))).toBeGreaterThan(2);
+}, 0);
