@@ -377,13 +377,13 @@ export type NodePoolImageInputs =
 
 export interface NodePoolOsDiskInputs {
   /**
-   * The disk's size in GiB.
+   * The disk's size in GiB. Azure takes at most 4095, or 2040 for an ephemeral disk.
    * @default 120
    */
   sizeGiB?: Input<number>;
   /**
-   * The disk's storage account type. When omitted, it is `Premium_LRS`, or `Standard_LRS` for an
-   * ephemeral disk, which takes no other.
+   * The disk's storage account type. When omitted, it is `Premium_LRS`, `StandardSSD_LRS` on a size
+   * without Premium storage, or `Standard_LRS` for an ephemeral disk, which takes no other.
    */
   type?: Input<"Premium_LRS" | "StandardSSD_LRS" | "Standard_LRS">;
   /**
@@ -476,7 +476,10 @@ export type NodePoolInputs = {
    * @default "amd64"
    */
   arch?: Input<"amd64" | "arm64">;
-  /** The VM size. When omitted, it is `Standard_D4s_v5`, or `Standard_D4ps_v5` on arm64. */
+  /**
+   * The VM size. When omitted, it is `Standard_D4s_v5`, or `Standard_D4ps_v5` on arm64; with an ephemeral
+   * disk, `Standard_D4ds_v5` or `Standard_D4pds_v5`.
+   */
   vmSize?: Input<string>;
   /** The availability zones. One NodePool is created for each. */
   zones?: readonly ("1" | "2" | "3" | 1 | 2 | 3)[];

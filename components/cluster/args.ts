@@ -13,7 +13,7 @@ import { azureContext, type AzureContext } from "../azure/context";
 import type { WithTopology } from "../hosted/hosted-cluster-args";
 import type { Secrets } from "../identity/oidc-issuer";
 import type { ClusterInputs } from "../inputs.generated";
-import { checkedPullSecret } from "../kubernetes/objects";
+import { checkedPullSecret, withCheckedLogins } from "../kubernetes/objects";
 import type { PlatformRef } from "../platform/platform-args";
 import { checkArguments, settingPaths } from "../pulumi/arguments";
 import { inheritedProvider } from "../pulumi/component";
@@ -70,7 +70,12 @@ export function checkCluster(
   const useOfProvider =
     "has a Kubernetes provider among its options, which is not used: a cluster runs on its platform's management cluster";
   refuse(asWarnings(when(ignored && ignored !== platform.provider, pathOf(""), useOfProvider)));
-  const pullSecret = checkedPullSecret(pathOf("pullSecret"), args.pullSecret);
+  const path = pathOf("pullSecret");
+  const pullSecret = withCheckedLogins(
+    path,
+    checkedPullSecret(path, args.pullSecret),
+    cluster.settings.deletionProtection,
+  );
   return { cluster, platform, pullSecret, secrets, pathOf, passed };
 }
 

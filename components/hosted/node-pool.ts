@@ -8,6 +8,7 @@ import { checkOverriddenPool } from "../../model/cluster/overrides/resolve";
 import { poolConfigProblems, poolProblems } from "../../model/cluster/pools/rules";
 import { poolSettings } from "../../model/cluster/pools/settings";
 import { nodePoolName, poolZones } from "../../model/cluster/pools/sizes";
+import { poolValueProblems } from "../../model/cluster/pools/values";
 import { toRelease } from "../../model/openshift/versions";
 import { unlessEmpty } from "../../model/schema/objects";
 import { allowTeardown, when } from "../../model/schema/problem";
@@ -76,6 +77,7 @@ export class NodePool extends LibraryComponent {
           checkOverriddenPool(own, (checked) => [
             ...poolProblems(checked, readVersions(cluster, undefined)),
             ...poolConfigProblems(checked),
+            ...poolValueProblems(checked, cluster.release),
           ]),
           cluster.deletionProtection,
           "the cluster's deletionProtection",

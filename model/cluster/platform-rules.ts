@@ -8,6 +8,7 @@ import { MAX_ID_LENGTHS } from "../upstream/hypershift";
 import { natSubnetProblems, publishingProblems } from "./control-plane/rules";
 import type { ClusterLayout } from "./layout";
 import { existingVnetId } from "./network/rules";
+import { placeProblems } from "./values";
 import { scopeProblems } from "./workloads/rules";
 
 export function platformFitProblems(layout: ClusterLayout): Problem[] {
@@ -16,6 +17,7 @@ export function platformFitProblems(layout: ClusterLayout): Problem[] {
   const isPrivate = topology !== "Public";
   return [
     ...idLengthProblems(layout),
+    ...placeProblems(layout),
     ...when(
       isPrivate && !platform.privateLink,
       "topology",

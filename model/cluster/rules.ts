@@ -23,6 +23,7 @@ import { reservedRanges } from "./overrides/applied";
 import { poolConfigProblems, poolProblems } from "./pools/rules";
 import { nodePoolName, peakNodes, poolZones } from "./pools/sizes";
 import { clusterSettings, type ClusterSettings } from "./settings";
+import { clusterValueProblems } from "./values";
 import { requestProblems } from "./workloads/request-plan";
 import { applicationProblems, nodeIdentityProblems } from "./workloads/rules";
 
@@ -52,6 +53,7 @@ export function clusterProblems(
     ...under("nodePools", nodePoolProblems(name, cluster, versions)),
     ...under("credentialsRequests", requestProblems(outline.requests)),
     ...applicationProblems(cluster),
+    ...clusterValueProblems(name, cluster, context),
     ...tagProblems({ ...known(context.tags), ...known(cluster.tags) }),
   ];
 }

@@ -5,7 +5,6 @@ import { asWarnings, mayBeDeployed, type Problem, under, when } from "../schema/
 import { CLOUDS } from "../upstream/clouds";
 import { controlPlaneNamespace } from "../upstream/hypershift";
 import { MAX_MACHINE_CONFIGS, REGIONS_WITHOUT_ZONES } from "../upstream/machines";
-import { controlPlaneValueProblems } from "./control-plane/values";
 import { issuerValueProblems } from "./identity/values";
 import type { ClusterContext, ClusterLayout } from "./layout";
 import { networkValueProblems } from "./network/values";
@@ -22,7 +21,6 @@ export function clusterValueProblems(
   const addsConfig = nodeIdentity.type !== "none" && nodeIdentity.machineConfig;
   const namespace = controlPlaneNamespace(cluster.namespace, name);
   return [
-    ...controlPlaneValueProblems(cluster),
     ...tagNameProblems(cluster.tags, context.tags),
     ...under("network", networkValueProblems(network)),
     ...under("issuer", issuerValueProblems(cluster.issuer)),

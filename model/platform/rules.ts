@@ -19,6 +19,7 @@ import {
   type JobSettings,
 } from "./install-flags";
 import { type ManagementSettings, platformSettings, type PlatformSettings } from "./settings";
+import { platformValueProblems } from "./values";
 
 const NEEDS_ISSUER =
   "needs the management cluster's issuer; set management.issuerUrl to what `oc get authentication cluster -o jsonpath={.spec.serviceAccountIssuer}` prints";
@@ -27,6 +28,7 @@ export function platformProblems(platform: PlatformSettings, render?: Manifests)
   const { dns, management } = platform;
   const problems = [
     ...releaseNeeds(platformSettings, platform, { operator: management.operator.version }),
+    ...platformValueProblems(platform),
     ...under("dns", zoneProblems(dns.baseDomain, dns)),
     ...under("management", [
       ...under("externalDns", externalDnsProblems(platform)),

@@ -97,7 +97,11 @@ it("rotates a client secret under a new name, with which the installer runs agai
 
 it("tells the operator, external-dns and the cluster of a sovereign cloud", async () => {
   const run = await build(
-    devConfig({}, { externalDns, issuerUrl, privateLink }, { "azure-native:environment": "usgovernment" }),
+    devConfig(
+      {},
+      { externalDns, issuerUrl, privateLink },
+      { "azure-native:environment": "usgovernment", "azure-native:location": "usgovvirginia" },
+    ),
   );
   expect(installerArgs(run)).toContain(
     "--additional-operator-env-vars=AZURE_CLOUD_NAME=AzureUSGovernmentCloud",

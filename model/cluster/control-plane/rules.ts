@@ -4,6 +4,7 @@ import { mayBeDeployed, type Problem, when } from "../../schema/problem";
 import { controlPlaneNamespace } from "../../upstream/hypershift";
 import { FEATURES, type OperatorVersion } from "../../upstream/releases";
 import type { ControlPlaneSettings } from "./settings";
+import { controlPlaneValueProblems } from "./values";
 
 const MAX_NAMESPACE = 63;
 
@@ -28,6 +29,7 @@ export function hostedClusterProblems(
   );
   return [
     ...releaseProblems(versions, cluster.acceptBrokenStorage),
+    ...controlPlaneValueProblems(cluster),
     ...when(
       namespace.length > MAX_NAMESPACE,
       "namespace",

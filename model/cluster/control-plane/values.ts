@@ -1,6 +1,6 @@
 /** A control plane's values, checked as OpenShift and Kubernetes will read them. */
 import { isIP } from "node:net";
-import { isValidCIDR } from "ipaddr.js";
+import { IPv6 } from "ipaddr.js";
 import { isCidr } from "../../azure/cidr";
 import { readCertificates, validityError } from "../../openshift/certificates";
 import { objectName } from "../../openshift/fields";
@@ -96,7 +96,7 @@ function proxyProblems(cluster: ControlPlaneSettings): Problem[] {
   });
   const entries = proxy.noProxy.join() === "*" ? [] : proxy.noProxy;
   const exemptions = entries.flatMap((entry, index) => {
-    const isRange = isCidr(entry) || (entry.includes(":") && isValidCIDR(entry));
+    const isRange = isCidr(entry) || IPv6.isValidCIDR(entry);
     return when(
       !isRange && !isIP(entry) && !isSubdomain(entry.replace(/^\.|\.$/g, "")),
       `proxy.noProxy.${index}`,

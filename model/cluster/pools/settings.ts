@@ -70,7 +70,10 @@ const vmImage = z.discriminatedUnion("type", [
 ]);
 
 const osDisk = z.strictObject({
-  sizeGiB: input(integer(16, 32_767).default(120), "The disk's size in GiB."),
+  sizeGiB: input(
+    integer(16, 32_767).default(120),
+    "The disk's size in GiB. Azure takes at most 4095, or 2040 for an ephemeral disk.",
+  ),
   type: input(
     z
       .enum(["Premium_LRS", "StandardSSD_LRS", "Standard_LRS"], {
@@ -80,7 +83,7 @@ const osDisk = z.strictObject({
             : undefined,
       })
       .optional(),
-    "The disk's storage account type. When omitted, it is `Premium_LRS`, or `Standard_LRS` for an ephemeral disk, which takes no other.",
+    "The disk's storage account type. When omitted, it is `Premium_LRS`, `StandardSSD_LRS` on a size without Premium storage, or `Standard_LRS` for an ephemeral disk, which takes no other.",
   ),
   ephemeral: input(
     flag.default(false),
@@ -167,7 +170,7 @@ const poolFields = z.strictObject({
   ),
   vmSize: input(
     vmSize.optional(),
-    "The VM size. When omitted, it is `Standard_D4s_v5`, or `Standard_D4ps_v5` on arm64.",
+    "The VM size. When omitted, it is `Standard_D4s_v5`, or `Standard_D4ps_v5` on arm64; with an ephemeral disk, `Standard_D4ds_v5` or `Standard_D4pds_v5`.",
   ),
   zones: plain(setOf(zone, 3).default([]), "The availability zones. One NodePool is created for each."),
   image: plain(vmImage.prefault({}), "The image that the VMs boot from.", IMMUTABLE_IN_0_1),
