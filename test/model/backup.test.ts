@@ -1,0 +1,88 @@
+import fc from "fast-check";
+import { describe, expect, it } from "vitest";
+import { resolveStack } from "../../config/resolve";
+import { cronError, longestGapHours, nextRun } from "../../model/cluster/backup/cron";
+import { devConfig, idIn, readConfig } from "../support/stack";
+
+const issuerUrl = "https://hub.example.com/oidc";
+const KEY = (name: string, vault = "own") =>
+  `https://${vault}.vault.azure.net/keys/${name}/${"a".repeat(32)}`;
+const existingKey = { type: "existingKey", keyUrl: KEY("new"), vaultId: idIn("keys", "KeyVault/vaults/own") };
+
+function problemsOf(cluster: object, management: object = {}, others: object = {}) {
+  const config = devConfig({ backup: {}, ...cluster }, { issuerUrl, backup: {}, ...management });
+  Object.assign(config.clusters, others);
+  const { problems, settings } = readConfig(config);
+  return (settings ? resolveStack(settings, {}, ".").problems : problems)
+    .map(
+      ({ path, message, isWarning }) =>
+        `${isWarning ? "warning " : ""}${path.replace("hypershift-azure:", "")}: ${message}`,
+    )
+    .filter((text) => /backup/i.test(text));
+}
+
+describe("a schedule", () => {
+  // The grammar of robfig/cron 3.0.1, which Velero uses.
+  it.each(["0 2 * * *", "*/15 * * * *", "0 0-12/4 1,15 jan-jun MON-FRI", "0 0 29 2 *", "0 0 * * 0"])(
+    "may be %s",
+    (schedule) => expect(cronError(schedule)).toBeUndefined(),
+  );
+
+  it.each([
+    ["nightly", "not a cron expression"],
+    ["0 0 2 * * *", "not a cron expression"],
+    ["0 2 L * *", "not a cron expression"],
+    ["0 2 * * 5#2", "not a cron expression"],
+    ["0 2 * * 7", "Sunday as 0"],
+    ["0 2 * * 5-7", "Sunday as 0"],
+    ["60 2 * * *", "out of range"],
+    ["*/0 2 * * *", "out of range"],
+    ["0 5-2 * * *", "out of range"],
+    ["0 2 30 2 *", "never comes"],
+  ])("may not be %s", (schedule, words) => expect(cronError(schedule)).toContain(words));
+
+  it.each([
+    ["0 2 * * *", 24],
+    ["*/5 * * * 1-5", 49],
+    ["0 1,2 * * *", 23],
+    ["0 0 1 * *", 31 * 24],
+  ])("%s leaves up to %i hours between runs", (schedule, hours) => {
+    expect(longestGapHours(schedule)).toBe(hours);
+  });
+
+  it("runs next within a day, at its time in UTC", () => {
+    const date = fc.date({ min: new Date("2025-01-01"), max: new Date("2030-01-01"), noInvalidDate: true });
+    fc.assert(
+      fc.property(fc.nat(59), fc.nat(23), date, (minute, hour, after) => {
+        const next = nextRun(`${minute} ${hour} * * *`, after)!;
+        expect([next.getUTCHours(), next.getUTCMinutes()]).toEqual([hour, minute]);
+        expect(+next - +after).toBeGreaterThan(0);
+        expect(+next - +after).toBeLessThanOrEqual(86_400_000);
+      }),
+      { seed: 1 },
+    );
+  });
+});
+
+it("accepts the defaults, and a neighbour in another namespace", () => {
+  expect(problemsOf({}, {}, { other: { release: "4.22.9", namespace: "other" } })).toEqual([]);
+});
+
+const onOperator5 = { operator: { version: "5.0", techPreview: true } };
+// prettier-ignore
+it.each<[RegExp, object, object?, object?]>([
+  [/^clusters.demo.backup: .* set management.backup/, {}, { backup: undefined }],
+  [/^management.backup: .* set management.issuerUrl/, {}, { issuerUrl: undefined }],
+  [/^management.backup.namespace: "clusters" holds/, {}, { backup: { namespace: "clusters" } }],
+  [/^management.backup.mode: .* set management.etcdBackup/, {}, { backup: { mode: "etcdSnapshot" } }],
+  [/^warning management.backup.mode: .* OADP 1.5/, {}, { ...onOperator5, etcdBackup: {}, backup: { mode: "etcdSnapshot" } }],
+  [/^clusters.demo.backup: .* other is in clusters too.* its own `namespace`/, {}, {}, { other: { release: "4.22.9" } }],
+  [/^clusters.demo.backup.retention: is 168h, but up to 168h .* at least 336h/, { backup: { schedule: "0 2 * * 0", retention: "7d" } }],
+  [/^clusters.demo.backup.retention: .* like 168h/, { backup: { retention: 7 } }],
+  [/^clusters.demo.backup: .* hub-backup, in which the cluster holds roles/, { resourceGroup: "HUB-backup" }],
+  [/^clusters.demo.backup.olderKeyUrls: is only for/, { backup: { olderKeyUrls: [KEY("old")] } }],
+  [/^warning clusters.demo.backup.olderKeyUrls: lacks .*keys\/old/, { release: "5.0.0", encryption: { ...existingKey, previousKeyUrl: KEY("old") } }, onOperator5],
+  [/^warning clusters.demo.backup.olderKeyUrls: .* not in the vault/, { release: "5.0.0", encryption: existingKey, backup: { olderKeyUrls: [KEY("old", "far")] } }, onOperator5],
+])("says %s", (words, cluster, management, others) => {
+  expect(problemsOf(cluster, management, others)).toContainEqual(expect.stringMatching(words));
+});
