@@ -82,7 +82,9 @@ function isBehindProxy({ inputs }: Resource): boolean {
   const api = knownList(inputs, "spec.services").find((each) => peek(each, "service") === "APIServer");
   const host = knownText(api, "servicePublishingStrategy.route.hostname");
   const entries = field("configuration.proxy.noProxy")?.split(",") ?? [];
-  return !entries.some((entry) => exemptsApi(entry.trim(), ranges, host));
+  return !entries.some((entry) =>
+    exemptsApi(entry.trim(), ranges, host, field("networking.apiServer.advertiseAddress")),
+  );
 }
 
 export function mostNodes({ inputs }: Resource): number {

@@ -125,12 +125,16 @@ function proxyWarnings(cluster: ClusterSettings, layout: ClusterLayout): Problem
   const heldBack = Object.keys(nodePools).filter((key) => nodePools[key]?.release);
   if (!proxy?.httpsProxy || topology !== "Public" || heldBack.length === 0) return [];
   const ranges = [cluster.network.serviceCidr, cluster.network.clusterCidr];
+  const moved = valueAt(cluster.overrides, "networking.apiServer.advertiseAddress");
+  const address = typeof moved === "string" ? moved : NODE_API_ADDRESS;
   const api = publishServices({ ...layout, topology, oauth: "Route" }).find(
     ({ service }) => service === "APIServer",
   );
   return when(
-    !proxy.noProxy.some((entry) => exemptsApi(entry, ranges, api?.servicePublishingStrategy.route?.hostname)),
+    !proxy.noProxy.some((entry) =>
+      exemptsApi(entry, ranges, api?.servicePublishingStrategy.route?.hostname, address),
+    ),
     "proxy.noProxy",
-    `does not seem to cover the API server, so an upgrade of the control plane rolls every pool at once, even ${heldBack.join(", ")} with a release of its own; if the nodes can reach the API server directly, add ${NODE_API_ADDRESS}, which rolls every pool once`,
+    `does not seem to cover the API server, so an upgrade of the control plane rolls every pool at once, even ${heldBack.join(", ")} with a release of its own; if the nodes can reach the API server directly, add ${address}, which rolls every pool once`,
   );
 }

@@ -7,10 +7,16 @@ import { NODE_API_ADDRESS } from "../upstream/hypershift";
  *
  * @param ranges The cluster's service and pod ranges.
  * @param host The API server's host name, if it has one.
+ * @param address Where the nodes reach it, if the spec moves that.
  */
-export function exemptsApi(entry: string, ranges: readonly unknown[], host: string | undefined): boolean {
-  if (["*", NODE_API_ADDRESS, ...ranges].includes(entry) || entry.includes("kubernetes")) return true;
-  if (isCidr(entry)) return contains(entry, `${NODE_API_ADDRESS}/32`);
+export function exemptsApi(
+  entry: string,
+  ranges: readonly unknown[],
+  host: string | undefined,
+  address: string = NODE_API_ADDRESS,
+): boolean {
+  if (["*", address, ...ranges].includes(entry) || entry.includes("kubernetes")) return true;
+  if (isCidr(entry)) return isCidr(`${address}/32`) && contains(entry, `${address}/32`);
   const domain = entry.toLowerCase().replace(/^\*\./, ".").replace(/:443$/, "");
   return (
     host !== undefined && (host === domain || host.endsWith(domain.startsWith(".") ? domain : `.${domain}`))

@@ -105,6 +105,17 @@ it.for<Config>([
   inPool({ pausedUntil: "true", nodeDrainTimeout: null }),
 ])("accepts %j", (cluster) => expect(check(cluster)).toEqual({ refused: [], warned: [] }));
 
+it("wants the moved advertise address in noProxy, and not the default one", () => {
+  const warned = (address: string) =>
+    check({
+      proxy: { httpsProxy: "http://proxy.example.net:3128", noProxy: [address] },
+      nodePools: { workers: { release: "4.22.8" } },
+      overrides: { networking: { apiServer: { advertiseAddress: "172.21.0.1" } } },
+    }).warned.filter((warning) => warning.startsWith("proxy.noProxy"));
+  expect(warned("172.20.0.1")).toEqual([expect.stringContaining("add 172.21.0.1")]);
+  expect(warned("172.21.0.1")).toEqual([]);
+});
+
 it("names what only a CEL rule can decide", () => {
   const oauth = { tokenConfig: { accessTokenInactivityTimeout: "1s" } };
   expect(undecidedOverrides("HostedCluster", { channel: "fast-4.22", configuration: { oauth } })).toEqual([
