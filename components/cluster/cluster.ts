@@ -261,7 +261,8 @@ function poolArgs(poolName: string, pool: PoolSettings, parts: ClusterParts): No
     ...(prechecked(pool) as NodePoolInputs),
     poolName,
     cluster: parts.hostedCluster,
-    createdSubnetId: parts.network.extraSubnetIds[poolName],
+    // Every object has a `constructor`, which is also a valid name for a pool.
+    createdSubnetId: pool.subnetCidr ? parts.network.extraSubnetIds[poolName] : undefined,
     lateMachineConfigs: parts.nodeIdentity?.machineConfigs,
   };
 }

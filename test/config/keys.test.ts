@@ -1,7 +1,7 @@
 import { expect, it } from "vitest";
 import { readStackConfig } from "../../config";
 import { type Config } from "../support/sandbox";
-import { attempt, devConfig, idIn, PULL_SECRET, readConfig } from "../support/stack";
+import { all, attempt, build, devConfig, idIn, PULL_SECRET, readConfig } from "../support/stack";
 
 const DEMO = "hypershift-azure:clusters.demo";
 const stack = (top: Config) => devConfig({}, {}, top);
@@ -56,11 +56,9 @@ it.for(["__proto__", "toString"])("refuses the key %s, which would vanish or cra
   );
 });
 
-it("takes names that every object has, and names of settings, for a pool", () => {
+it("takes names that every object has, and names of settings, for a pool", async () => {
   const nodePools = { constructor: {}, overrides: { labels: null } };
-  expect(Object.keys(readConfig(devConfig({ nodePools })).settings!.clusters.demo!.nodePools)).toHaveLength(
-    2,
-  );
+  expect(all(await build(devConfig({ nodePools })), "NodePool")).toHaveLength(2);
 });
 
 it("does not take a property of every object for a secret", () => {
