@@ -59,7 +59,7 @@ describe("stack.schema.json", () => {
     [true, "management", "operator: { type: existing, version: 5.0 }"],
     [true, "management", "operator: { version: 4.22 }"],
     [true, "pullSecret", "secure: v1:abc"],
-    [true, "azure-native:environment", "AzureUSGovernment"],
+    [true, "azure-native:environment", "AzureCloud"],
     [true, "other:setting", "anything: [1]"],
     [false, POOL, "zones: [4]"],
     [false, POOL, "replicas: -1"],
