@@ -81,7 +81,7 @@ describe("an existing etcd key", () => {
     const deployed = await build();
     const previous = {
       ...deployed,
-      resources: deployed.resources.filter(({ name }) => !/etcd-secret-/.test(name)),
+      resources: deployed.resources.filter(({ urn }) => !urn.includes("ChangeGuard")),
     };
     const refused = await attempt(withKey(), { previous });
     expect(problemsOf(refused)).toMatchObject([
@@ -144,7 +144,7 @@ describe("after a lost state", () => {
   const liveObjects = (run: Run) =>
     Object.fromEntries(
       run.resources
-        .filter(({ type }) => /^(kubernetes|azure-native):/.test(type))
+        .filter(({ type, urn }) => /^(kubernetes|azure-native):/.test(type) && !urn.includes("ChangeGuard"))
         .map(({ urn, inputs }) => [urn, inputs]),
     );
   const signing = (lost: Run) => ({
