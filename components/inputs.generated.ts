@@ -158,7 +158,7 @@ export interface NetworkCreatedHubInputs {
    */
   useRemoteGateways?: Input<boolean>;
   /**
-   * Whether the hub's side of the peering is created too. The hub must then be in this subscription.
+   * Whether the hub's side of the peering is created too. The hub may be in another subscription.
    * @default true
    */
   peerBack?: boolean;
@@ -1036,6 +1036,13 @@ export interface ClusterInputs {
    * @default true
    */
   externalDns?: boolean;
+  /**
+   * Whether the cluster has a public zone of its own, `NAME.baseDomain`, to which the base domain's zone
+   * delegates. It then holds no role on that shared zone, which may be in another subscription.
+   * Immutable.
+   * @default false
+   */
+  ownZone?: boolean;
   /** The nodes' network and egress, and the address ranges of pods and services. Its `type` is immutable. */
   network?: NetworkInputs;
   /** The service account issuer that Entra trusts, and its signing key. Its `type` is immutable. */
@@ -1101,8 +1108,13 @@ export interface DnsInputs {
   /** The resource group of an existing zone. When omitted, the zone is created. Immutable. */
   resourceGroup?: string;
   /**
-   * The zone that delegates to the created zone. When omitted, delegate to the name servers in the
-   * outputs yourself.
+   * The subscription of an existing zone, if it is not the stack's. The stack's clusters then need
+   * `ownZone`. Immutable.
+   */
+  subscriptionId?: string;
+  /**
+   * The zone, in any subscription, that delegates to the created zone. When omitted, delegate to the name
+   * servers in the outputs yourself.
    */
   parentZoneId?: Input<string>;
 }
@@ -1183,8 +1195,8 @@ export interface ManagementExternalDnsClientSecretInputs {
   /** The resource group of an existing zone. When omitted, the zone is created. */
   resourceGroup?: string;
   /**
-   * The zone that delegates to the created zone. When omitted, delegate to the name servers in the
-   * outputs yourself.
+   * The zone, in any subscription, that delegates to the created zone. When omitted, delegate to the name
+   * servers in the outputs yourself.
    */
   parentZoneId?: Input<string>;
   /** The image of external-dns. When omitted, it is the one that upstream pins. */
@@ -1199,8 +1211,8 @@ export interface ManagementExternalDnsWorkloadIdentityInputs {
   /** The resource group of an existing zone. When omitted, the zone is created. */
   resourceGroup?: string;
   /**
-   * The zone that delegates to the created zone. When omitted, delegate to the name servers in the
-   * outputs yourself.
+   * The zone, in any subscription, that delegates to the created zone. When omitted, delegate to the name
+   * servers in the outputs yourself.
    */
   parentZoneId?: Input<string>;
   /**

@@ -2,6 +2,7 @@ import { getClientConfigOutput } from "@pulumi/azure-native/authorization";
 import * as pulumi from "@pulumi/pulumi";
 import type { Tags } from "../../model/azure/fields";
 import { formatResourceId, sameId } from "../../model/azure/resource-id";
+import { mergeTags } from "../../model/azure/tags";
 import { type Late, whenKnown } from "../../model/schema/pending";
 import { allowTeardown, asWarnings, mayBeDeployed, when } from "../../model/schema/problem";
 import { TAG_LIMITS } from "../../model/upstream/azure";
@@ -46,6 +47,15 @@ export interface AzureContext {
 /** For each subscription ID of a context, the explicit provider that it agrees with, if there is one. */
 const providers = new WeakMap<object, pulumi.ProviderResource | undefined>();
 
+export const SUBSCRIPTION_KEY = "azure-native:subscriptionId";
+
+/** The value of a context's subscription ID, where the program knows it without waiting. */
+export const plainSubscriptions = new WeakMap<object, string | undefined>();
+
+function plainValue(id: pulumi.Input<string>): string | undefined {
+  return typeof id === "string" ? id : plainSubscriptions.get(id);
+}
+
 /**
  * Resources go where their provider puts them, while IDs are computed from the subscription, so the two must agree.
  *
@@ -64,7 +74,7 @@ export function azureContext(
   const stated = args.subscriptionId;
   const isAgreed = provider === (typeof stated === "object" ? providers.get(stated) : undefined);
   const agreed = ([wanted = "", actual = ""]: string[]): string => {
-    const message = `is ${wanted}, but the component's azure-native provider works in ${actual}, so its resources and their IDs would be in different subscriptions; give a platform and its clusters the same provider, or give another subscription's clusters a platformFromStack with that provider and a \`dns\` zone there`;
+    const message = `is ${wanted}, but the component's azure-native provider works in ${actual}, so its resources and their IDs would be in different subscriptions; give a platform and its clusters the same provider, or give another subscription's clusters a platformFromStack with that provider, and ownZone`;
     const problems = when(!sameId(wanted, actual), "subscriptionId", message);
     refuse(
       mustAgree ? allowTeardown(mayBeDeployed(problems), mustAgree.deletionProtection) : asWarnings(problems),
@@ -78,14 +88,16 @@ export function azureContext(
         ? asOutput(stated)
         : pulumi.all([stated, loggedIn("subscriptionId")]).apply(agreed);
   if (provider) providers.set(subscriptionId, provider);
+  const configured = (): string | undefined =>
+    provider ? undefined : pulumi.runtime.allConfig()[SUBSCRIPTION_KEY];
+  plainSubscriptions.set(subscriptionId, stated === undefined ? configured() : plainValue(stated));
   const { defaultTags, tags } = args;
   return {
     location: args.location,
     cloud: args.cloud ?? DEFAULT_CLOUD,
     subscriptionId,
     tenantId: asOutput(args.tenantId ?? loggedIn("tenantId")),
-    tags:
-      (defaultTags ?? tags) && lift({ defaultTags, tags }, (all) => ({ ...all.defaultTags, ...all.tags })),
+    tags: (defaultTags ?? tags) && lift({ defaultTags, tags }, (all) => mergeTags(all.defaultTags, all.tags)),
   };
 }
 
@@ -97,6 +109,7 @@ export function statedContext(
   if (args.subscriptionId === undefined) return azureContext(args, opts);
   const stated = pulumi.output(args.subscriptionId).apply((id) => id);
   providers.set(stated, inheritedProvider(opts, "azure-native"));
+  plainSubscriptions.set(stated, plainValue(args.subscriptionId));
   return azureContext({ ...args, subscriptionId: stated }, opts);
 }
 

@@ -1,5 +1,6 @@
 import type * as pulumi from "@pulumi/pulumi";
 import type { Tags } from "../../model/azure/fields";
+import { mergeTags } from "../../model/azure/tags";
 import { useNatGateway } from "../../model/cluster/network/rules";
 import { resolveCluster, type ResolvedCluster } from "../../model/cluster/resolve";
 import { tagProblems } from "../../model/cluster/rules";
@@ -96,7 +97,7 @@ export function clusterAzure(
   const { tags: own, deletionProtection } = cluster.settings;
   const azure = azureContext({ ...platform.azure, location: cluster.location }, opts, { deletionProtection });
   const tags = lift({ inherited: azure.tags, own }, (all) => {
-    const merged = { ...all.inherited, ...all.own };
+    const merged = mergeTags(all.inherited, all.own);
     refuse(under(pathOf(""), tagProblems(merged)));
     return unlessEmpty(merged);
   });

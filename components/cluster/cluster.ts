@@ -25,7 +25,7 @@ import type { ControlPlaneInputs, NodePoolInputs } from "../inputs.generated";
 import { kubernetesProvider } from "../kubernetes/provider";
 import { ClusterNetwork } from "../network/cluster-network";
 import type { ClusterNetworkArgs } from "../network/network-args";
-import type { PublicZoneRef } from "../network/public-zone";
+import { PublicZone, type PublicZoneRef } from "../network/public-zone";
 import { prechecked } from "../pulumi/arguments";
 import { LibraryComponent } from "../pulumi/component";
 import { readyResources } from "../pulumi/outputs";
@@ -35,6 +35,7 @@ import { olderKeyGrants, scheduleBackups } from "./backup";
 import { guardArgs, recordDeployment } from "./guard";
 import { nameClaim } from "./name-claim";
 import { clusterOutputs, type ClusterOutputs, type ClusterParts } from "./outputs";
+import { ownZone } from "./own-zone";
 import { spelledAs, withDeployedSpelling, zoneAsDeployed } from "./spelling";
 import { type ClusterWorkloads, createWorkloads } from "./workloads";
 
@@ -45,6 +46,8 @@ export interface ClusterResources extends ClusterParts {
   readonly identityResourceGroup?: ResourceGroup;
   /** Velero's Schedule, if the cluster has `backup`. */
   readonly backupSchedule?: CustomResource;
+  /** The zone that `ownZone` creates. */
+  readonly publicZone?: PublicZone;
 }
 
 /**
@@ -107,7 +110,10 @@ export class Cluster extends LibraryComponent implements ClusterParts {
       const nodeArgs = { ...prechecked(settings.nodeIdentity), ...place, infraId };
       this.nodeIdentity = new NodeIdentity(name, nodeArgs, guarded);
     }
-    const publicZone = zoneAsDeployed(platform.publicZone, platform.facts.zoneResourceGroup, deployed);
+    const shared = zoneAsDeployed(platform.publicZone, platform.facts.zoneResourceGroup, deployed);
+    const publicZone = settings.ownZone
+      ? ownZone(name, { cluster, azure, network: this.network, shared }, guarded)
+      : shared;
     const scopes = { ...this.network.scopes, publicZone: publicZone.zone, publicZoneGroup: publicZone.group };
     const trust = { ...place, infraId, issuer: this.issuer, scopes };
     this.identities = new ClusterIdentities(name, identitiesArgs(cluster, trust, this), guarded);
@@ -153,7 +159,14 @@ export class Cluster extends LibraryComponent implements ClusterParts {
     const { issuer, network, etcdKey, nodeIdentity, identities, hostedCluster, nodePools, workloads } = this;
     const [identityResourceGroup] = this.children(ResourceGroup);
     const parts = { issuer, network, etcdKey, nodeIdentity, identities, hostedCluster };
-    this.resources = { ...parts, nodePools, workloads, identityResourceGroup, backupSchedule };
+    this.resources = {
+      ...parts,
+      nodePools,
+      workloads,
+      identityResourceGroup,
+      backupSchedule,
+      publicZone: this.children(PublicZone)[0],
+    };
     const { apiUrl, consoleUrl, namespace, issuerUrl } = this.outputs;
     this.finish({ apiUrl, consoleUrl, namespace, infraId, issuerUrl });
   }

@@ -65,7 +65,7 @@ export function withDeployedSpelling(cluster: ResolvedCluster, deployed: Deploye
 
 /** `resourceGroup` is the zone's, as the settings spell it. */
 export function zoneAsDeployed(
-  { domain, zone, group, ready }: PublicZoneRef,
+  { domain, zone, group, subscriptionId, ready }: PublicZoneRef,
   resourceGroup: string,
   deployed: Deployed,
 ): PublicZoneRef {
@@ -76,5 +76,5 @@ export function zoneAsDeployed(
       .all([scope.id, spelled])
       .apply(([id, name]) => id.replace(`/resourceGroups/${resourceGroup}`, `/resourceGroups/${name}`)),
   });
-  return { domain, zone: respelled(zone), group: respelled(group), ready };
+  return { domain, zone: respelled(zone), group: respelled(group), subscriptionId, ready };
 }

@@ -35,8 +35,11 @@ export class ExternalDns extends LibraryComponent {
 
     const parentZoneId =
       settings.parentZoneId ?? (isWithinDomain(domain, baseZone.domain) ? baseZone.zone.id : undefined);
+    const parentSubscriptionId = settings.parentZoneId ? undefined : baseZone.subscriptionId;
     const createIn = platformNames(management.name).externalZoneGroup;
-    const where = existingIn ? { existingIn } : { createIn, parentZoneId, deletionProtection };
+    const where = existingIn
+      ? { existingIn }
+      : { createIn, parentZoneId, parentSubscriptionId, deletionProtection };
     this.zone = new PublicZone(name, { azure, domain, ...where }, { parent: this });
 
     const grants = [grant("dnsZoneContributor", this.zone.zone)];

@@ -1,16 +1,18 @@
 import { getZone, RecordSet, Zone } from "@pulumi/azure-native/dns";
 import { ResourceGroup } from "@pulumi/azure-native/resources";
 import * as pulumi from "@pulumi/pulumi";
-import { partsOf, RESOURCE_TYPES } from "../../model/azure/resource-id";
+import { RESOURCE_TYPES } from "../../model/azure/resource-id";
 import {
   azureContext,
   azureId,
   type AzureInputs,
   azureOptions,
+  plainSubscriptions,
   statedContext,
   tagsFor,
 } from "../azure/context";
 import { existingGroup, type Group, newGroup } from "../azure/scopes";
+import { type Reach, reach } from "../azure/subscriptions";
 import { checkArguments } from "../pulumi/arguments";
 import { LibraryComponent } from "../pulumi/component";
 import { lift, type Scope } from "../pulumi/inputs";
@@ -18,12 +20,14 @@ import { after, keptInPreview, type Ready } from "../pulumi/outputs";
 
 /** The public DNS zone that holds a cluster's domain. */
 export interface PublicZoneRef extends Ready {
-  /** The zone's name. */
+  /** The base domain. The zone has this name, or that of the cluster's own domain below it. */
   readonly domain: string;
   /** The zone, as a scope for roles. */
   readonly zone: Scope;
   /** The zone's resource group, as a scope for roles. */
   readonly group: Scope;
+  /** The zone's subscription. It is needed to delegate from the zone to one in another subscription. */
+  readonly subscriptionId?: string;
 }
 
 export type PublicZoneArgs = {
@@ -36,14 +40,23 @@ export type PublicZoneArgs = {
       /** The resource group of the existing zone. */
       readonly existingIn: pulumi.Input<string>;
     }
-  | {
-      /** The resource group to create, with only the zone in it. A change replaces the zone. */
-      readonly createIn: pulumi.Input<string>;
-      /** The zone that gets the NS records, in the same subscription. When omitted, delegate to `nameServers` yourself. */
+  | ({
+      /** The zone that gets the NS records. When omitted, delegate to `nameServers` yourself. */
       readonly parentZoneId?: pulumi.Input<string>;
-      /** Whether to protect the zone and its resource group. */
+      /** The parent zone's subscription, if it is another and `parentZoneId` is an Output. */
+      readonly parentSubscriptionId?: string;
+      /** Whether to protect the zone, and a created resource group. */
       readonly deletionProtection?: boolean;
-    }
+    } & (
+      | {
+          /** The resource group to create, with only the zone in it. A change replaces the zone. */
+          readonly createIn: pulumi.Input<string>;
+        }
+      | {
+          /** An existing resource group in which to create the zone. A change replaces the zone. */
+          readonly addTo: pulumi.Input<string>;
+        }
+    ))
 );
 
 /**
@@ -58,6 +71,7 @@ export class PublicZone extends LibraryComponent implements PublicZoneRef {
   readonly domain: string;
   readonly zone: Scope;
   readonly group: Group;
+  readonly subscriptionId?: string;
   /** The name servers of a created zone. Without a parent zone, these go to your registrar. */
   readonly nameServers?: pulumi.Output<string[]>;
   readonly ready: readonly pulumi.Resource[] = [this];
@@ -70,34 +84,55 @@ export class PublicZone extends LibraryComponent implements PublicZoneRef {
 
   constructor(name: string, args: PublicZoneArgs, opts?: pulumi.ComponentResourceOptions) {
     checkArguments(`PublicZone(${name})`, args as Record<string, unknown>, {
-      references: ["azure", "domain", "existingIn", "createIn", "parentZoneId", "deletionProtection"],
+      references: [
+        "azure",
+        "domain",
+        "existingIn",
+        "createIn",
+        "addTo",
+        "parentZoneId",
+        "parentSubscriptionId",
+        "deletionProtection",
+      ],
       ignoresShared: true,
     });
     super("PublicZone", name, opts);
     const azure =
       "existingIn" in args ? statedContext(args.azure, opts) : azureContext(args.azure, opts, args);
-    const groupName = lift("existingIn" in args ? args.existingIn : args.createIn, (known) => known);
+    const groupName = lift(
+      "existingIn" in args ? args.existingIn : "addTo" in args ? args.addTo : args.createIn,
+      (known) => known,
+    );
     const zoneName = (this.domain = args.domain);
+    this.subscriptionId = plainSubscriptions.get(azure.subscriptionId);
     const made: pulumi.Resource[] = [];
 
     if ("existingIn" in args) {
       this.group = existingGroup(azure, groupName);
     } else {
       const protectedChild = { parent: this, protect: args.deletionProtection };
-      const { resource: _, ...group } = newGroup(name, azure, groupName, protectedChild);
-      this.group = group;
+      const {
+        key,
+        isLate,
+        id,
+        name: resourceGroupName,
+      } = "addTo" in args
+        ? existingGroup(azure, groupName)
+        : newGroup(name, azure, groupName, protectedChild);
+      this.group = { key, isLate, id, name: resourceGroupName };
       const inputs = {
-        resourceGroupName: group.name,
+        resourceGroupName,
         zoneName,
         location: "global",
         tags: tagsFor("dnsZone", azure.tags),
       };
       const zone = new Zone(name, inputs, azureOptions(protectedChild));
       made.push(zone);
-      this.nameServers = keptInPreview(zone, zone.nameServers, async (resourceGroupName) => {
-        return (await getZone({ resourceGroupName, zoneName }, { parent: this })).nameServers;
+      this.nameServers = keptInPreview(zone, zone.nameServers, async (group) => {
+        return (await getZone({ resourceGroupName: group, zoneName }, { parent: this })).nameServers;
       });
-      if (args.parentZoneId) this.delegate(name, args.parentZoneId, this.nameServers);
+      if (args.parentZoneId)
+        this.delegate(name, reach(azure, args.parentZoneId, args.parentSubscriptionId), this.nameServers);
     }
 
     const id = azureId(azure, this.group.name, RESOURCE_TYPES.publicZone, after(zoneName, made));
@@ -114,21 +149,20 @@ export class PublicZone extends LibraryComponent implements PublicZoneRef {
 
   private delegate(
     name: string,
-    parentZoneId: pulumi.Input<string>,
+    { provider, suffix, parts: parentZone }: Reach,
     nameServers: pulumi.Output<string[]>,
   ): void {
-    const parentZone = pulumi.output(parentZoneId).apply(partsOf);
     new RecordSet(
-      `${name}.delegation`,
+      `${name}.delegation${suffix}`,
       {
         resourceGroupName: parentZone.resourceGroup,
         zoneName: parentZone.name,
-        relativeRecordSetName: parentZone.name.apply((suffix) => this.domain.slice(0, -suffix.length - 1)),
+        relativeRecordSetName: parentZone.name.apply((above) => this.domain.slice(0, -above.length - 1)),
         recordType: "NS",
         ttl: 3600,
         nsRecords: nameServers.apply((servers) => servers.map((nsdname) => ({ nsdname }))),
       },
-      azureOptions({ parent: this }),
+      azureOptions({ parent: this, provider }),
     );
   }
 }

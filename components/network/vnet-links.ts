@@ -7,6 +7,7 @@ import { isCreated } from "../../model/cluster/network/rules";
 import type { NetworkSettings } from "../../model/cluster/network/settings";
 import { type AzureContext, azureOptions, tagsFor } from "../azure/context";
 import type { Group } from "../azure/scopes";
+import { reach } from "../azure/subscriptions";
 import { createdIn, existingAt, type Located } from "./located";
 
 /** What Azure reports of the two ends. It changes when the other side is peered, or its ranges change. */
@@ -43,7 +44,7 @@ export function peerWithHub(
     key: string,
     [from, to]: [Located, Located],
     own: object,
-    dependsOn: pulumi.Resource[],
+    opts: pulumi.CustomResourceOptions,
   ): VirtualNetworkPeering =>
     new VirtualNetworkPeering(
       `${name}.${key}`,
@@ -55,13 +56,24 @@ export function peerWithHub(
         allowForwardedTraffic: true,
         ...own,
       },
-      azureOptions({ parent, dependsOn }, PEERING_STATUS),
+      azureOptions({ ...opts, parent }, PEERING_STATUS),
     );
+  const peerFromHub = (): VirtualNetworkPeering => {
+    const { provider, suffix, parts } = reach(args.azure, vnetId);
+    const hubSide = {
+      resourceGroupName: parts.resourceGroup,
+      virtualNetworkPeeringName: args.linkName,
+      allowGatewayTransit: useRemoteGateways,
+    };
+    return peer(`from-hub${suffix}`, [hub, vnet], hubSide, { provider, dependsOn: lastVnetWrite });
+  };
   // The hub must offer its gateway before a spoke may use it.
-  const hubSide = { virtualNetworkPeeringName: args.linkName, allowGatewayTransit: useRemoteGateways };
-  const fromHub = peerBack ? [peer("from-hub", [hub, vnet], hubSide, lastVnetWrite)] : [];
+  const fromHub = peerBack ? [peerFromHub()] : [];
   const spokeSide = { virtualNetworkPeeringName: "hub", useRemoteGateways };
-  return [...fromHub, peer("to-hub", [vnet, hub], spokeSide, peerBack ? fromHub : lastVnetWrite)];
+  return [
+    ...fromHub,
+    peer("to-hub", [vnet, hub], spokeSide, { dependsOn: peerBack ? fromHub : lastVnetWrite }),
+  ];
 }
 
 interface PrivateZoneArgs extends LinkArgs {

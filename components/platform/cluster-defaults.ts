@@ -14,7 +14,8 @@ export function baseZone(
   const where = dns.resourceGroup
     ? { existingIn: dns.resourceGroup }
     : { ...created, parentZoneId: dns.parentZoneId };
-  return new PublicZone(name, { azure, domain: dns.baseDomain, ...where }, opts);
+  const place = { ...azure, subscriptionId: dns.subscriptionId ?? azure.subscriptionId };
+  return new PublicZone(name, { azure: place, domain: dns.baseDomain, ...where }, opts);
 }
 
 /** Programs read a platform's `tags` as plain values, so tags that hold an Output are kept apart. */

@@ -1,11 +1,12 @@
 import * as pulumi from "@pulumi/pulumi";
 import { z } from "zod";
-import { guid } from "../../model/azure/fields";
+import { guid, tags } from "../../model/azure/fields";
+import { mergeTags } from "../../model/azure/tags";
 import { dnsSettings, zoneProblems } from "../../model/platform/dns";
 import { platformFacts } from "../../model/platform/facts";
 import { parse } from "../../model/schema/parse";
 import { under } from "../../model/schema/problem";
-import { azureContext, type AzureInputs } from "../azure/context";
+import { azureContext, type AzureInputs, plainSubscriptions } from "../azure/context";
 import type { DnsInputs } from "../inputs.generated";
 import {
   accessProblems,
@@ -15,23 +16,24 @@ import {
 } from "../kubernetes/provider";
 import { checkArguments } from "../pulumi/arguments";
 import { refuseIf, SettingsError } from "../pulumi/errors";
+import { lift } from "../pulumi/inputs";
 import { peek } from "../pulumi/sdk-internals";
 import { baseZone, withPlainTags } from "./cluster-defaults";
 import type { PlatformRef } from "./platform-args";
 
-/** The region and the cloud default to the platform's. */
+/** The region and the cloud default to the platform's, and its tags lie under these. */
 export interface PlatformStackArgs extends ClusterAccess, ManagementAccess, Omit<AzureInputs, "location"> {
   /** The stack that exports a `Platform`'s `outputs` as `platform`, as `ORGANIZATION/PROJECT/STACK`. */
   readonly stack: pulumi.Input<string>;
   /** The clusters' default region. When omitted, it is the platform's. */
   readonly location?: string;
-  /** An existing public DNS zone in place of the platform's. Clusters in another subscription need one there. */
+  /** An existing public DNS zone in place of the platform's. Clusters in another subscription need one there, or `ownZone`. */
   readonly dns?: DnsInputs & Required<Pick<DnsInputs, "resourceGroup">>;
 }
 
 const ownSettings = z.strictObject({ dns: dnsSettings.required({ resourceGroup: true }).optional() });
 /** It ignores what a newer platform has added. */
-const exported = platformFacts.extend({ subscriptionId: guid });
+const exported = platformFacts.extend({ subscriptionId: guid, tags: tags.optional() });
 
 /**
  * The platform of another stack, so that each cluster can have a state of its own.
@@ -78,19 +80,33 @@ export async function platformFromStack(
   );
   const read = parse(exported, value ?? secretValue);
   if (!read.settings) throw new SettingsError(under(path, read.problems));
-  const { subscriptionId: theirSubscription, ...theirs } = read.settings;
+  const { subscriptionId: theirSubscription, tags: theirTags, ...theirs } = read.settings;
 
-  const dns = settings.dns ?? { baseDomain: theirs.baseDomain, resourceGroup: theirs.zoneResourceGroup };
   const location = args.location ?? theirs.location;
-  const azure = azureContext({ ...args, location, cloud: args.cloud ?? theirs.cloud }, opts, {});
+  const inherited = theirTags && (value === undefined ? pulumi.secret(theirTags) : theirTags);
+  const defaultTags = inherited
+    ? (lift({ inherited, own: args.defaultTags }, (all) =>
+        mergeTags(all.inherited, all.own),
+      ) as AzureInputs["defaultTags"])
+    : args.defaultTags;
+  const azure = azureContext({ ...args, location, defaultTags, cloud: args.cloud ?? theirs.cloud }, opts, {});
   const ours = (await peek(azure.subscriptionId))?.toLowerCase();
-  refuseIf(
-    !settings.dns && ours && ours !== theirSubscription,
-    "dns",
-    `is missing, and the platform's zone is in subscription ${theirSubscription}, which is not accessible to a cluster in ${ours}; name a zone in this one`,
-  );
+  plainSubscriptions.set(azure.subscriptionId, ours);
+
+  const zone = settings.dns ?? {
+    baseDomain: theirs.baseDomain,
+    resourceGroup: theirs.zoneResourceGroup,
+    subscriptionId: theirs.zoneSubscriptionId ?? theirSubscription,
+  };
+  const zoneSubscriptionId = ours && zone.subscriptionId !== ours ? zone.subscriptionId : undefined;
+  const dns = { ...zone, subscriptionId: zoneSubscriptionId };
   return {
-    facts: { ...theirs, baseDomain: dns.baseDomain, zoneResourceGroup: dns.resourceGroup },
+    facts: {
+      ...theirs,
+      baseDomain: dns.baseDomain,
+      zoneResourceGroup: dns.resourceGroup,
+      zoneSubscriptionId,
+    },
     azure: withPlainTags(azure, location),
     provider: args.provider ?? kubernetesProvider(name, theirs.name, args, { parent, dependsOn, protect }),
     publicZone: baseZone(name, { azure, dns, createIn: dns.resourceGroup, deletionProtection: true }, opts),

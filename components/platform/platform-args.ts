@@ -46,6 +46,8 @@ export interface PlatformOutputs extends PlatformFacts {
   /** Only if the NAT subnet was given as an Output is this an Output too; `pulumi.output` takes both. */
   readonly natSubnetId?: string;
   readonly subscriptionId: pulumi.Output<string>;
+  /** The clusters of other stacks inherit them. */
+  readonly tags?: pulumi.Input<Readonly<Record<string, string>>>;
   /** The name servers of each zone that was created, by domain. */
   readonly nameServers: Readonly<Record<string, pulumi.Output<string[]> | undefined>>;
   readonly etcdBackup?: BackupStorage;

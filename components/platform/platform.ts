@@ -4,6 +4,7 @@ import { StorageAccount } from "@pulumi/azure-native/storage";
 import type { Provider } from "@pulumi/kubernetes";
 import { Namespace } from "@pulumi/kubernetes/core/v1";
 import * as pulumi from "@pulumi/pulumi";
+import type { Tags } from "../../model/azure/fields";
 import { MAIN } from "../../model/guard/record";
 import type { PlatformFacts } from "../../model/platform/facts";
 import { resolvePlatform } from "../../model/platform/resolve";
@@ -139,6 +140,7 @@ export class Platform extends LibraryComponent implements PlatformRef {
       ...this.facts,
       natSubnetId: this.natSubnetId as string | undefined,
       subscriptionId: azure.subscriptionId,
+      tags: azure.tags as pulumi.Input<Tags> | undefined,
       nameServers,
       etcdBackup: etcdBackup?.storage,
     };

@@ -76,7 +76,8 @@ export function immutableClusterValues(
     cloud: cluster.cloud,
     "management.name": platform.name,
     "dns.baseDomain": platform.baseDomain,
-    "dns.resourceGroup": platform.zoneResourceGroup,
+    // A stack of release 0.1.0 has no record of `ownZone`, but it has one of this.
+    "dns.resourceGroup": settings.ownZone ? "that of the cluster's ownZone" : platform.zoneResourceGroup,
     clusterName: cluster.name,
     overrides: overridden(settings.overrides, IMMUTABLE_FIELDS.HostedCluster),
   };

@@ -25,6 +25,11 @@ export function platformFitProblems(layout: ClusterLayout): Problem[] {
         ? `${topology} needs an operator that serves Private Link; set management.privateLink`
         : `${topology} needs a management cluster on Azure, not ${platform.runsOn}; use Public`,
     ),
+    ...when(
+      platform.zoneSubscriptionId && !cluster.ownZone,
+      "ownZone",
+      `is off, but the zone ${platform.baseDomain} is in another subscription, ${platform.zoneSubscriptionId}, where the ingress operator cannot write; set it to true, or name a zone of this subscription under dns, with no subscriptionId`,
+    ),
     ...natSubnetProblems(cluster, natSubnetId),
     ...publishingProblems(cluster, externalDnsDomain),
     ...when(
@@ -58,12 +63,20 @@ export function platformFitProblems(layout: ClusterLayout): Problem[] {
   ];
 }
 
-function groupsWithRoles({ settings: { network, resourceGroup }, names, platform }: ClusterLayout): string[] {
+function groupsWithRoles({
+  settings: { network, resourceGroup, ownZone },
+  names,
+  platform,
+}: ClusterLayout): string[] {
   const existing = [existingVnetId(network), network.securityGroupId].flatMap((id) => known(id) ?? []);
   const own = resourceGroup
     ? (known(resourceGroup) ?? [])
     : [names.managedGroup, names.vnetGroup, names.securityGroupGroup];
-  return [own, existing.map((id) => partsOf(id).resourceGroup), platform.zoneResourceGroup].flat();
+  return [
+    own,
+    existing.map((id) => partsOf(id).resourceGroup),
+    ownZone ? [] : platform.zoneResourceGroup,
+  ].flat();
 }
 
 /** IDs that would be built from the settings, and that admission would then reject. Existing ones have been checked. */
@@ -74,7 +87,9 @@ function idLengthProblems({ settings, names, domain, platform }: ClusterLayout):
     ["vnet", group ?? names.vnetGroup, existingVnetId(network) ? "" : names.vnet],
     ["securityGroup", group ?? names.securityGroupGroup, network.securityGroupId ? "" : names.securityGroup],
     ["privateZone", group ?? names.managedGroup, network.privateZoneId ? "" : domain],
-    ["publicZone", platform.zoneResourceGroup, platform.baseDomain],
+    settings.ownZone
+      ? (["publicZone", group ?? names.managedGroup, domain] as const)
+      : (["publicZone", platform.zoneResourceGroup, platform.baseDomain] as const),
   ] as const;
   return built.flatMap(([kind, resourceGroup, own]) => {
     const { length } = formatResourceId({

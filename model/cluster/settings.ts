@@ -58,6 +58,11 @@ export const clusterSettings = z.strictObject({
       remedy: "or keep this cluster off a new external DNS with `externalDns: false`",
     },
   ),
+  ownZone: plain(
+    flag.default(false),
+    "Whether the cluster has a public zone of its own, `NAME.baseDomain`, to which the base domain's zone delegates. It then holds no role on that shared zone, which may be in another subscription.",
+    { immutable: true },
+  ),
   network: plain(
     networkSettings.prefault({}),
     "The nodes' network and egress, and the address ranges of pods and services.",

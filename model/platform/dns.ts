@@ -1,6 +1,6 @@
 /** Public DNS zones. */
 import { z } from "zod";
-import { groupName, resourceId } from "../azure/fields";
+import { groupName, guid, resourceId } from "../azure/fields";
 import { isWithinDomain } from "../azure/names";
 import { partsOf } from "../azure/resource-id";
 import { domain } from "../schema/fields";
@@ -10,7 +10,7 @@ import { IMMUTABLE_IN_0_1, input, plain } from "../schema/setting";
 
 export const parentZoneId = input(
   resourceId("publicZone").optional(),
-  "The zone that delegates to the created zone. When omitted, delegate to the name servers in the outputs yourself.",
+  "The zone, in any subscription, that delegates to the created zone. When omitted, delegate to the name servers in the outputs yourself.",
   { replaces: "the zone's delegation" },
 );
 
@@ -25,25 +25,34 @@ export const dnsSettings = z.strictObject({
     "The resource group of an existing zone. When omitted, the zone is created.",
     IMMUTABLE_IN_0_1,
   ),
+  subscriptionId: plain(
+    guid.optional(),
+    "The subscription of an existing zone, if it is not the stack's. The stack's clusters then need `ownZone`.",
+    { immutable: true },
+  ),
   parentZoneId,
 });
 export type DnsSettings = z.output<typeof dnsSettings>;
 
 export function zoneProblems(
   domain: string,
-  zone: Pick<DnsSettings, "resourceGroup" | "parentZoneId">,
+  zone: Pick<DnsSettings, "resourceGroup" | "subscriptionId" | "parentZoneId">,
 ): Problem[] {
   const parentId = known(zone.parentZoneId);
-  if (!parentId) return [];
-  const parent = partsOf(parentId).name.toLowerCase();
+  const parent = parentId && partsOf(parentId).name.toLowerCase();
   return [
     ...when(
-      zone.resourceGroup,
+      zone.subscriptionId && !zone.resourceGroup,
+      "subscriptionId",
+      "is for an existing zone, since a zone is created in the stack's own subscription; name its resourceGroup too, or remove this setting",
+    ),
+    ...when(
+      parent && zone.resourceGroup,
       "parentZoneId",
       "has no effect on a zone that exists already; remove it, or, before the first `up`, remove resourceGroup to have the zone created",
     ),
     ...when(
-      domain === parent || !isWithinDomain(domain, parent),
+      parent && (domain === parent || !isWithinDomain(domain, parent)),
       "parentZoneId",
       `the zone ${parent} is not a parent of ${domain}; name one that is, or remove this setting`,
     ),

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { groupName, location, resourceId } from "../azure/fields";
+import { groupName, guid, location, resourceId } from "../azure/fields";
 import { domain, flag } from "../schema/fields";
 import { CLOUD_NAMES } from "../upstream/clouds";
 import { MAX_ID_LENGTHS } from "../upstream/hypershift";
@@ -17,6 +17,8 @@ export const platformFacts = z.object({
   operatorVersion: operatorVersion.optional().catch(undefined),
   baseDomain: domain,
   zoneResourceGroup: groupName,
+  /** Set when the zone is outside the clusters' subscription. */
+  zoneSubscriptionId: guid.optional(),
   externalDnsDomain: domain.optional(),
   privateLink: flag.default(false),
   natSubnetId: resourceId("subnet", MAX_ID_LENGTHS.subnet).optional(),

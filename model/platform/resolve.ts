@@ -34,6 +34,7 @@ export function resolvePlatform(settings: PlatformSettings): ResolvedPlatform {
     operatorVersion: operator.version,
     baseDomain: dns.baseDomain,
     zoneResourceGroup: dns.resourceGroup ?? platformNames(name).zoneGroup,
+    zoneSubscriptionId: dns.subscriptionId,
     externalDnsDomain: management.externalDns?.domain,
     privateLink: privateLink !== undefined,
     natSubnetId: known(natSubnetId),

@@ -41,38 +41,20 @@ export function platformProblems(platform: PlatformSettings, render?: Manifests)
   return allowTeardown(problems, management.deletionProtection, "management.deletionProtection");
 }
 
-type PlatformIds = Partial<Record<"parentZoneId" | "externalParentZoneId" | "natSubnet", Late<string>>>;
+type PlatformIds = Partial<Record<"natSubnet", Late<string>>>;
 
 /** The IDs that must be in the stack's subscription. */
-export function platformIds({
-  dns,
-  management: { externalDns, privateLink },
-}: PlatformSettings): PlatformIds {
+export function platformIds({ management: { privateLink } }: PlatformSettings): PlatformIds {
   const subnet = privateLink?.natSubnet;
-  return {
-    parentZoneId: dns.parentZoneId,
-    externalParentZoneId: externalDns?.type === "existing" ? undefined : externalDns?.parentZoneId,
-    natSubnet: subnet?.type === "existing" ? subnet.id : subnet?.vnetId,
-  };
+  return { natSubnet: subnet?.type === "existing" ? subnet.id : subnet?.vnetId };
 }
 
 export function platformSubscriptionProblems(ids: PlatformIds, subscriptionId?: string): Problem[] {
-  const parents = {
-    "dns.parentZoneId": ids.parentZoneId,
-    "management.externalDns.parentZoneId": ids.externalParentZoneId,
-  };
-  return [
-    ...outsideSubscription(
-      subscriptionId,
-      parents,
-      "remove it, and delegate to the name servers in the outputs yourself",
-    ),
-    ...outsideSubscription(
-      subscriptionId,
-      { "management.privateLink.natSubnet": ids.natSubnet },
-      "deploy the platform in the management cluster's subscription",
-    ),
-  ];
+  return outsideSubscription(
+    subscriptionId,
+    { "management.privateLink.natSubnet": ids.natSubnet },
+    "deploy the platform in the management cluster's subscription",
+  );
 }
 
 /** Upstream's installer can give external-dns a client secret only. In every other case we deploy it ourselves. */

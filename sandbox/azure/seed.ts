@@ -52,7 +52,12 @@ export class Seeder {
     else if (isObject(value) && !/tags$|labels$|annotations$/i.test(key)) {
       const zone = value.baseDomain ?? value.domain;
       if (typeof zone === "string" && typeof value.resourceGroup === "string") {
-        this.seed(this.idOf(TYPES.publicZone, zone, value.resourceGroup));
+        const subscription = value.subscriptionId
+          ? `/subscriptions/${String(value.subscriptionId)}`
+          : undefined;
+        this.seed(this.idOf(TYPES.publicZone, zone, value.resourceGroup, subscription));
+        // That resource group need not be in the stack's subscription.
+        return;
       }
       for (const [inner, item] of Object.entries(value)) this.visit(inner, item);
     }
@@ -82,8 +87,8 @@ export class Seeder {
     });
   }
 
-  private idOf(type: string, name: string, group = BROUGHT_GROUP): string {
-    return `${this.subscription}/resourceGroups/${group}/providers/${type}/${name}`;
+  private idOf(type: string, name: string, group = BROUGHT_GROUP, subscription = this.subscription): string {
+    return `${subscription}/resourceGroups/${group}/providers/${type}/${name}`;
   }
 }
 

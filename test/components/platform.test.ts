@@ -268,7 +268,7 @@ describe("a stack of clusters alone", () => {
       stacks: await platformOutputs(),
     });
     expect(problemsOf(run)).toEqual([
-      { path: "dns", message: expect.stringContaining("name a zone in this one") },
+      { path: "hypershift-azure:clusters.demo.ownZone", message: expect.stringContaining("set it to true") },
     ]);
   });
 

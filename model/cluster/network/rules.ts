@@ -134,23 +134,15 @@ function overlapProblems(network: NetworkSettings, reserved: Reserved): Problem[
 
 /** The cluster takes only names from these IDs, and looks for them in its own subscription. */
 export function networkSubscriptionProblems(network: NetworkSettings, subscriptionId?: string): Problem[] {
-  const hub = isCreated(network) && network.hub?.peerBack ? network.hub : undefined;
   const ids = {
     [network.type === "existingSubnet" ? "subnetId" : "vnetId"]: existingVnetId(network),
     securityGroupId: network.securityGroupId,
     privateZoneId: network.privateZoneId,
     "egress.routeTableId": network.egress.type === "routeTable" ? network.egress.routeTableId : undefined,
   };
-  return [
-    ...outsideSubscription(
-      subscriptionId,
-      ids,
-      "use one in this subscription, or deploy the cluster in that one",
-    ),
-    ...outsideSubscription(
-      subscriptionId,
-      { "hub.vnetId": hub?.vnetId },
-      "set hub.peerBack to false, and have the hub's owner peer back",
-    ),
-  ];
+  return outsideSubscription(
+    subscriptionId,
+    ids,
+    "use one in this subscription, or deploy the cluster in that one",
+  );
 }

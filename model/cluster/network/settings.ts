@@ -90,7 +90,7 @@ const hub = z.strictObject({
   ),
   peerBack: plain(
     flag.default(true),
-    "Whether the hub's side of the peering is created too. The hub must then be in this subscription.",
+    "Whether the hub's side of the peering is created too. The hub may be in another subscription.",
   ),
 });
 

@@ -1,6 +1,7 @@
 /** Follows pulumi-azure-native's provider.go, diff.go and crud.go. */
 import { randomBytes, randomUUID } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
+import { subscriptionScopeOf } from "../../../model/azure/resource-id";
 import { type AzureType } from "../../../model/azure/resource-types";
 import { loginOf } from "../../../testing/providers/azure-native";
 import {
@@ -112,7 +113,13 @@ export class AzureNativeAdapter implements Adapter {
 
   async update(stored: Stored, inputs: Properties, { preview }: Write): Promise<Properties> {
     const type = typeOf(stored.type, inputs);
-    return preview ? azurePreview(type, inputs, stored.outputs) : this.write(type, stored.id, inputs, true);
+    if (preview) return azurePreview(type, inputs, stored.outputs);
+    // Unlike a read or a deletion, an update goes to the provider's subscription, whichever the stored ID names.
+    const own = `/subscriptions/${loginOf(this.configuration).subscriptionId}`;
+    const id = type.path.includes("{subscriptionId}")
+      ? stored.id.replace(subscriptionScopeOf(stored.id), own)
+      : stored.id;
+    return this.write(type, id, inputs, true);
   }
 
   async delete({ type, id, inputs }: Stored): Promise<void> {

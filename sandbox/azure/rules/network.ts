@@ -1,6 +1,6 @@
 /** Networks and DNS zones. Source: Microsoft's error references and troubleshooting pages for each. */
 import { contains, isCidr, networkOf, overlaps } from "../../../model/azure/cidr";
-import { covers, sameId } from "../../../model/azure/resource-id";
+import { covers, sameId, subscriptionScopeOf } from "../../../model/azure/resource-id";
 import { SNAT_PORTS_PER_ADDRESS } from "../../../model/upstream/azure";
 import { valueAt } from "../../../testing/values";
 import { refuseIf } from "../http";
@@ -11,6 +11,9 @@ import { siblings, type Put, type PutRules } from "./rule";
 
 /** These point at a VNet in any region, and do not keep it from being deleted. */
 const LOOSE: readonly string[] = [TYPES.peering, TYPES.zoneLink];
+
+/** What these attach must be in their own subscription. */
+const LOCAL: readonly string[] = [TYPES.subnet, TYPES.natGateway];
 
 const IN_USE: Readonly<Record<string, string>> = {
   [TYPES.subnet]: "InUseSubnetCannotBeDeleted",
@@ -36,6 +39,12 @@ export function checkReferences(put: Put): void {
       400,
       "InvalidResourceReference",
       `Resource ${reference} referenced by ${id} was not found. Both must exist in the same region.`,
+    );
+    refuseIf(
+      LOCAL.includes(type) && !covers(subscriptionScopeOf(id), reference),
+      400,
+      "InvalidResourceReference",
+      `Resource ${reference} referenced by ${id} is in another subscription.`,
     );
   }
 }
