@@ -41,17 +41,20 @@ export function buildPolicies(rules: readonly Rule[]): (ResourceValidationPolicy
     description: rule.reason,
     remediationSteps: rule.remedy,
     enforcementLevel: defaultEnforcement(rule),
-    configSchema: CONFIG_SCHEMA,
+    configSchema: {
+      properties: { ...CONFIG_SCHEMA.properties, ...(rule.isOptIn && { enabled: { type: "boolean" } }) },
+    },
 
     async validateResource(args, report) {
       inputs.set(args.urn, args.props);
       graph = undefined;
-      if (!rule.check || !appliesTo(rule, args.type)) return;
+      if (!rule.check || !isEnabled(rule, args) || !appliesTo(rule, args.type)) return;
       const alone = new ResourceGraph([await resourceOf(args, args.props)]);
       reportBroken(evaluate({ ...rule, checkAmong: undefined }, alone, waiversOf(args)), report);
     },
 
     async validateStack(args, report) {
+      if (!isEnabled(rule, args)) return;
       const [whole, waivers] = [await (graph ??= buildGraph(args, inputs)), waiversOf(args)];
       reportBroken(evaluate({ ...rule, check: undefined }, whole, waivers), report);
       // Throwing this is the one way in which a mandatory policy can leave a mere note.
@@ -59,6 +62,10 @@ export function buildPolicies(rules: readonly Rule[]): (ResourceValidationPolicy
       if (message) throw Object.assign(new UnknownValueError(UNKNOWN, []), { message });
     },
   }));
+}
+
+function isEnabled({ isOptIn }: Rule, args: Pick<StackValidationArgs, "getConfig">): boolean {
+  return !isOptIn || args.getConfig<{ enabled?: boolean }>().enabled === true;
 }
 
 function waiversOf(args: Pick<StackValidationArgs, "getConfig">): readonly Waiver[] {

@@ -12,6 +12,8 @@ export interface Rule {
   /** Users' configs and waivers hold this, so it never changes. */
   readonly id: string;
   readonly level: Level;
+  /** It runs only where its config says `"enabled": true`. A level would not do: `"all": "mandatory"` turns on every rule. */
+  readonly isOptIn?: true;
   readonly reason: string;
   readonly remedy: string;
   /** Matching on the type covers hand-written resources too. */

@@ -36,28 +36,36 @@ export function readRuleSettings(level: Level, file?: string): RuleSetting[] {
   const unknownName = Object.keys(config).find((key) => !ids.includes(key));
   if (unknownName) throw refuse(unknownName, `is not a rule; did you mean "${closest(unknownName, ids)}"?`);
 
-  const entryOf = (key: string): { enforcement?: unknown; waivers: readonly Waiver[] } => {
+  const entryOf = (key: string): { enforcement?: unknown; enabled?: unknown; waivers: readonly Waiver[] } => {
     const entry = config[key];
     const {
       enforcementLevel: enforcement,
+      enabled,
       waivers = [],
       ...rest
-    } = isObject(entry) ? entry : { enforcementLevel: entry, waivers: [] };
+    } = isObject(entry) ? entry : { enforcementLevel: entry, enabled: undefined, waivers: [] };
     const [unknown] = Object.keys(rest);
     if (unknown) throw refuse(`${key}.${unknown}`, "is not a setting; use enforcementLevel or waivers");
+    const isOptIn = RULES.some((rule) => rule.id === key && rule.isOptIn);
+    if (enabled !== undefined && !(isOptIn && typeof enabled === "boolean"))
+      throw refuse(`${key}.enabled`, "is only for an opt-in rule, and is true or false");
+    if (isOptIn && entry !== undefined && enabled === undefined && enforcement !== "disabled")
+      throw refuse(key, 'is an opt-in rule, which a level alone does not turn on; write {"enabled": true}');
     if (enforcement !== undefined && !ENFORCEMENTS.includes(enforcement as string)) {
       throw refuse(key, `has the level ${JSON.stringify(enforcement)}; use mandatory, advisory or disabled`);
     }
     if (key === "all" && isObject(entry) && "waivers" in entry)
       throw refuse(key, "takes no waivers; put each under its rule");
-    if (Array.isArray(waivers) && waivers.every(isWaiver)) return { enforcement, waivers };
+    if (Array.isArray(waivers) && waivers.every(isWaiver)) return { enforcement, enabled, waivers };
     throw refuse(`${key}.waivers`, 'must be a list of {"resource": NAME or URN, "reason": TEXT}');
   };
 
   const all = entryOf("all").enforcement;
   return RULES.flatMap((rule) => {
-    const { enforcement = all ?? defaultEnforcement(rule, level), waivers } = entryOf(rule.id);
-    return enforcement === "disabled" ? [] : { rule, advisory: enforcement === "advisory", waivers };
+    const { enforcement = all ?? defaultEnforcement(rule, level), enabled, waivers } = entryOf(rule.id);
+    return enforcement === "disabled" || (rule.isOptIn && !enabled)
+      ? []
+      : { rule, advisory: enforcement === "advisory", waivers };
   });
 }
 

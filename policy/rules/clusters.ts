@@ -1,4 +1,5 @@
 /** Hosted clusters, their pools and their operator. */
+import { isWithinDomain } from "../../model/azure/names";
 import {
   BROKEN_STORAGE_ANNOTATION,
   isPinnedByDigest,
@@ -40,6 +41,22 @@ export const supportedRelease: Rule = {
     if (!guest) throw new Undecided("its release image does not state a version");
     const accepted = peek(inputs, `metadata.annotations.${BROKEN_STORAGE_ANNOTATION}`) === "true";
     for (const { message } of releaseProblems({ guest }, accepted)) yield message.replace(/; use .*/, "");
+  },
+};
+
+export const ownZone: Rule = {
+  id: "own-zone",
+  level: "baseline",
+  isOptIn: true,
+  reason: "A cluster that writes to a shared public zone can rewrite every other cluster's records.",
+  remedy: "Create the cluster with ownZone; it cannot be changed later.",
+  types: [TYPES.cluster],
+  *check({ inputs }) {
+    const zone = text(inputs, "spec.dns.publicZoneID")?.split("/").at(-1)?.toLowerCase();
+    if (!zone) return;
+    const prefix = text(inputs, "spec.dns.baseDomainPrefix") ?? text(inputs, "metadata.name");
+    const domain = [prefix, text(inputs, "spec.dns.baseDomain")].filter(Boolean).join(".");
+    if (!isWithinDomain(zone, domain)) yield `its public zone is ${zone}, which holds more than ${domain}`;
   },
 };
 

@@ -31,6 +31,7 @@ export const RULES: readonly Rule[] = [
   capacity.peeredRanges,
   capacity.egressPorts,
   capacity.assignmentLimit,
+  clusters.ownZone,
   roles.noContributor,
   roles.noClientSecret,
   clusters.highlyAvailable,

@@ -41,6 +41,7 @@ const CASES: Record<string, Case> = {
   "distinct-namespaces": ["west", "metadata.name", "east", '"clusters-east"', "sound"],
   "peered-ranges": ["west-vnet", "addressSpace.addressPrefixes", ["10.1.128.0/24"], "overlaps", "sound"],
   "egress-ports": ["east-workers", "spec.replicas", 62, "63 nodes in an upgrade, which requires 2 addresses", "sound"],
+  "own-zone": ["east", "spec.dns.publicZoneID", `${SUBSCRIPTION}/resourceGroups/dns/providers/Microsoft.Network/dnszones/example.com`, "more than east.example.com", "sound"],
   "no-contributor": ["east-disk-role", "roleDefinitionId", role("b24988ac-6180-42a0-ab88-20f7382dd24c"), "Contributor", "sound"],
   "no-client-secret": ["application", "password", { displayName: "dns" }, "client secret", "sound"],
   "highly-available": ["east", "spec.controllerAvailabilityPolicy", "SingleReplica", "SingleReplica", "sound"],
@@ -66,12 +67,12 @@ it("keeps its rules' IDs, which users' waivers hold", () => {
 
 it("is listed in the manual as it is", () => {
   const rows = readFileSync("docs/gitops.md", "utf8").matchAll(
-    /^\| `([\w-]+)` +\| (baseline|production) +\| (\w+)/gm,
+    /^\| `([\w-]+)` +\| (baseline|production|opt-in) +\| (\w+)/gm,
   );
   expect([...rows].map((row) => row.slice(1))).toEqual(
     RULES.map((rule) => [
       rule.id,
-      rule.level,
+      rule.isOptIn ? "opt-in" : rule.level,
       rule.check ? (rule.checkAmong ? "both" : "resource") : "stack",
     ]),
   );

@@ -25,7 +25,7 @@ const objectsOf = (file: string) =>
     );
 
 const brokenRules = (resources: Resource[]) =>
-  RULES.filter(({ id }) => broken(id, resources).length > 0).map(({ id }) => id);
+  RULES.filter(({ id, isOptIn }) => !isOptIn && broken(id, resources).length > 0).map(({ id }) => id);
 
 it("finds nothing in upstream's rendered operator but its floating tag", () => {
   expect(brokenRules(objectsOf("install-resources.yaml"))).toEqual(["operator-pinned"]);
