@@ -23,7 +23,7 @@ export interface AzureInputs {
   readonly tenantId?: pulumi.Input<string>;
   /** Tags for every resource that takes them. */
   readonly tags?: pulumi.Input<Readonly<Record<string, pulumi.Input<string>>>>;
-  /** Further tags, which those in `tags` override. A platform keeps its tags here if they hold an Output. */
+  /** Further tags, which those in `tags` override. A platform keeps its tags here if they hold an Output, or come from another stack. */
   readonly defaultTags?: pulumi.Input<Readonly<Record<string, pulumi.Input<string>>>>;
 }
 

@@ -84,12 +84,7 @@ export async function platformFromStack(
 
   const location = args.location ?? theirs.location;
   const inherited = theirTags && (value === undefined ? pulumi.secret(theirTags) : theirTags);
-  const defaultTags = inherited
-    ? (lift({ inherited, own: args.defaultTags }, (all) =>
-        mergeTags(all.inherited, all.own),
-      ) as AzureInputs["defaultTags"])
-    : args.defaultTags;
-  const azure = azureContext({ ...args, location, defaultTags, cloud: args.cloud ?? theirs.cloud }, opts, {});
+  const azure = azureContext({ ...args, location, cloud: args.cloud ?? theirs.cloud }, opts, {});
   const ours = (await peek(azure.subscriptionId))?.toLowerCase();
   plainSubscriptions.set(azure.subscriptionId, ours);
 
@@ -100,6 +95,13 @@ export async function platformFromStack(
   };
   const zoneSubscriptionId = ours && zone.subscriptionId !== ours ? zone.subscriptionId : undefined;
   const dns = { ...zone, subscriptionId: zoneSubscriptionId };
+  const own = withPlainTags(azure, location);
+  // As defaults, the platform's tags give way to any spelling of their names.
+  const defaultTags = inherited
+    ? (lift({ inherited, own: own.defaultTags }, (all) =>
+        mergeTags(all.inherited, all.own),
+      ) as AzureInputs["defaultTags"])
+    : own.defaultTags;
   return {
     facts: {
       ...theirs,
@@ -107,7 +109,7 @@ export async function platformFromStack(
       zoneResourceGroup: dns.resourceGroup,
       zoneSubscriptionId,
     },
-    azure: withPlainTags(azure, location),
+    azure: defaultTags ? { ...own, defaultTags } : own,
     provider: args.provider ?? kubernetesProvider(name, theirs.name, args, { parent, dependsOn, protect }),
     publicZone: baseZone(name, { azure, dns, createIn: dns.resourceGroup, deletionProtection: true }, opts),
   };
