@@ -1,4 +1,5 @@
 import type * as pulumi from "@pulumi/pulumi";
+import { shortHash } from "../../model/azure/names";
 import {
   downgrade,
   immutableChanges,
@@ -96,7 +97,9 @@ export class ChangeGuard extends LibraryComponent {
     const { args, first } = this;
     const wanted = await this.takeSnapshots();
     refuse([...(await args.lateProblems), ...(await this.moves(wanted))], this.origin);
-    const fingerprint = hashOf(wanted.map(({ part, snapshot }) => [part, snapshot]));
+    // `hashOf` ignores letter case, but a new spelling must read the record too, to learn the deployed one.
+    const spelling = shortHash(8, ...wanted.flatMap(({ snapshot }) => Object.values(snapshot.immutable)));
+    const fingerprint = hashOf([spelling, ...wanted.map(({ part, snapshot }) => [part, snapshot])]);
     const place = await args.place(first, this);
     const store =
       place && new RecordStore(this.prefix, place, fingerprint, { parent: this, protect: args.isProtected });

@@ -4,6 +4,7 @@ import type { Config } from "../support/sandbox";
 import {
   attempt,
   build,
+  changesBesidesRecords,
   changesOf,
   devConfig,
   idIn,
@@ -86,12 +87,8 @@ it.for<[string, (spell: (text: string) => string) => Config]>([
   ],
 ])("another letter case of %s changes no resource", async ([, configIn]) => {
   const previous = await build(configIn((text) => text));
-  expect(
-    changesOf(
-      await build(
-        configIn((text) => text.toUpperCase()),
-        { previous },
-      ),
-    ),
-  ).toEqual([]);
+  const respelled = configIn((text) => text.toUpperCase());
+  const run = await build(respelled, { previous });
+  expect(changesBesidesRecords(run)).toEqual([]);
+  expect(changesOf(await build(respelled, { previous: run }))).toEqual([]);
 });
