@@ -1,4 +1,5 @@
 import type { Rule } from "../rule";
+import * as backups from "./backups";
 import * as capacity from "./capacity";
 import * as clashes from "./clashes";
 import * as clusters from "./clusters";
@@ -31,6 +32,8 @@ export const RULES: readonly Rule[] = [
   capacity.peeredRanges,
   capacity.egressPorts,
   capacity.assignmentLimit,
+  backups.backupIsolated,
+  backups.backedUp,
   clusters.ownZone,
   roles.noContributor,
   roles.noClientSecret,

@@ -1,6 +1,9 @@
 import { beforeAll, describe, expect, it } from "vitest";
+import { resourcesOf } from "../../cli/plan/policy";
+import { RULES } from "../../policy/rules";
 import { LOGIN, type Run } from "../../testing";
 import { snippetsOf } from "../docs/pages";
+import { broken } from "../policy/support";
 import { differences } from "../recordings/support";
 import { backupConfig, SNAPSHOT_MODE } from "../support/backup";
 import { referenceYaml } from "../support/reference";
@@ -185,6 +188,30 @@ describe("an earlier etcd key", () => {
     expect(Object.values(one(run, "Schedule").inputs.metadata.annotations)).toEqual([
       keyUrl,
       `${keyUrl} ${older}`,
+    ]);
+  });
+});
+
+describe("the policy pack", () => {
+  it("finds nothing in a stack with backups", () => {
+    const baseline = RULES.filter(({ id, level }) => level === "baseline" && id !== "own-zone");
+    expect(baseline.flatMap(({ id }) => broken(id, resourcesOf(snapshots)))).toEqual([]);
+  });
+
+  it("finds a cluster of another stack that has no backup, and shares the namespace", async () => {
+    const { clusters, "azure-native:location": location } = backupConfig({ backup: undefined });
+    const west = await build(
+      {
+        clusters: { west: clusters.demo },
+        "azure-native:location": location,
+        platform: { stack: "org/p/hub" },
+      },
+      { stack: "west", stacks: { "org/p/hub": volumes.outputs } },
+    );
+    const fleet = [volumes, west].flatMap(resourcesOf);
+    expect(broken("backed-up", fleet)).toEqual(["west: no Schedule backs it up"]);
+    expect(broken("backup-isolated", fleet)).toEqual([
+      'demo: it is backed up, and shares the namespace "clusters" with HostedCluster "west"',
     ]);
   });
 });

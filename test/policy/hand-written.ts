@@ -148,6 +148,12 @@ export function cluster(name: string, range: string, omit?: string) {
     },
   };
   object("HostedCluster", name, spec, true);
+  new k8s.apiextensions.CustomResource(`${name}-schedule`, {
+    apiVersion: "velero.io/v1",
+    kind: "Schedule",
+    metadata: { name, namespace: "openshift-adp" },
+    spec: { schedule: "0 2 * * *", template: { includedNamespaces: ["clusters", `clusters-${name}`] } },
+  });
   object("NodePool", `${name}-workers`, {
     clusterName: name,
     release,

@@ -42,6 +42,7 @@ const CASES: Record<string, Case> = {
   "peered-ranges": ["west-vnet", "addressSpace.addressPrefixes", ["10.1.128.0/24"], "overlaps", "sound"],
   "egress-ports": ["east-workers", "spec.replicas", 62, "63 nodes in an upgrade, which requires 2 addresses", "sound"],
   "own-zone": ["east", "spec.dns.publicZoneID", `${SUBSCRIPTION}/resourceGroups/dns/providers/Microsoft.Network/dnszones/example.com`, "more than east.example.com", "sound"],
+  "backed-up": ["east-schedule", "spec.template.includedNamespaces", ["clusters"], "no Schedule", "broken"],
   "no-contributor": ["east-disk-role", "roleDefinitionId", role("b24988ac-6180-42a0-ab88-20f7382dd24c"), "Contributor", "sound"],
   "no-client-secret": ["application", "password", { displayName: "dns" }, "client secret", "sound"],
   "highly-available": ["east", "spec.controllerAvailabilityPolicy", "SingleReplica", "SingleReplica", "sound"],
@@ -61,7 +62,7 @@ const verdictOf = (id: string, resources: Resource[]): Verdict => {
 };
 
 it("keeps its rules' IDs, which users' waivers hold", () => {
-  const ids = [...Object.keys(CASES), "assignment-limit", "deletion-protected"];
+  const ids = [...Object.keys(CASES), "assignment-limit", "backup-isolated", "deletion-protected"];
   expect(RULES.map(({ id }) => id).sort()).toEqual(ids.sort());
 });
 
