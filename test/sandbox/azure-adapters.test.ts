@@ -209,3 +209,29 @@ describe("the token exchange", () => {
     },
   );
 });
+
+describe("an import", () => {
+  const imported = (made: any) => adapter(made.type).read({ ...made, inputs: {}, outputs: {} });
+
+  test("of a blob has no source, so the program's replaces it", async () => {
+    await account();
+    await native("storage:BlobContainer", { accountName: "acct", containerName: "docs" });
+    const made = await blob("docs", "keys", "{}");
+    expect(adapter().diff({ ...made, ...(await imported(made)) }, made.inputs).replaces).toContain("source");
+  });
+
+  test("takes what others have added for inputs, which the program's then remove", async () => {
+    const made = await native("managedidentity:UserAssignedIdentity", { resourceName: "disk" });
+    sandbox.azure.seed(made.id, { tags: { by: "policy" } });
+    expect(adapter().diff({ ...made, ...(await imported(made)) }, made.inputs).changed).toEqual(["tags"]);
+  });
+
+  test("of a key or a password is refused, and a key whose state contradicts its inputs is replaced", async () => {
+    const key = await create("tls:index/privateKey:PrivateKey", { algorithm: "RSA", rsaBits: 4096 });
+    await expect(imported(key)).rejects.toThrow("do not import");
+    const password = { type: "azuread:index/applicationPassword:ApplicationPassword", id: "a/password/b" };
+    await expect(imported(password)).rejects.toThrow("doesn't support import");
+    const smaller = { ...key, outputs: { ...key.outputs, rsaBits: 2048 } };
+    expect(adapter("tls").diff(smaller, key.inputs).replaces).toEqual(["rsaBits"]);
+  });
+});

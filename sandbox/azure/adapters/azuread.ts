@@ -80,6 +80,7 @@ export function azureadAdapter(url: string, configuration: Properties): Adapter 
       return { id: `${collection}/${String(made.id)}`, outputs: { ...inputs, ...outputsOf(made) } };
     },
     async read({ type, id, inputs, outputs }) {
+      if (type === PASSWORD && !outputs.keyId) throw new Error(`resource ${type} doesn't support import`);
       const live = await unlessMissing(graph("GET", type === PASSWORD ? String(inputs.applicationId) : id));
       if (type !== PASSWORD) return live && { inputs, outputs: { ...outputs, ...outputsOf(live) } };
       const passwords = (live?.passwordCredentials ?? []) as Properties[];

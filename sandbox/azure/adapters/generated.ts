@@ -12,8 +12,9 @@ const chance: Sources = {
 
 /** The tls and random providers, which keep nothing outside the stack's state. */
 export const generatedAdapter: Adapter = {
-  diff({ inputs: old }, inputs) {
-    const changed = changedKeys(old, inputs);
+  // A Terraform provider compares the new inputs with its state, which is the outputs.
+  diff({ inputs: old, outputs }, inputs) {
+    const changed = changedKeys(outputs, inputs).filter((key) => key in old || key in inputs);
     return { changed, replaces: changed, deleteBeforeReplace: false };
   },
   async create({ type }, inputs, { preview }) {
@@ -23,7 +24,11 @@ export const generatedAdapter: Adapter = {
     const { id, outputs } = generate(inputs, chance);
     return { id, outputs: { ...inputs, ...outputs } };
   },
-  read: async ({ inputs, outputs }) => ({ inputs, outputs }),
+  async read({ type, inputs, outputs }) {
+    if (Object.keys(outputs).length > 0) return { inputs, outputs };
+    // tls has no import. random's takes the value itself as the ID, which would show a key.
+    throw new Error(`the sandbox's stand-ins for tls and random do not import ${type}`);
+  },
   update: async ({ outputs }) => outputs,
   delete: async () => undefined,
 };
