@@ -8,6 +8,7 @@ const COMMANDS = {
   plan: "Show the planned resources, their role assignments, and every problem. Needs no login and no network.",
   rehearse: "Deploy and destroy the stack with the real Pulumi engine, against local stand-ins.",
   doctor: "Check the real Azure resources and clusters, and report what is broken. Changes nothing.",
+  adopt: "Take a running cluster into the stack, or rebuild a lost state. Asks before it writes.",
   "issuer-documents": "Write the discovery document and key set of an issuer that you host.",
 };
 

@@ -17,8 +17,8 @@ export const OPTIONAL_PACKAGES = {
   doctor: ["@azure/core-rest-pipeline", "@azure/identity", "@kubernetes/client-node"],
 } as const;
 
-export function ensurePackages(command: keyof typeof OPTIONAL_PACKAGES): void {
-  const missing = OPTIONAL_PACKAGES[command].filter(
+export function ensurePackages(tool: keyof typeof OPTIONAL_PACKAGES, command: string = tool): void {
+  const missing = OPTIONAL_PACKAGES[tool].filter(
     (name) => !load.resolve.paths(name)?.some((folder) => existsSync(join(folder, name))),
   );
   if (missing.length === 0) return;

@@ -1,0 +1,152 @@
+/** Surveys, asks, writes, and has the engine check the result. Each write can be repeated, so an interrupted run can too. */
+import { stringify } from "yaml";
+import { labelOf, TYPES } from "../../model/graph/resource";
+import type { Problem } from "../../model/schema/problem";
+import { API_VERSION } from "../../model/upstream/hypershift";
+import { DoctorContext } from "../doctor/context";
+import { reasonOf } from "../doctor/finding";
+import type { Systems } from "../doctor/systems";
+import { pathOf } from "../doctor/systems/kubernetes";
+import { step } from "../report/progress";
+import type { Stack } from "../stack/stack";
+import { writeEdits } from "./config-file";
+import { RANDOM_ID } from "./find";
+import { handOver } from "./objects";
+import { type Checkpoint, type PreviewStep, PulumiStack } from "./pulumi";
+import { recordsOf } from "./records";
+import { type Adopted, StateBuilder } from "./state";
+import { survey, type Survey, type Target } from "./survey";
+
+/** It holds no secret. */
+export interface Adoption {
+  readonly name: string;
+  /** The additions to the stack's file, in YAML. */
+  readonly config: string;
+  /** The config keys whose values come from live Secrets. */
+  readonly secrets: readonly string[];
+  readonly resources: readonly { readonly urn: string; readonly type: string; readonly id?: string }[];
+  readonly warnings: readonly string[];
+  readonly written: boolean;
+  /** What the next `up` does, such as `update HostedCluster "demo"`. Undefined until a preview has run. */
+  readonly nextUp?: readonly string[];
+  readonly problems: readonly Problem[];
+}
+
+export interface AdoptOptions extends Target {
+  /** The stack as the backend knows it, where that is more than its short name. */
+  readonly fullName?: string;
+  consent(found: Adoption): Promise<boolean>;
+}
+
+export async function adopt(stack: Stack, systems: Systems, options: AdoptOptions): Promise<Adoption> {
+  const { name, fullName = stack.name } = options;
+  const pulumi = new PulumiStack(systems, { name: fullName, dir: stack.project.dir, file: stack.file });
+  const { context, before, plan, records, problems } = await step(`Read ${name}`, async () => {
+    const before = await pulumi.export();
+    const context = await DoctorContext.load(stack, systems, { fullName });
+    const plan = await survey(context, pulumi, before.deployment.resources ?? [], options);
+    const read =
+      plan.problems.length > 0 ? { records: [], problems: plan.problems } : await recordsOf(plan, systems);
+    return { context, before, plan, ...read };
+  });
+  const found = describe(name, plan, problems);
+  if (problems.length > 0) return found;
+
+  const isNeeded = [plan.edits, found.secrets, records, plan.bookkeeping].some(({ length }) => length > 0);
+  if (isNeeded) {
+    if (!(await options.consent(found))) {
+      const message = "was not given, so nothing was written; add it, or run this in a terminal and confirm";
+      return { ...found, problems: [{ path: "--yes", message }] };
+    }
+    await step("Write the config and the state", async () => {
+      // Until the state is written, `up` stops at the missing secrets, and then at the existing objects.
+      writeEdits(stack, plan.edits);
+      for (const [key, value] of Object.entries(plan.secrets)) await pulumi.setSecret(key, value);
+      await takeOverFields(context, plan);
+      await writeState(pulumi, before, plan, records);
+    });
+  }
+  const verdict = plan.remaining.length > 0 ? {} : await step("Preview", () => verify(pulumi));
+  return { ...found, written: isNeeded, ...verdict };
+}
+
+function describe(name: string, plan: Survey, problems: readonly Problem[]): Adoption {
+  const config: Record<string, unknown> = {};
+  for (const { path, value } of plan.edits) {
+    const holder = path.slice(0, -1).reduce((map, key) => (map[key] ??= {}) as typeof map, config);
+    holder[path.at(-1) ?? ""] = structuredClone(value);
+  }
+  return {
+    name,
+    // Refused settings may hold what must not be shown.
+    config: plan.edits.length > 0 && problems.length === 0 ? stringify(config, { lineWidth: 0 }) : "",
+    secrets: Object.keys(plan.secrets),
+    resources: plan.found.map(({ declared: { urn, type }, id }) => ({
+      urn,
+      type,
+      ...(id.includes("/") && { id }),
+    })),
+    warnings: [
+      ...plan.warnings,
+      ...plan.remaining.map((other) => `The state also lacks ${other}. Adopt it before the next \`up\`.`),
+    ],
+    written: false,
+    problems,
+  };
+}
+
+async function takeOverFields(context: DoctorContext, { found }: Survey): Promise<void> {
+  for (const { declared, object } of found) {
+    const patch = object && declared.type === TYPES.cluster ? handOver(object) : [];
+    const path = pathOf(API_VERSION, "hostedclusters", object?.metadata.namespace, object?.metadata.name);
+    if (patch.length > 0) await (await context.management()).patch(path, patch);
+  }
+}
+
+async function writeState(
+  pulumi: PulumiStack,
+  before: Checkpoint,
+  plan: Survey,
+  records: readonly Adopted[],
+): Promise<void> {
+  // A new stack's state names no secrets provider until the engine has run once.
+  if (!before.deployment.secrets_providers && !before.deployment.resources?.length) await pulumi.refresh();
+  const now = await pulumi.export();
+  if (JSON.stringify(now.deployment.resources ?? []) !== JSON.stringify(before.deployment.resources ?? []))
+    throw new Error(
+      "the state has changed since it was read; let the other update finish, and run this again",
+    );
+  if (!now.deployment.secrets_providers)
+    throw new Error("the state names no secrets provider; run `pulumi refresh`, and then this again");
+  const builder = new StateBuilder(plan.stack, plan.declared, now.deployment.resources ?? []);
+  for (const resource of [...plan.bookkeeping, ...records]) builder.add(resource);
+  await pulumi.import({ ...now, deployment: { ...now.deployment, resources: builder.result() } });
+}
+
+function describeStep(step: PreviewStep & { type: string }): string {
+  return step.urn.includes(":ChangeGuard$") ? "write the guard's records" : `${step.op} ${labelOf(step)}`;
+}
+
+/** The real providers have the last word on whether the state fits the program. */
+async function verify(pulumi: PulumiStack): Promise<Pick<Adoption, "nextUp" | "problems">> {
+  try {
+    const steps = (await pulumi.preview())
+      .filter(({ op }) => ["create", "update", "replace", "delete", "import"].includes(op))
+      .map(({ op, urn }) => ({ op, urn, type: urn.split("::")[2]?.split("$").at(-1) ?? "" }))
+      .filter(({ type }) => !type.startsWith("hypershift-azure:") && !type.startsWith("pulumi:pulumi:"));
+    // An issuer's document changes by replacement, and a guard's record holds nothing that a cluster uses.
+    const harmful = steps.filter(
+      ({ op, type }) => (op === "replace" || op === "delete") && type !== TYPES.blob && type !== RANDOM_ID,
+    );
+    return {
+      nextUp: [...new Set(steps.map(describeStep))].sort(),
+      problems: harmful.map((each) => ({
+        path: labelOf(each),
+        message: `the next \`up\` would ${each.op} it; read \`pulumi preview --diff\`, and correct the config first`,
+      })),
+    };
+  } catch (error) {
+    const message = `the preview failed (${reasonOf(error)}); run \`pulumi preview\` to see why, before any \`up\``;
+    return { problems: [{ path: "", message }] };
+  }
+}

@@ -1,0 +1,48 @@
+/** Changes to a stack's config, which keep the file's comments and its secrets. */
+import { existsSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { type Document, isMap, parseDocument } from "yaml";
+import { decodeText, fromJson } from "../../model/schema/text";
+import { valueAt } from "../../testing/values";
+import { readStack, type Stack } from "../stack/stack";
+
+export interface Edit {
+  /** A full config key, and the keys below it. */
+  readonly path: readonly string[];
+  readonly value: unknown;
+}
+
+export function settingOf({ config }: Stack, [key = "", ...below]: readonly string[]): unknown {
+  return valueAt(fromJson(config[key] || undefined), ...below) ?? undefined;
+}
+
+/** The stack as it will be with these edits. */
+export function edited(stack: Stack, edits: readonly Edit[]): Stack {
+  if (edits.length === 0) return stack;
+  return readStack(stack.project, stack.file, stack.name, documentWith(stack, edits).toJS());
+}
+
+export function writeEdits(stack: Stack, edits: readonly Edit[]): void {
+  if (edits.length === 0) return;
+  // An interruption must not leave half of a file whose secrets exist nowhere else.
+  writeFileSync(`${stack.file}.new`, documentWith(stack, edits).toString({ lineWidth: 0 }));
+  renameSync(`${stack.file}.new`, stack.file);
+}
+
+function documentWith(stack: Stack, edits: readonly Edit[]): Document {
+  const text = existsSync(stack.file) ? decodeText(readFileSync(stack.file)) : "";
+  // Pulumi reads some plain text as YAML 1.1 does, so that is quoted too.
+  const document: Document = parseDocument(text, { merge: true, compat: "yaml-1.1" });
+  const node = (value: unknown): unknown => document.createNode(value, { aliasDuplicateObjects: false });
+  for (const { path, value } of edits) {
+    const [key = "", ...below] = path;
+    const bare = key.replace(`${stack.project.name}:`, "");
+    const full = ["config", document.hasIn(["config", bare]) ? bare : key, ...below];
+    // A key in the stack's file hides the project's value, and an empty key holds no map.
+    for (let depth = 1; depth < full.length; depth++) {
+      const inherited = depth === 1 ? {} : (settingOf(stack, path.slice(0, depth - 1)) ?? {});
+      if (!isMap(document.getIn(full.slice(0, depth)))) document.setIn(full.slice(0, depth), node(inherited));
+    }
+    document.setIn(full, node(value));
+  }
+  return document;
+}

@@ -1,0 +1,127 @@
+/** The settings of a running cluster, as far as there are settings for its spec. */
+import { sshKey } from "../../model/cluster/control-plane/fields";
+import { etcdKeySecretName, objectNameOf } from "../../model/cluster/control-plane/object-names";
+import { isOlder, parseRelease } from "../../model/openshift/versions";
+import { mapValues } from "../../model/schema/objects";
+import { CLEANUP_ANNOTATION, DEFAULT_NAMESPACE } from "../../model/upstream/hypershift";
+import { OLDEST_GUEST_WITH_STORAGE } from "../../model/upstream/releases";
+import type { HostedClusterSpec, VaultKey } from "../../model/upstream/specs";
+import type { Properties } from "../../testing/values";
+import { entryOf, type KubeObject } from "../doctor/systems/kubernetes";
+import { unless } from "./compare";
+import { releaseOf } from "./derive-pools";
+import { isTakenOver, LAST_APPLIED, type LiveCluster } from "./objects";
+
+const NO_NAMES = { etcdKeys: {} };
+
+export interface Surroundings {
+  /** The stack's region. */
+  readonly location?: string;
+  readonly vaultSuffix: string;
+  /** The vault of the etcd key. */
+  readonly vaultId?: string;
+  /** The Secret that holds the SSH key. */
+  readonly sshSecret?: KubeObject;
+  /** Whether another cluster names this Secret too. */
+  isShared(secret: string | undefined): boolean;
+}
+
+/** The domain of a control plane that external DNS publishes as the stack would. */
+export function externalDomainOf({ metadata, spec }: LiveCluster): string | undefined {
+  const host = publishingOf(spec, "APIServer")?.route?.hostname;
+  const prefix = `api-${metadata.name}.`;
+  return host?.startsWith(prefix) ? host.slice(prefix.length) : undefined;
+}
+
+export function clusterSettingsOf(cluster: LiveCluster, around: Surroundings): Properties {
+  const { metadata, spec } = cluster;
+  const { name, annotations = {} } = metadata;
+  const { azure } = spec.platform;
+  const { privateLink } = azure.private ?? {};
+  const { aescbc, kms } = spec.secretEncryption ?? {};
+  const version = parseRelease(spec.release.image)?.version;
+  const volume = spec.etcd.managed.storage.persistentVolume;
+  const ssh = ownSshKey(around);
+  const etcdKeys: Record<string, string> = Object.fromEntries(
+    [aescbc?.backupKey ?? [], aescbc?.activeKey ?? []].flat().map((key, index) => [index + 1, key.name]),
+  );
+  const urlOf = (key?: VaultKey): string | undefined =>
+    key && `https://${key.keyVaultName}.${vaultHost(spec, around)}/keys/${key.keyName}/${key.keyVersion}`;
+  const own = Object.entries(annotations).filter(
+    ([key]) =>
+      ![LAST_APPLIED, CLEANUP_ANNOTATION].includes(key) &&
+      !/^(pulumi\.com|hypershift-azure)\//.test(key) &&
+      isTakenOver(cluster, "metadata", "annotations", key),
+  );
+  return {
+    release: releaseOf(spec),
+    acceptBrokenStorage: (version && isOlder(version, OLDEST_GUEST_WITH_STORAGE)) || undefined,
+    namespace: unless(DEFAULT_NAMESPACE, metadata.namespace),
+    location: unless(around.location, azure.location),
+    infraId: spec.infraID,
+    topology: unless("Public", azure.topology),
+    privateLink: {
+      natSubnetId: privateLink?.natSubnetID,
+      additionalAllowedSubscriptions: privateLink?.additionalAllowedSubscriptions,
+    },
+    externalDns: externalDomainOf(cluster) ? undefined : false,
+    oauth: unless("Route", publishingOf(spec, "OAuthServer")?.type),
+    availability: unless("HighlyAvailable", spec.controllerAvailabilityPolicy),
+    fips: spec.fips || undefined,
+    capabilities: spec.capabilities,
+    etcdStorage: { size: unless("8Gi", volume?.size), storageClass: volume?.storageClassName },
+    sshKey: ssh,
+    autoscaler: spec.autoscaling,
+    placement: { nodeSelector: spec.nodeSelector, tolerations: spec.tolerations, labels: spec.labels },
+    annotations: Object.fromEntries(own),
+    cleanUpCloudResources: unless(true, annotations[CLEANUP_ANNOTATION] === "true"),
+    issuer: { type: "existing", url: spec.issuerURL, signingKey: { secrets: { 1: `${name}-signing-key` } } },
+    identities: {
+      workloadIdentities: {
+        ...azure.azureAuthenticationConfig.workloadIdentities,
+        kmsClientID: kms?.azure?.workloadIdentity?.clientID,
+      },
+      assignRoles: false,
+    },
+    encryption: kms?.azure
+      ? {
+          type: "existingKey",
+          keyUrl: urlOf(kms.azure.activeKey),
+          previousKeyUrl: urlOf(kms.azure.backupKey),
+          vaultId: around.vaultId,
+        }
+      : {
+          generation: unless(1, Object.keys(etcdKeys).length),
+          secrets: mapValues(etcdKeys, (_, generation) => `${name}-etcd-key-${generation}`),
+        },
+    objectNames: {
+      pullSecret: around.isShared(spec.pullSecret.name)
+        ? `${name}-unused-pull-secret`
+        : unless(objectNameOf(name, NO_NAMES, "pullSecret"), spec.pullSecret.name),
+      signingKey: unless(objectNameOf(name, NO_NAMES, "signingKey"), spec.serviceAccountSigningKey?.name),
+      sshKey: ssh && unless(objectNameOf(name, NO_NAMES, "sshKey"), spec.sshKey?.name),
+      etcdKeys: mapValues(etcdKeys, (secret, generation) =>
+        unless(etcdKeySecretName(name, NO_NAMES, Number(generation)), secret),
+      ),
+    },
+  };
+}
+
+function publishingOf(
+  { services }: HostedClusterSpec,
+  name: string,
+): HostedClusterSpec["services"][number]["servicePublishingStrategy"] | undefined {
+  return services.find(({ service }) => service === name)?.servicePublishingStrategy;
+}
+
+function vaultHost({ secretEncryption }: HostedClusterSpec, { vaultSuffix }: Surroundings): string {
+  const isHsm = secretEncryption?.kms?.azure?.keyVaultType === "ManagedHSM";
+  return isHsm ? vaultSuffix.replace(/^vault/, "managedhsm") : vaultSuffix;
+}
+
+/** A changed byte rolls every node, and an update would drop a private key that lies beside the public one. */
+function ownSshKey({ sshSecret, isShared }: Surroundings): string | undefined {
+  const text = entryOf(sshSecret, "id_rsa.pub");
+  const isAlone = Object.keys(sshSecret?.data ?? {}).length === 1 && !isShared(sshSecret?.metadata.name);
+  return isAlone && sshKey.safeParse(text).data === text ? text : undefined;
+}

@@ -1,0 +1,249 @@
+/** The config under which the program declares a running cluster as it is. */
+import { configPath } from "../../config/schema";
+import { groupIdOf, partsOf, RESOURCE_TYPES, sameId } from "../../model/azure/resource-id";
+import { TYPES } from "../../model/graph/resource";
+import { knownText } from "../../model/graph/values";
+import { valueAt } from "../../model/schema/objects";
+import { type Problem, when } from "../../model/schema/problem";
+import { API_VERSION, DEFAULT_NAMESPACE, OPERATOR } from "../../model/upstream/hypershift";
+import type { Run } from "../../testing";
+import type { Properties } from "../../testing/values";
+import type { DoctorContext } from "../doctor/context";
+import { type KubeObject, pathOf } from "../doctor/systems/kubernetes";
+import { compact, leavesOf, patchBetween } from "./compare";
+import { type Edit, settingOf } from "./config-file";
+import { clusterSettingsOf, externalDomainOf } from "./derive-cluster";
+import { deriveNetwork } from "./derive-network";
+import { derivePools } from "./derive-pools";
+import { isTakenOver, type LiveCluster, type LiveObject, type LivePool } from "./objects";
+
+export interface Derived {
+  readonly edits: readonly Edit[];
+  readonly problems: readonly Problem[];
+  readonly warnings: readonly string[];
+}
+
+/** The stack's own resources are built from these, so an override would part the two. */
+const NOT_OVERRIDDEN =
+  /^(dns\.baseDomain|serviceAccountSigningKey|secretEncryption\.(type|aescbc)|platform\.azure\.(cloud|subscriptionID|tenantID))\b/;
+const NAMESPACE_TYPE = "kubernetes:core/v1:Namespace";
+/** A URL with a password or a signature. */
+const CREDENTIAL = /\/\/[^/"]*@|[?&]sig=/;
+
+/** @param plan Runs the program with these edits of the config. */
+export async function deriveConfig(
+  context: DoctorContext,
+  cluster: LiveCluster,
+  others: readonly LiveCluster[],
+  plan: (edits: readonly Edit[]) => Promise<{ run: Run; problems: readonly Problem[] }>,
+): Promise<Derived> {
+  const { name, namespace } = cluster.metadata;
+  const isShared = (secret: string | undefined): boolean =>
+    others.some((other) => other.metadata.namespace === namespace && secretsOf(other).includes(secret ?? ""));
+  const refusals = unsupported(cluster, context.subscription, isShared);
+  if (refusals.length > 0) return { edits: [], problems: refusals, warnings: [] };
+
+  const [management, azure] = [await context.management(), await context.azure()];
+  const inNamespace = await management.list<LivePool>(pathOf(API_VERSION, "nodepools", namespace));
+  const livePools = inNamespace.filter(({ spec }) => spec.clusterName === name);
+  const { sshKey } = cluster.spec;
+  const sshPath = pathOf("v1", "secrets", namespace, sshKey?.name);
+  const sshSecret = sshKey?.name ? await management.get<KubeObject>(sshPath) : undefined;
+  const vaultName = cluster.spec.secretEncryption?.kms?.azure?.activeKey.keyVaultName;
+  const vaults = vaultName ? await context.all(RESOURCE_TYPES.vault) : [];
+  const vaultId = vaults.find((vault) => sameId(vault.name, vaultName ?? ""))?.id;
+  const foreign = [vaultId ?? [], await foreignIds(context, cluster, others)].flat();
+  const pools = derivePools(cluster, livePools);
+  const location = context.stack.config["azure-native:location"] ?? cluster.spec.platform.azure.location;
+  const settings = compact({
+    ...clusterSettingsOf(cluster, {
+      location,
+      vaultSuffix: azure.cloud.vaultSuffix,
+      vaultId,
+      sshSecret,
+      isShared,
+    }),
+    ...(await deriveNetwork(azure, cluster, livePools, foreign)),
+    nodePools: Object.fromEntries(pools.map(({ key, settings: own }) => [key, own])),
+  });
+  const at = [configPath("clusters"), name];
+  const edits: Edit[] = [...(await platformEdits(context, cluster)), { path: at, value: settings }];
+
+  const { run, problems } = await plan(edits);
+  if (problems.length > 0) return { edits, problems, warnings: [] };
+  const overrides = [
+    { path: [...at, "overrides"], value: overridesOf(run, TYPES.cluster, cluster) },
+    ...pools.map(({ key, live }) => ({
+      path: [...at, "nodePools", key, "overrides"],
+      value: overridesOf(run, TYPES.pool, live),
+    })),
+  ].filter(({ value }) => Object.keys(value).length > 0);
+  return {
+    edits: [...edits, ...overrides],
+    problems: [
+      ...overrides.flatMap(({ value }) => overrideProblems(value)),
+      ...when(
+        run.resources.some(
+          ({ type, outputs }) =>
+            type === TYPES.publicZone &&
+            outputs.name === cluster.spec.dns?.baseDomain &&
+            !context.stored().some((each) => each.type === type),
+        ),
+        configPath("dns.resourceGroup"),
+        "is not set, so `up` would create a second zone for the cluster's domain; name the resource group of spec.dns.publicZoneID",
+      ),
+    ],
+    warnings: isolationWarnings(cluster, others),
+  };
+}
+
+function secretsOf({ spec }: LiveCluster): string[] {
+  const { activeKey, backupKey } = spec.secretEncryption?.aescbc ?? {};
+  const named = [spec.pullSecret, spec.sshKey, spec.serviceAccountSigningKey, activeKey, backupKey];
+  return named.flatMap((secret) => secret?.name || []);
+}
+
+function unsupported(
+  cluster: LiveCluster,
+  subscription: string,
+  isShared: (secret: string) => boolean,
+): Problem[] {
+  const { spec } = cluster;
+  const required = (field: string, what: string): Problem[] =>
+    when(
+      !valueAt(spec, field),
+      `spec.${field}`,
+      `is not set; the stack can manage only a cluster with ${what}`,
+    );
+  if (!spec.platform.azure) return required("platform.azure", "its nodes on Azure");
+  const { subscriptionID } = spec.platform.azure;
+  const keys = secretsOf(cluster).filter((name) => ![spec.pullSecret.name, spec.sshKey?.name].includes(name));
+  return [
+    ...required("platform.azure.azureAuthenticationConfig.workloadIdentities", "workload identities"),
+    ...required("serviceAccountSigningKey.name", "a signing key of its own"),
+    ...required("secretEncryption.type", "an etcd key"),
+    ...required("etcd.managed", "a managed etcd"),
+    ...required("dns.publicZoneID", "a public DNS zone"),
+    ...required("dns.privateZoneID", "a private DNS zone"),
+    ...when(
+      !sameId(subscription, `/subscriptions/${subscriptionID}`),
+      "spec.platform.azure.subscriptionID",
+      `is ${subscriptionID}, but the stack works in ${subscription}; set azure-native:subscriptionId, or use another stack`,
+    ),
+    ...keys.filter(isShared).map((name) => ({
+      path: `Secret ${name}`,
+      message:
+        "holds a key of another cluster too, and teardown would delete it; copy it to a Secret of this cluster's own, and name that in the HostedCluster",
+    })),
+  ];
+}
+
+/** What a resource group must not hold if the stack is to delete it at teardown. */
+async function foreignIds(
+  context: DoctorContext,
+  { spec }: LiveCluster,
+  others: readonly LiveCluster[],
+): Promise<string[]> {
+  const names = JSON.stringify([spec.platform.azure, spec.secretEncryption]).toLowerCase();
+  const identities = (await context.identities()).filter(({ properties }) =>
+    names.includes(properties.clientId.toLowerCase()),
+  );
+  const issuers = (await context.all(RESOURCE_TYPES.storageAccount)).filter(({ name }) =>
+    spec.issuerURL?.startsWith(`https://${name}.`),
+  );
+  const theirs = others.flatMap(({ spec: { platform, dns } }) => [
+    `/subscriptions/${platform.azure?.subscriptionID}/resourceGroups/${platform.azure?.resourceGroup}`,
+    ...leavesOf({ platform, dns }).map(([, value]) => String(value)),
+  ]);
+  return [
+    ...[...identities, ...issuers].map(({ id }) => id),
+    groupIdOf(spec.dns?.publicZoneID ?? ""),
+    ...theirs,
+  ];
+}
+
+/** Fills in what the platform's settings lack. An operator or a namespace that the stack did not create is only referenced. */
+async function platformEdits(context: DoctorContext, cluster: LiveCluster): Promise<Edit[]> {
+  const { stack } = context;
+  if (settingOf(stack, [configPath("platform")])) return [];
+  const { dns, platform } = cluster.spec;
+  const kube = await context.management();
+  const deployed = context.stored().filter(({ type }) => type === NAMESPACE_TYPE);
+  const isForeign = async (namespace: string): Promise<boolean> =>
+    !deployed.some(({ id }) => id === namespace) &&
+    (await kube.get(pathOf("v1", "namespaces", undefined, namespace))) !== undefined;
+  const used = Object.values(settingOf(stack, [configPath("clusters")]) ?? {}).map(
+    (other) => knownText(other, "namespace") ?? DEFAULT_NAMESPACE,
+  );
+  const created = deployed.filter(({ urn }) => urn.includes(`:Platform$${NAMESPACE_TYPE}`));
+  const namespaces = [];
+  for (const each of new Set([...used, ...created.map(({ id }) => id), cluster.metadata.namespace]))
+    if (each && !(await isForeign(each))) namespaces.push(each);
+
+  const management = (key: string): string[] => [configPath("management"), key];
+  // External DNS would change how the stack's other clusters are published.
+  const domain = used.length === 0 && externalDomainOf(cluster);
+  const { resourceGroup } = partsOf(dns?.publicZoneID ?? "");
+  const hasOperator = await isForeign(OPERATOR.namespace);
+  const defaults: Edit[] = [
+    { path: ["azure-native:location"], value: platform.azure.location },
+    { path: [configPath("dns")], value: { baseDomain: dns?.baseDomain, resourceGroup } },
+    { path: management("name"), value: "hub" },
+    { path: management("namespaces"), value: namespaces },
+    { path: management("operator"), value: hasOperator ? { type: "existing" } : undefined },
+    { path: management("externalDns"), value: domain && { type: "existing", domain } },
+    { path: management("privateLink"), value: platform.azure.private && hasOperator ? {} : undefined },
+  ];
+  return defaults.filter(({ path, value }) => value && settingOf(stack, path) === undefined);
+}
+
+function overridesOf(run: Run, type: string, live: LiveObject): Properties {
+  const declared = run.resources.find(
+    (each) => each.type === type && knownText(each.inputs, "metadata.name") === live.metadata.name,
+  );
+  const { clusterID, sshKey, ...spec } = live.spec as Properties;
+  const wanted = {
+    ...spec,
+    // The operator writes these two: a random ID, and an SSH key with an empty name.
+    ...(isTakenOver(live, "spec", "clusterID") && { clusterID }),
+    ...(knownText(sshKey, "name") && { sshKey }),
+  };
+  return (patchBetween(declared?.inputs.spec ?? wanted, wanted) ?? {}) as Properties;
+}
+
+function overrideProblems(overrides: Properties): Problem[] {
+  return leavesOf(overrides).flatMap(([path, value]) => [
+    ...when(
+      value !== null && NOT_OVERRIDDEN.test(path),
+      `spec.${path}`,
+      `is ${JSON.stringify(value)}, which this stack's settings cannot give; adopt the cluster into a stack of its own`,
+    ),
+    ...when(
+      CREDENTIAL.test(JSON.stringify(value)),
+      `spec.${path}`,
+      "holds a password or a signature, and `overrides` are stored in plain text; remove it from the HostedCluster first",
+    ),
+  ]);
+}
+
+function isolationWarnings({ spec }: LiveCluster, others: readonly LiveCluster[]): string[] {
+  const clientIdsOf = ({ platform }: LiveCluster["spec"]): unknown[] =>
+    leavesOf(platform.azure?.azureAuthenticationConfig?.workloadIdentities).map(([, id]) => id);
+  const sharing = (shares: (other: LiveCluster["spec"]) => boolean, what: string, cost: string): string[] => {
+    const names = others.filter((other) => shares(other.spec)).map(({ metadata }) => metadata.name);
+    return names.length > 0 ? [`It shares ${what} with ${names.join(", ")}: ${cost}.`] : [];
+  };
+  return [
+    "The issuer, the identities and their role assignments are referenced, not owned, so teardown leaves them. Any cluster that shares the issuer's key, on any management cluster, can log in as these identities.",
+    ...sharing(
+      ({ issuerURL }) => issuerURL === spec.issuerURL,
+      "its issuer",
+      "one cluster's tokens pass for another's, and the key set must keep every cluster's key",
+    ),
+    ...sharing(
+      (other) => clientIdsOf(other).some((id) => clientIdsOf(spec).includes(id)),
+      "identities",
+      "each cluster can change the others' machines, disks and DNS records",
+    ),
+  ];
+}

@@ -1,0 +1,194 @@
+/** Finds what a declared resource stands for, and the values that the mocks can only make up. */
+import { createPrivateKey } from "node:crypto";
+import { findAzureType, RESOURCE_TYPES } from "../../model/azure/resource-types";
+import { sameId } from "../../model/azure/resource-id";
+import { TYPES } from "../../model/graph/resource";
+import { knownText } from "../../model/graph/values";
+import { issuerDocumentUrl, signingKeyError } from "../../model/oidc/keys";
+import { DISCOVERY_PATH, JWKS_PATH } from "../../model/upstream/hypershift";
+import { fromJson } from "../../model/schema/text";
+import type { Registered, Run } from "../../testing";
+import { PASSWORD } from "../../testing/providers/azuread-types";
+import { GENERATED_TYPES } from "../../testing/providers/generated-types";
+import { isObject, type Properties, valueAt } from "../../testing/values";
+import { findLiveId } from "../doctor/checks/unrecorded";
+import type { DoctorContext } from "../doctor/context";
+import { remembered } from "../doctor/systems/calls";
+import { guestKubeconfig, KubeReader } from "../doctor/systems/kubernetes";
+import { CannotRun } from "../exit";
+import { isWithin } from "./compare";
+import { type LiveObject, pathFor } from "./objects";
+
+export const RANDOM_ID = "random:index/randomId:RandomId";
+const RANDOM_BYTES = "random:index/randomBytes:RandomBytes";
+const PRIVATE_KEY = "tls:index/privateKey:PrivateKey";
+/** The Terraform providers' version of a key's and a password's state. Without it, they migrate the state as an old one. */
+const STATE_VERSION = { __meta: '{"schema_version":"1"}' };
+
+export interface Found {
+  readonly id: string;
+  /** The outputs that other resources are built from. */
+  readonly outputs?: Properties;
+  readonly object?: LiveObject;
+  /** What an issuer's document says. */
+  readonly text?: string;
+}
+
+const decoded = (base64: string): string => Buffer.from(base64, "base64").toString();
+
+export class Finder {
+  /** The latest run of the program. */
+  run!: Run;
+  private readonly guest = remembered(
+    (kubeconfig: string) => new KubeReader(guestKubeconfig(kubeconfig), this.context.systems.limitMs),
+  );
+
+  constructor(private readonly context: DoctorContext) {}
+
+  async find(resource: Registered): Promise<Found | undefined> {
+    const { type, name, outputs } = resource;
+    if (type.startsWith("kubernetes:")) return this.findObject(resource);
+    if (findAzureType(type)) return this.findInAzure(resource);
+    if (type.startsWith("azuread:")) return this.findInEntra(resource);
+    if (type === TYPES.inPlaceBlob) {
+      const text = await this.published(resource, String(outputs.url));
+      return text === undefined ? undefined : { id: String(outputs.url), outputs: { content: text } };
+    }
+    if (type === RANDOM_BYTES) {
+      const key = await this.liveValue(String(outputs.base64));
+      return key === undefined ? undefined : generated(resource, Buffer.from(key, "base64"));
+    }
+    if (type === PRIVATE_KEY) {
+      const pem = await this.liveValue(String(outputs.privateKeyPem));
+      if (pem === undefined || signingKeyError(pem)) return undefined;
+      // The provider compares its default curve with the state, even for an RSA key.
+      return generated(resource, Buffer.from(pem), { ecdsaCurve: "P224", ...STATE_VERSION });
+    }
+    return type === RANDOM_ID && name.endsWith(".vault-name") ? this.findVaultName(resource) : undefined;
+  }
+
+  /** What a live Secret holds in the place where the program puts `value`: as an entry, or in an entry's JSON. */
+  async liveValue(value: string): Promise<string | undefined> {
+    for (const secret of this.run.resources.filter(({ type }) => type === TYPES.secret)) {
+      for (const [entry, ours] of Object.entries((secret.inputs.data ?? {}) as Record<string, string>)) {
+        const json = fromJson(decoded(ours));
+        const field = isObject(json) ? Object.keys(json).find((key) => json[key] === value) : undefined;
+        if (ours !== value && decoded(ours) !== value && !field) continue;
+        const theirs = (await this.findObject(secret))?.object?.data?.[entry];
+        if (theirs === undefined) continue;
+        if (field) return valueAt(fromJson(decoded(theirs)), field) as string | undefined;
+        return ours === value ? theirs : decoded(theirs);
+      }
+    }
+    return undefined;
+  }
+
+  /** A provider below a Cluster leads to that cluster, once its real kubeconfig has been read. */
+  async readerFor({ provider }: Registered): Promise<KubeReader | undefined> {
+    if (!provider?.includes(":Cluster$")) return this.context.management();
+    const kubeconfig = knownText(
+      this.run.resources.find(({ urn }) => urn === provider)?.inputs,
+      "kubeconfig",
+    );
+    return kubeconfig && !kubeconfig.includes(".invalid:") ? this.guest(kubeconfig) : undefined;
+  }
+
+  private async findObject(resource: Registered): Promise<Found | undefined> {
+    const [, group = "", kind = ""] = resource.type.split(":");
+    const type = { apiVersion: group.replace(/^core\//, ""), kind: kind.replace(/Patch$/, "") };
+    const [name, namespace] = resource.id.split("/").reverse();
+    const isNamed = resource.change === "read" || knownText(resource.inputs, "metadata.name");
+    const reader = await this.readerFor(resource);
+    const path = reader && (await pathFor(reader, type, namespace, isNamed ? name : undefined));
+    if (!reader || !path) return undefined;
+    const live = isNamed
+      ? await reader.get<LiveObject>(path)
+      : (await reader.list<LiveObject>(path)).find(
+          (each) =>
+            each.metadata.name.startsWith(`${resource.name}-`) && isWithin(resource.inputs.spec, each.spec),
+        );
+    // A patch exists once it has been applied.
+    if (!live || (kind !== type.kind && !isPatched(resource.inputs, live))) return undefined;
+    const object = { ...live, ...type };
+    const id = [live.metadata.namespace, live.metadata.name].filter(Boolean).join("/");
+    // The program would refuse a Secret whose key it has yet to learn.
+    const isHeldBack = resource.type === TYPES.secret && resource.change !== "read";
+    return { id, object, outputs: isHeldBack ? undefined : object };
+  }
+
+  private async findInAzure(resource: Registered): Promise<Found | undefined> {
+    const id = await findLiveId(this.context, resource);
+    if (!id) return undefined;
+    if (resource.type === TYPES.website) return { id };
+    if (resource.type === TYPES.blob) return { id, text: await this.published(resource, id) };
+    const live = await (await this.context.azure()).get(id);
+    return { id: live?.id ?? id, outputs: live?.properties };
+  }
+
+  /** An issuer's document, as Entra reads it. */
+  private async published({ parent }: Registered, place: string): Promise<string | undefined> {
+    const issuer = knownText(this.run.resources.find(({ urn }) => urn === parent)?.outputs, "url");
+    const path = [DISCOVERY_PATH, JWKS_PATH].find((each) => place.endsWith(each));
+    return issuer && path && this.context.web.publicText(issuerDocumentUrl(issuer, path));
+  }
+
+  private async findInEntra({ type, inputs, outputs: declared }: Registered): Promise<Found | undefined> {
+    const azure = await this.context.azure();
+    const search = async (collection: string, field: string, value: unknown): Promise<Found | undefined> => {
+      const filter = encodeURIComponent(`${field} eq '${String(value).replaceAll("'", "''")}'`);
+      const answer = (await azure.graph(`/${collection}?$filter=${filter}`)) as { value?: Properties[] };
+      const [match, ...more] = answer?.value ?? [];
+      if (more.length > 0)
+        throw new CannotRun(
+          `Entra has several ${collection} named "${String(value)}"; delete those not in use`,
+        );
+      const outputs = { objectId: match?.id, clientId: match?.appId };
+      return match && { id: `/${collection}/${String(match.id)}`, outputs };
+    };
+    if (type === TYPES.application) return search("applications", "displayName", inputs.displayName);
+    if (type === TYPES.servicePrincipal) return search("servicePrincipals", "appId", inputs.clientId);
+    if (type !== PASSWORD) return undefined;
+
+    // Entra never returns a password, but it keeps its first characters as a hint.
+    const value = await this.liveValue(String(declared.value));
+    const application = (await azure.graph(String(inputs.applicationId))) as Properties | undefined;
+    const password = ((application?.passwordCredentials ?? []) as Record<string, string>[]).find(
+      ({ displayName, hint = "" }) => displayName === inputs.displayName && value?.startsWith(hint),
+    );
+    if (!password) return undefined;
+    const { keyId, startDateTime: startDate, endDateTime: endDate } = password;
+    const id = `${String(application?.id)}/password/${keyId}`;
+    return { id, outputs: { keyId, value, startDate, endDate, ...STATE_VERSION } };
+  }
+
+  /** The random end of the name of the one vault in the cluster's resource group that is named as ours are. */
+  private async findVaultName(resource: Registered): Promise<Found | undefined> {
+    const { length } = String(resource.outputs.hex);
+    const declared = this.run.resources.find(
+      ({ type, parent }) => type === TYPES.vault && parent === resource.parent,
+    );
+    const [vault, ...more] = (await this.context.all(RESOURCE_TYPES.vault)).filter(({ id }) =>
+      sameId(id.slice(0, -length), declared?.id.slice(0, -length) ?? ""),
+    );
+    if (vault && more.length > 0)
+      throw new CannotRun(
+        `this vault and ${more[0]?.name} could both be the cluster's; set encryption.vaultName`,
+        vault.name,
+      );
+    return vault && generated(resource, Buffer.from(vault.name.slice(-length), "hex"));
+  }
+}
+
+function isPatched({ data, ...rest }: Properties, live: LiveObject): boolean {
+  const hasEntries = Object.keys(data ?? {}).every((entry) => live.data?.[entry] !== undefined);
+  return hasEntries && isWithin(rest, live);
+}
+
+/** The state that the tls or random provider would hold had it generated `value`. Neither keeps anything else. */
+function generated({ type, inputs }: Registered, value: Buffer, more?: Properties): Found | undefined {
+  const made = GENERATED_TYPES.get(type)?.(inputs, {
+    entropy: () => value,
+    rsaKey: () => createPrivateKey(value),
+  });
+  return made && { id: made.id, outputs: { ...made.outputs, ...more } };
+}
