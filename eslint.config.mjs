@@ -9,7 +9,7 @@ const LAYERS = {
   model: ["upstream", "schema", "azure", "openshift", "oidc", "guard", "platform", "cluster", "graph"],
   components: [
     ...["pulumi", "azure", "kubernetes", "guard"],
-    ...["identity", "network", "management", "hosted", "workloads", "pipeline"],
+    ...["identity", "network", "management", "hosted", "workloads", "access", "pipeline"],
     ...["platform", "cluster"],
   ],
 };

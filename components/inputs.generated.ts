@@ -911,6 +911,119 @@ export interface ClusterNodeIdentityNoneInputs {
 export type ClusterNodeIdentityInputs =
   NodeIdentityCreatedInputs | NodeIdentityExistingInputs | ClusterNodeIdentityNoneInputs;
 
+export interface ClusterLoginEntraSecretInputs {
+  /**
+   * Raise this number to replace every client secret, with no downtime.
+   * @default 1
+   */
+  generation?: number;
+  /**
+   * How many days a new client secret is valid.
+   * @default 365
+   */
+  lifetimeDays?: Input<number>;
+}
+
+export interface ClusterLoginEntraApplicationInputs {
+  /** The application's client ID. */
+  clientId: Input<string>;
+  /** The name of the secret that holds the client secret. */
+  secret: string;
+}
+
+export type ClusterLoginEntraInputs = {
+  /** The object IDs of the Entra groups whose members are cluster administrators. */
+  adminGroups?: Input<readonly Input<string>[]>;
+  /**
+   * Whether only those who are assigned to the created application may log in. When omitted, everyone in
+   * the tenant may.
+   */
+  assignedOnly?: boolean;
+  /** The created application's client secret. */
+  secret?: ClusterLoginEntraSecretInputs;
+  /** An existing application, which the stack never changes. When omitted, one is created. */
+  application?: ClusterLoginEntraApplicationInputs;
+} & ({ application?: never } | { secret?: never }) &
+  ({ application?: never } | { assignedOnly?: never });
+
+export interface ClusterLoginOpenIdInputs {
+  /** The provider's issuer URL. */
+  issuer: Input<string>;
+  /** The client ID. */
+  clientId: Input<string>;
+  /** The name of the secret that holds the client secret. */
+  secret: string;
+  /** The groups, as the provider names them, whose members are cluster administrators. */
+  adminGroups?: Input<readonly Input<string>[]>;
+  /**
+   * The scopes to request besides `openid`.
+   * @default ["email","profile"]
+   */
+  scopes?: Input<readonly Input<string>[]>;
+  /**
+   * The claim with the user's name in the cluster.
+   * @default "preferred_username"
+   */
+  usernameClaim?: string;
+  /**
+   * The claim with the user's groups.
+   * @default "groups"
+   */
+  groupsClaim?: string;
+  /** The provider's certificate authorities in PEM, if they are not public. */
+  ca?: Input<string>;
+}
+
+export interface ClusterLoginInputs {
+  /** Login with Entra ID, in the stack's tenant. */
+  entra?: ClusterLoginEntraInputs;
+  /** Other OpenID Connect providers, by the name that the login page and the redirect URI show. */
+  openId?: Record<string, ClusterLoginOpenIdInputs>;
+}
+
+export interface ClusterCertificatesApiInputs {
+  /** A further DNS name for the API server. */
+  name: string;
+  /** The certificate in PEM, followed by its intermediate certificates. */
+  certificate: Input<string>;
+  /** The name of the secret that holds the private key, in PEM. */
+  key: string;
+  /**
+   * Whether to create the name's record in the cluster's DNS zones.
+   * @default true
+   */
+  record?: boolean;
+}
+
+export interface ClusterCertificatesApplicationsInputs {
+  /** The certificate in PEM, followed by its intermediate certificates. */
+  certificate: Input<string>;
+  /**
+   * The name of the secret that holds the private key, in PEM. It is required unless `guestObjects` is
+   * `output`.
+   */
+  key?: string;
+}
+
+export interface ClusterCertificatesInputs {
+  /** A name and a certificate for the API server. Its own name keeps HyperShift's certificate. */
+  api?: ClusterCertificatesApiInputs;
+  /** The router's default certificate, for `*.apps.NAME.BASE_DOMAIN`, which includes the console. */
+  applications?: ClusterCertificatesApplicationsInputs;
+}
+
+export interface ClusterReferencedObjectsSecretInputs {
+  /** The name of the secret that holds the entry's value. */
+  secret: string;
+}
+
+export interface ClusterReferencedObjectsInputs {
+  /** The Secrets by name, each with its entries. */
+  secrets?: Record<string, Record<string, ClusterReferencedObjectsSecretInputs>>;
+  /** The ConfigMaps by name, each with its entries. */
+  configMaps?: Record<string, Record<string, Input<string>>>;
+}
+
 export interface ClusterBackupInputs {
   /**
    * When a backup starts, as a cron expression of five fields, in UTC.
@@ -1076,6 +1189,12 @@ export interface ClusterInputs {
    * @default {"type":"none"}
    */
   nodeIdentity?: ClusterNodeIdentityInputs;
+  /** How people log in. It removes the user kubeadmin. */
+  login?: ClusterLoginInputs;
+  /** Your own serving certificates. */
+  certificates?: ClusterCertificatesInputs;
+  /** Secrets and ConfigMaps to create in the HostedCluster's namespace, for `overrides` to name. */
+  referencedObjects?: ClusterReferencedObjectsInputs;
   /**
    * Backs up the control plane on a schedule. It needs `management.backup`, and a `namespace` that holds
    * no other cluster.
@@ -1169,22 +1288,9 @@ export interface OperatorRenderedInputs {
 
 export type OperatorInputs = OperatorJobInputs | OperatorExistingInputs | OperatorRenderedInputs;
 
-export interface ServicePrincipalSecretInputs {
-  /**
-   * Raise this number to replace every client secret, with no downtime.
-   * @default 1
-   */
-  generation?: number;
-  /**
-   * How many days a new client secret is valid.
-   * @default 365
-   */
-  lifetimeDays?: Input<number>;
-}
-
 export interface ServicePrincipalInputs {
   /** The service principal's client secret. */
-  secret?: ServicePrincipalSecretInputs;
+  secret?: ClusterLoginEntraSecretInputs;
 }
 
 export interface ManagementExternalDnsClientSecretInputs {
@@ -1395,7 +1501,7 @@ export interface ManagementInputs {
   /** Sets up what a cluster's `backup` needs: storage, an identity and OADP. It needs `issuerUrl`. */
   backup?: ManagementBackupInputs;
   /** The client secrets of the service principals that the stack creates. */
-  clientSecrets?: ServicePrincipalSecretInputs;
+  clientSecrets?: ClusterLoginEntraSecretInputs;
   /**
    * Whether the platform is protected from deletion. When omitted it is, unless the stack has clusters
    * and none of them is protected.

@@ -1,5 +1,6 @@
 import type { z } from "zod";
 import { aesKeyError } from "../model/cluster/encryption/keys";
+import { accessSecretNames } from "../model/cluster/named-secrets";
 import { pullSecretError } from "../model/openshift/pull-secret";
 import { show, unknownKeyMessage } from "../model/schema/messages";
 import { isPlainObject, mapValues, unlessEmpty, valueAt, withValueAt } from "../model/schema/objects";
@@ -125,11 +126,12 @@ function secretProblems(
   const { pullSecret = "", kubeconfig } = secrets;
   const error = needsPullSecret ? pullSecretError(pullSecret) : undefined;
   const clusters = Object.values(isPlainObject(maps.clusters) ? maps.clusters : {});
-  const keyNames = clusters.flatMap((cluster) =>
-    ["issuer.signingKey", "encryption"].flatMap((key) =>
+  const keyNames = clusters.flatMap((cluster) => [
+    ...["issuer.signingKey", "encryption"].flatMap((key) =>
       Object.values(valueAt(cluster, `${key}.secrets`) ?? {}),
     ),
-  );
+    ...Object.values(accessSecretNames(cluster)).flat(),
+  ]);
   // A retired key may stay in the config.
   const isKey = (value = ""): boolean => value.includes("PRIVATE KEY") || !aesKeyError(value);
   const unknown = Object.keys(secrets).filter(

@@ -2,6 +2,7 @@
 import { tagNameProblems } from "../model/azure/rules";
 import { sharedNamespaceProblems } from "../model/cluster/backup/rules";
 import { sharingProblems } from "../model/cluster/fleet-rules";
+import { sharedObjectProblems } from "../model/cluster/referenced/rules";
 import { checkWithoutPlatform, resolveCluster, type ResolvedCluster } from "../model/cluster/resolve";
 import { clusterSubscriptionProblems } from "../model/cluster/rules";
 import { registryLoginProblems } from "../model/openshift/pull-secret";
@@ -46,6 +47,7 @@ export function resolveStack(
     ),
     ...sharedValueProblems(stack, secrets.pullSecret ?? ""),
     ...under("clusters", sharingProblems(stack.clusters, secrets)),
+    ...under("clusters", sharedObjectProblems(stack.clusters)),
     ...under("clusters", sharedNamespaceProblems(stack.clusters)),
   ];
   return { platform, clusters, problems };

@@ -1,4 +1,6 @@
 /** Well-formed values that stand in for the stack's secrets. None opens anything. */
+import { UNREAD_KEY } from "../../model/cluster/certificates/chain";
+import { accessSecretNames } from "../../model/cluster/named-secrets";
 import { seeded } from "../../testing/providers/entropy";
 import { throwawayRsaKey } from "../../testing/providers/keys";
 import { isObject, valueAt } from "../../testing/values";
@@ -37,7 +39,13 @@ export function expectedSecrets(
       .flatMap((cluster) => valuesOf(valueAt(cluster, ...path, "secrets")))
       .filter((name) => typeof name === "string")
       .map((name) => [name, { required: true, placeholder: () => keyFor(`${stack}/${name}`) }]);
+  const forAccess = (kind: "privateKeys" | "others", text: string): [string, ExpectedSecret][] =>
+    valuesOf(values[`${NAMESPACE}:clusters`])
+      .flatMap((cluster) => accessSecretNames(cluster)[kind])
+      .map((name) => [name, { required: true, placeholder: () => text }]);
   const secrets: [string, ExpectedSecret][] = [
+    ...forAccess("others", PLACEHOLDER),
+    ...forAccess("privateKeys", UNREAD_KEY),
     ...named(["issuer", "signingKey"], signingKey),
     ...named(["encryption"], (seed) => seeded(seed)("etcd key", 32).toString("base64")),
     ["pullSecret", { required: true, placeholder: () => PULL_SECRET }],

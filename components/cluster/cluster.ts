@@ -1,7 +1,7 @@
 import { ResourceGroup } from "@pulumi/azure-native/resources";
 import type { Provider } from "@pulumi/kubernetes";
 import type { CustomResource } from "@pulumi/kubernetes/apiextensions";
-import type * as pulumi from "@pulumi/pulumi";
+import * as pulumi from "@pulumi/pulumi";
 import { parseResourceId } from "../../model/azure/resource-id";
 import type { PoolSettings } from "../../model/cluster/pools/settings";
 import type { ResolvedCluster } from "../../model/cluster/resolve";
@@ -10,6 +10,7 @@ import { mapValues } from "../../model/schema/objects";
 import { isPending, type Late } from "../../model/schema/pending";
 import type { Component } from "../../model/upstream/identities";
 import type { RoleKey } from "../../model/upstream/roles";
+import { createAccess } from "../access";
 import type { AzureContext } from "../azure/context";
 import { existingGroup, newGroup, scopeFor } from "../azure/scopes";
 import { ChangeGuard } from "../guard/change-guard";
@@ -37,7 +38,7 @@ import { nameClaim } from "./name-claim";
 import { clusterOutputs, type ClusterOutputs, type ClusterParts } from "./outputs";
 import { ownZone } from "./own-zone";
 import { spelledAs, withDeployedSpelling, zoneAsDeployed } from "./spelling";
-import { type ClusterWorkloads, createWorkloads } from "./workloads";
+import { type ClusterWorkloads, createWorkloads, guestOf } from "./workloads";
 
 /** The children of a `Cluster`. */
 export interface ClusterResources extends ClusterParts {
@@ -117,9 +118,17 @@ export class Cluster extends LibraryComponent implements ClusterParts {
     const scopes = { ...this.network.scopes, publicZone: publicZone.zone, publicZoneGroup: publicZone.group };
     const trust = { ...place, infraId, issuer: this.issuer, scopes };
     this.identities = new ClusterIdentities(name, identitiesArgs(cluster, trust, this), guarded);
+    const access = createAccess({
+      ...{ name, cluster, azure, secrets, opts: guarded },
+      onManagement: {
+        parent: this,
+        provider: platform.provider,
+        dependsOn: pulumi.mergeOptions(guarded, { dependsOn: readyResources(platform) }).dependsOn,
+      },
+    });
     this.hostedCluster = new HostedCluster(
       name,
-      hostedClusterArgs({ ...checked, cluster }, azure, publicZone, this),
+      { ...hostedClusterArgs({ ...checked, cluster }, azure, publicZone, this), addition: access },
       onManagement,
     );
     claim(this.hostedCluster.resources.pullSecret);
@@ -146,6 +155,13 @@ export class Cluster extends LibraryComponent implements ClusterParts {
       });
     }
     this.workloads = createWorkloads(name, cluster, trust, this, guarded);
+    const accessOutputs = access.complete({
+      status: Reflect.get(this.hostedCluster.resource, "status"),
+      pools: Object.values(this.nodePools),
+      publicZone,
+      privateZoneId: this.network.privateZoneId,
+      guest: () => guestOf(settings, this),
+    });
     const backupSchedule = scheduleBackups(name, cluster, {
       parent: this,
       provider: platform.provider,
@@ -155,7 +171,7 @@ export class Cluster extends LibraryComponent implements ClusterParts {
     const recorded = recordDeployment(guard, this);
     const everything = recorded.then(() => [this]);
     deletionLock(name, everything, deletionProtection, this);
-    this.outputs = clusterOutputs(this, cluster, publicZone);
+    this.outputs = { ...clusterOutputs(this, cluster, publicZone), ...accessOutputs };
     const { issuer, network, etcdKey, nodeIdentity, identities, hostedCluster, nodePools, workloads } = this;
     const [identityResourceGroup] = this.children(ResourceGroup);
     const parts = { issuer, network, etcdKey, nodeIdentity, identities, hostedCluster };

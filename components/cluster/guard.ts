@@ -148,7 +148,8 @@ function guardedSigningKeys({ cluster, secrets }: CheckedArgs): Groups {
 function guardedGuestObjects(settings: ClusterSettings): Groups {
   const guestObjects = guestDelivery(settings);
   // Passing through handOver drops this record, and so allows the switch.
-  const isSettled = hasWorkloads(settings) && guestObjects !== "handOver";
+  const hasObjects = hasWorkloads(settings) || settings.login || settings.certificates?.applications;
+  const isSettled = hasObjects && guestObjects !== "handOver";
   return isSettled ? { guest: guarded(releasedValues({ guestObjects }), HAND_OVER) } : {};
 }
 

@@ -2,6 +2,7 @@ import * as pulumi from "@pulumi/pulumi";
 import type { ClusterLayout } from "../../model/cluster/layout";
 import { manifestText } from "../../model/openshift/manifests";
 import type { Component } from "../../model/upstream/identities";
+import type { AccessOutputs } from "../access";
 import type { EtcdKey } from "../hosted/etcd-key";
 import type { HostedCluster } from "../hosted/hosted-cluster";
 import { toWorkloadIdentities } from "../hosted/hosted-cluster-spec";
@@ -13,7 +14,7 @@ import type { NodeIdentity } from "../workloads/node-identity";
 import { type ClusterWorkloads, workloadOutputs, type WorkloadOutputs } from "./workloads";
 
 /** A cluster's URLs and IDs. Nothing here is secret. */
-export interface ClusterOutputs {
+export interface ClusterOutputs extends AccessOutputs {
   readonly apiUrl: pulumi.Output<string>;
   readonly consoleUrl: string;
   readonly namespace: string;

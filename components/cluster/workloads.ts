@@ -9,7 +9,7 @@ import type { WorkloadIdentity } from "../identity/workload-identity";
 import { prechecked } from "../pulumi/arguments";
 import { ApplicationIdentity } from "../workloads/application-identity";
 import { CredentialsRequests, type CredentialsRequestsArgs } from "../workloads/credentials-requests";
-import { guestManifests } from "../workloads/guest";
+import { guestManifests, type GuestRef } from "../workloads/guest";
 
 export interface ClusterWorkloads {
   readonly credentialsRequests: CredentialsRequests;
@@ -27,23 +27,28 @@ export interface WorkloadOutputs {
   readonly manifests: pulumi.Output<string>;
 }
 
+interface Reachable {
+  readonly hostedCluster: HostedCluster;
+  readonly provider: Provider;
+}
+
+/** How objects are written to the hosted cluster. It is undefined when they are only output. */
+export function guestOf(settings: ResolvedCluster["settings"], cluster: Reachable): GuestRef | undefined {
+  const delivery = guestDelivery(settings);
+  if (delivery === "output") return undefined;
+  const { provider, hostedCluster } = cluster;
+  return { provider, deletedWith: hostedCluster.resource, retainOnDelete: delivery === "handOver" };
+}
+
 export function createWorkloads(
   name: string,
   { settings, requests }: ResolvedCluster,
   trust: Omit<CredentialsRequestsArgs, "sources">,
-  cluster: { readonly hostedCluster: HostedCluster; readonly provider: Provider },
+  cluster: Reachable,
   opts: pulumi.ComponentResourceOptions,
 ): ClusterWorkloads | undefined {
   if (!hasWorkloads(settings)) return undefined;
-  const delivery = guestDelivery(settings);
-  const guest =
-    delivery === "output"
-      ? undefined
-      : {
-          provider: cluster.provider,
-          deletedWith: cluster.hostedCluster.resource,
-          retainOnDelete: delivery === "handOver",
-        };
+  const guest = guestOf(settings, cluster);
   const refs = { ...trust, identityLocation: settings.identityLocation, guest };
   const sources = prechecked({ sources: settings.credentialsRequests }, { ...requests, problems: [] });
   return {

@@ -20,6 +20,12 @@ import { checkArguments, type Checked } from "../pulumi/arguments";
 import type { Ready } from "../pulumi/outputs";
 import type { EtcdKeyRef } from "./etcd-key";
 
+/** Further fields of a HostedCluster's spec, with the objects that they or `overrides` name as `ready`. */
+export interface SpecAddition extends Ready {
+  /** It is merged into the spec before `overrides`. */
+  readonly spec?: object;
+}
+
 /** What a control plane takes from the other parts. */
 export interface HostedClusterRefs {
   /** Where the cluster's machines go. Its region and subscription are immutable. */
@@ -50,6 +56,8 @@ export interface HostedClusterRefs {
   readonly nodeIdentityId?: pulumi.Input<string>;
   /** Whether a restore may put a signed URL into the live spec, which is then stored as a secret. */
   readonly restoresFromSnapshots?: boolean;
+  /** What a `Cluster` adds for its login, certificates and declared objects. */
+  readonly addition?: SpecAddition;
   /** Whether to protect the HostedCluster. */
   readonly deletionProtection?: boolean;
 }
@@ -87,6 +95,7 @@ export function checkHostedCluster(name: string, args: HostedClusterArgs): Check
       "namespaceReady",
       "externalDnsDomain",
       "nodeIdentityId",
+      "addition",
       "restoresFromSnapshots",
       "deletionProtection",
     ],

@@ -93,7 +93,7 @@ export class HostedCluster extends LibraryComponent implements ControlPlaneRef {
     );
     const dependsOn: Promise<pulumi.Resource[]> = objects.resources.then((own) => [
       ...own,
-      ...readyResources(operator, network, publicZone),
+      ...readyResources(operator, network, publicZone, args.addition),
     ]);
     this.resource = new CustomResource(
       name,
@@ -101,7 +101,7 @@ export class HostedCluster extends LibraryComponent implements ControlPlaneRef {
         apiVersion: API_VERSION,
         kind: "HostedCluster",
         metadata: { name: clusterName, namespace, annotations },
-        spec: mergePatch(spec, settings.overrides),
+        spec: mergePatch(mergePatch(spec, args.addition?.spec), settings.overrides),
         // Declaring the property makes Pulumi expose it as an output.
         status: undefined,
       },

@@ -2,8 +2,8 @@ import { getClientConfigOutput, type RoleAssignment } from "@pulumi/azure-native
 import type { Application, ApplicationPassword, ServicePrincipal as Principal } from "@pulumi/azuread";
 import * as pulumi from "@pulumi/pulumi";
 import { servicePrincipalSettings } from "../../model/platform/settings";
-import { whenKnown } from "../../model/schema/pending";
-import { azureAdFor } from "../azure/azuread";
+import { type Late, whenKnown } from "../../model/schema/pending";
+import { type AzureAd, azureAdFor } from "../azure/azuread";
 import type { AzureInputs } from "../azure/context";
 import { propagated } from "../azure/propagation";
 import { assignRoles, type Grant } from "../identity/grants";
@@ -78,28 +78,38 @@ export class ServicePrincipal extends LibraryComponent implements ClientSecretRe
       application.objectId.apply((objectId) => ({ objectId })),
       (lookup) => azuread.getApplication(lookup, child),
     );
-    const password = new azuread.ApplicationPassword(
-      `${name}.secret-${secret.generation}`,
-      {
-        applicationId: application.id,
-        displayName: `generation ${secret.generation}`,
-        // The provider ignores endDateRelative.
-        endDate: whenKnown(
-          secret.lifetimeDays,
-          (days) => `${new Date(Date.now() + days * DAY).toISOString().slice(0, 10)}T23:59:59Z`,
-        ),
-      },
-      // The date moves every day, and running pods would not reread a secret that was replaced.
-      {
-        ...child,
-        ignoreChanges: ["endDate"],
-        dependsOn: propagation.apply(() => [principal, ...assignments]),
-      },
-    );
+    const password = expiringPassword(azuread, name, application.id, secret, {
+      ...child,
+      dependsOn: propagation.apply(() => [principal, ...assignments]),
+    });
 
     this.clientId = after(application.clientId, [principal, ...assignments]);
     this.clientSecret = pulumi.secret(password.value);
     this.resources = { application, principal, password, roleAssignments: assignments };
     this.finish({ clientId: this.clientId, principalId: principal.objectId, endDate: password.endDate });
   }
+}
+
+/** Each generation is a resource of its own, so the next one exists before this one is deleted. */
+export function expiringPassword(
+  azuread: AzureAd["azuread"],
+  name: string,
+  applicationId: pulumi.Input<string>,
+  { generation, lifetimeDays }: { readonly generation: number; readonly lifetimeDays: Late<number> },
+  opts: pulumi.CustomResourceOptions,
+): ApplicationPassword {
+  return new azuread.ApplicationPassword(
+    `${name}.secret-${generation}`,
+    {
+      applicationId,
+      displayName: `generation ${generation}`,
+      // The provider ignores endDateRelative.
+      endDate: whenKnown(
+        lifetimeDays,
+        (days) => `${new Date(Date.now() + days * DAY).toISOString().slice(0, 10)}T23:59:59Z`,
+      ),
+    },
+    // The date moves every day, and running pods would not reread a secret that was replaced.
+    { ...opts, ignoreChanges: ["endDate"] },
+  );
 }

@@ -164,6 +164,11 @@ const ROWS = {
     path: `${NETWORK}/dnszones/{zoneName}/{recordType}/{relativeRecordSetName}`,
   },
   privateZone: { ...privateDns, token: "privatedns:PrivateZone", path: PRIVATE_ZONE, autoName: "pulumiName" },
+  privateRecordSet: {
+    apiVersion: privateDns.apiVersion,
+    token: "privatedns:PrivateRecordSet",
+    path: `${PRIVATE_ZONE}/{recordType}/{relativeRecordSetName}`,
+  },
   zoneLink: {
     ...privateDns,
     token: "privatedns:VirtualNetworkLink",

@@ -20,11 +20,12 @@ const ROUTINE_SETTINGS = [
   ],
   ...["applications", "credentialsRequests", "guestObjects", "issuer.publishers", "issuer.grantDeployer"],
   ...["tags", "annotations", "timeout", "sshKey", "autoscaler", "placement", "monitoring"],
+  ...["login.entra.secret", "certificates", "referencedObjects"],
 ];
 
-/** Pools, workloads, the SSH key, and the keys that a rotation retires. */
+/** Pools, workloads, the SSH key, certificates, declared objects, and the keys that a rotation retires. */
 export const ROUTINE_RESOURCES =
-  /^(NodePool|CredentialsRequests|ApplicationIdentity|ChangeGuard)\b|^Secret ssh-key$|^RandomId vault-name$|(key|etcd)-\d+$/;
+  /^(NodePool|CredentialsRequests|ApplicationIdentity|ChangeGuard)\b|^Secret ssh-key$|^RandomId vault-name$|(key|etcd|login\.secret)-\d+$| (api|(api|applications)-certificate|administrators|referenced\..+)$/;
 
 /** The fields of the spec that tie the cluster to the stack's other resources, and that the CRD lets change. */
 const WIRED_FIELDS = [

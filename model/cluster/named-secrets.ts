@@ -1,6 +1,7 @@
-/** Settings that name a secret for each generation of a key. */
+/** Settings that name a secret. */
 import { z } from "zod";
 import { type Field, matching } from "../schema/fields";
+import { isPlainObject, valueAt } from "../schema/objects";
 import { type Problem, when } from "../schema/problem";
 
 export function byGeneration(value: Field<string>): z.ZodDefault<z.ZodRecord<Field<string>, Field<string>>> {
@@ -28,4 +29,19 @@ export function namedSecretProblems(
     ),
     ...when(error, path, `the key in "${name}" ${error}`),
   ];
+}
+
+/** The secrets that a cluster's login, certificates and declared Secrets name, before its settings are parsed. */
+export function accessSecretNames(cluster: unknown): Record<"privateKeys" | "others", string[]> {
+  const within = (value: unknown): unknown[] => (isPlainObject(value) ? Object.values(value) : []);
+  const namesAt = (key: string, holders: unknown[]): string[] =>
+    holders.map((holder) => valueAt(holder, key)).filter((name) => typeof name === "string");
+  return {
+    privateKeys: namesAt("key", within(valueAt(cluster, "certificates"))),
+    others: namesAt("secret", [
+      valueAt(cluster, "login.entra.application"),
+      ...within(valueAt(cluster, "login.openId")),
+      ...within(valueAt(cluster, "referencedObjects.secrets")).flatMap(within),
+    ]),
+  };
 }

@@ -7,11 +7,13 @@ import { isPending, known } from "../schema/pending";
 import { type Problem, under, when } from "../schema/problem";
 import { PRIVATE_ADDRESSES, TAGS_PER_RESOURCE } from "../upstream/azure";
 import { REQUIRED_COMPONENTS } from "../upstream/identities";
+import { certificateProblems } from "./certificates/rules";
 import { objectNameProblems } from "./control-plane/object-names";
 import { hostedClusterProblems } from "./control-plane/rules";
 import { aesKeyProblems, encryptionProblems } from "./encryption/rules";
 import { existingIdentityProblems, issuerProblems } from "./identity/rules";
 import type { ClusterContext, ClusterLayout, ClusterOutline } from "./layout";
+import { loginProblems } from "./login/rules";
 import {
   existingVnetId,
   networkProblems,
@@ -22,6 +24,7 @@ import {
 import { reservedRanges } from "./overrides/applied";
 import { poolConfigProblems, poolProblems } from "./pools/rules";
 import { nodePoolName, peakNodes, poolZones } from "./pools/sizes";
+import { referenceProblems } from "./referenced/rules";
 import { clusterSettings, type ClusterSettings } from "./settings";
 import { clusterValueProblems } from "./values";
 import { requestProblems } from "./workloads/request-plan";
@@ -53,6 +56,9 @@ export function clusterProblems(
     ...under("nodePools", nodePoolProblems(name, cluster, versions)),
     ...under("credentialsRequests", requestProblems(outline.requests)),
     ...applicationProblems(cluster),
+    ...loginProblems(cluster, context.secrets),
+    ...certificateProblems(outline, context.secrets),
+    ...referenceProblems(name, cluster, context.secrets),
     ...clusterValueProblems(name, cluster, context),
     ...tagProblems({ ...known(context.tags), ...known(cluster.tags) }),
   ];

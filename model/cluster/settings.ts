@@ -6,11 +6,14 @@ import { flag, mapOf } from "../schema/fields";
 import { IMMUTABLE_IN_0_1, input, plain } from "../schema/setting";
 import { MAX_CLUSTER_NAME, MAX_INFRA_ID } from "../upstream/hypershift";
 import { backupSettings } from "./backup/settings";
+import { certificatesSettings } from "./certificates/settings";
 import { controlPlaneSettings } from "./control-plane/settings";
 import { encryptionSettings } from "./encryption/settings";
 import { identitiesSettings, issuerSettings } from "./identity/settings";
+import { loginSettings } from "./login/settings";
 import { networkSettings } from "./network/settings";
 import { poolSettings } from "./pools/settings";
+import { referencedSettings } from "./referenced/settings";
 import { workloadSettings } from "./workloads/settings";
 
 export const clusterName = dnsLabel(MAX_CLUSTER_NAME);
@@ -81,6 +84,12 @@ export const clusterSettings = z.strictObject({
     IMMUTABLE_IN_0_1,
   ),
   ...workloadSettings.shape,
+  login: plain(loginSettings.optional(), "How people log in. It removes the user kubeadmin."),
+  certificates: plain(certificatesSettings.optional(), "Your own serving certificates."),
+  referencedObjects: plain(
+    referencedSettings.optional(),
+    "Secrets and ConfigMaps to create in the HostedCluster's namespace, for `overrides` to name.",
+  ),
   backup: plain(
     backupSettings.optional(),
     "Backs up the control plane on a schedule. It needs `management.backup`, and a `namespace` that holds no other cluster.",

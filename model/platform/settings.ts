@@ -78,7 +78,7 @@ const privateLinkSettings = z.strictObject({
   ),
 });
 
-const clientSecretSettings = z.strictObject({
+export const clientSecretSettings = z.strictObject({
   generation: plain(
     integer(1).default(1),
     "Raise this number to replace every client secret, with no downtime.",

@@ -83,6 +83,16 @@ export class Graph {
   }
 
   private update(object: ArmResource, changes: Properties): Reply {
+    const { redirectUris = [] } = (changes.web ?? {}) as { redirectUris?: string[] };
+    // Source: Microsoft's "Redirect URI (reply URL) outline and restrictions".
+    refuseIf(
+      redirectUris.some(
+        (uri) => uri.length > 256 || !/^(https:\/\/|http:\/\/localhost)[^!$'(),;#]+$/.test(uri),
+      ),
+      400,
+      "Request_BadRequest",
+      "Invalid value specified for property 'web' of resource 'Application'.",
+    );
     this.store.set({ ...object, properties: { ...object.properties, ...changes } });
     return { status: 204 };
   }
@@ -104,8 +114,13 @@ export class Graph {
         passwordCredentials: held.filter(({ keyId }) => keyId !== body.keyId),
       });
     }
-    const credential = { ...(body.passwordCredential as Properties), keyId: randomUUID() };
+    const secretText = randomBytes(30).toString("base64url");
+    const credential = {
+      ...(body.passwordCredential as Properties),
+      keyId: randomUUID(),
+      hint: secretText.slice(0, 3),
+    };
     this.update(application, { passwordCredentials: [...held, credential] });
-    return { status: 200, body: { ...credential, secretText: randomBytes(30).toString("base64url") } };
+    return { status: 200, body: { ...credential, secretText } };
   }
 }

@@ -60,6 +60,8 @@ export class ApiServer {
   reachable = true;
   /** Its client while it runs, for those who must not start it. */
   clientIfUp?: Client;
+  /** Runs at each start, before any client is served. */
+  prepare?: (client: Client) => Promise<void>;
   private readonly token = randomUUID();
   private readonly folder: string;
   private encryptionKeys: readonly string[] = [];
@@ -155,6 +157,7 @@ export class ApiServer {
     this.process = startProcess(this.site.program, flagsOf(flags), { env: { GOGC: "400" } });
     const client = new Client({ ...(await this.connection()), server: `https://${LOOPBACK}:${port}` });
     await waitUntil("kube-apiserver to start", () => client.call("GET", "/readyz"), this.process);
+    await this.prepare?.(client);
     this.clientIfUp = client;
     return { port, client };
   }

@@ -2,6 +2,7 @@
 import { ApiServer, type Signing, type Site } from "../cluster/api-server";
 import type { Reference } from "../cluster/client";
 import { idOf } from "../cluster/kinds";
+import { installRouter } from "./access";
 
 export class Guests {
   private readonly servers = new Map<string, ApiServer>();
@@ -22,6 +23,7 @@ export class Guests {
 
   async ensure(cluster: Reference, signing: Signing, encryptionKeys: readonly string[]): Promise<ApiServer> {
     const server = this.of(cluster) ?? (await ApiServer.open(this.site, signing));
+    server.prepare = installRouter;
     this.servers.set(idOf(cluster), server);
     await server.signWith(signing);
     await server.encryptWith(encryptionKeys);

@@ -5,6 +5,7 @@ import { type Condition, reference } from "../cluster/client";
 import { hasCondition, SECRET } from "../cluster/kinds";
 import { writeKubeconfig } from "../cluster/kubeconfig";
 import { condition, now, setStatus } from "../cluster/status";
+import { checkNamedCertificates, loginConditions } from "./access";
 import { deleteVolumes, missingForTeardown } from "./cloud";
 import { controlPlaneDeadEnd } from "./dead-ends";
 import { keysOfApiServer, reconcileEncryption } from "./encryption";
@@ -58,6 +59,7 @@ async function run(
   if (context.faults.neverAvailable) throw new Invalid("the control plane's pods do not start");
   const deadEnd = controlPlaneDeadEnd(cluster);
   if (deadEnd) throw new Invalid(deadEnd);
+  await checkNamedCertificates(context.client, cluster, endpointOf(cluster).host);
   const history = advanceRollouts(context, cluster);
   const guest = await guests.ensure(cluster, referenced.signing, keysOfApiServer(cluster, referenced));
   const kubeconfig = writeKubeconfig(await guest.connection());
@@ -72,7 +74,9 @@ async function run(
       : []),
     condition("ClusterVersionUpgradeable", context.faults.notUpgradeable ? "an operator objects" : undefined),
     ...privateLinkOf(context, cluster),
+    ...(await loginConditions(context.client, cluster)),
   ];
+  const hasKubeadmin = !cluster.spec.configuration?.oauth;
   const { name, generation: observedGeneration } = cluster.metadata;
   const desired = { image: cluster.spec.release.image, version: versionOf(cluster.spec.release.image) };
   // The cluster's own operators, unlike the control plane, need nodes to finish.
@@ -86,10 +90,12 @@ async function run(
     controlPlaneVersion: { desired, history, observedGeneration },
     version: { desired, history: whole, observedGeneration, availableUpdates: null },
     controlPlaneEndpoint: endpointOf(cluster),
+    oauthCallbackURLTemplate: `https://${oauthEndpointOf(cluster)}/oauth2callback/[identity-provider-name]`,
     secretEncryption,
     ...Object.fromEntries(
       Object.entries(CREDENTIALS).map(([field, suffix]) => [field, { name: `${name}-${suffix}` }]),
     ),
+    ...(!hasKubeadmin && { kubeadminPassword: undefined }),
   });
 }
 
@@ -134,6 +140,13 @@ function endpointOf({ spec }: HostedCluster): { host: string; port: number } {
   const host = spec.services.find(({ service }) => service === "APIServer")?.servicePublishingStrategy.route
     ?.hostname;
   return host ? { host, port: 443 } : LOAD_BALANCER;
+}
+
+function oauthEndpointOf({ metadata, spec }: HostedCluster): string {
+  const { route, loadBalancer } =
+    spec.services.find(({ service }) => service === "OAuthServer")?.servicePublishingStrategy ?? {};
+  const onManagement = `oauth-${metadata.namespace}-${metadata.name}.apps.management.invalid`;
+  return `${(route ?? loadBalancer)?.hostname ?? onManagement}:443`;
 }
 
 async function writeCredentials(

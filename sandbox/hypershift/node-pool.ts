@@ -1,5 +1,8 @@
 /** A stand-in for the NodePool controller. Source: openshift/hypershift at 3ee9615, hypershift-operator/controllers/nodepool. */
 import { createHash } from "node:crypto";
+import { isOlder } from "../../model/openshift/versions";
+import { valueAt } from "../../model/schema/objects";
+import { referencesIn } from "../../model/upstream/references";
 import { type Client, reference } from "../cluster/client";
 import { CONFIG_MAP, hasCondition } from "../cluster/kinds";
 import { condition, setStatus } from "../cluster/status";
@@ -29,7 +32,9 @@ export async function reconcilePool(
   if (!pool.metadata.finalizers?.includes(FINALIZER)) return void (await adopt(client, pool));
   const error = missing
     ? `its machines need ${missing}`
-    : (clusterError(pool, cluster) ?? (await poolDeadEnd(client, pool, cluster)));
+    : (clusterError(pool, cluster) ??
+      (await configError(client, pool)) ??
+      (await poolDeadEnd(client, pool, cluster)));
   if (error) await setStatus(client, pool, [condition("Ready", error)], { ...pool.status });
   else if (cluster) await roll(context, pool, cluster);
   return error;
@@ -58,6 +63,14 @@ function inGoForm(duration: string): string {
   return `${hours ? `${hours}h` : ""}${seconds >= 60 ? `${minutes}m` : ""}${seconds % 60}s`;
 }
 
+async function configError(client: Client, { metadata, spec }: NodePool): Promise<string | undefined> {
+  for (const { name } of referencesIn("NodePool", spec)) {
+    if (!(await client.get(reference(CONFIG_MAP, name, metadata.namespace))))
+      return `ConfigMap ${name} not found`;
+  }
+  return undefined;
+}
+
 function clusterError(pool: NodePool, cluster?: HostedCluster): string | undefined {
   if (!cluster || !hasCondition(cluster, "Available"))
     return `the cluster ${pool.spec.clusterName} is not available`;
@@ -75,7 +88,10 @@ async function targetsOf(
   );
   const config = [
     await Promise.all(maps),
-    spec.configuration,
+    spec.configuration?.proxy,
+    spec.configuration?.image,
+    !isOlder(versionOf(pool.spec.release.image), "4.23.0") &&
+      valueAt(spec, "configuration.apiServer.tlsSecurityProfile"),
     spec.imageContentSources,
     spec.additionalTrustBundle,
   ];

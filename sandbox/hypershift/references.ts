@@ -1,6 +1,7 @@
 /** The Secrets and ConfigMaps that a HostedCluster names, as the operator reads them. */
 import { createHash, createPublicKey } from "node:crypto";
 import { OLD_PUBLIC_KEY_ENTRY, SIGNING_KEY_ENTRY } from "../../model/upstream/hypershift";
+import { referencesIn } from "../../model/upstream/references";
 import type { Signing } from "../cluster/api-server";
 import { type Client, type KubeObject, reference, type Reference } from "../cluster/client";
 import { CONFIG_MAP, entryOf, SECRET } from "../cluster/kinds";
@@ -35,6 +36,10 @@ export async function readReferences(client: Client, cluster: HostedCluster): Pr
   await read(spec.pullSecret.name, ".dockerconfigjson");
   if (spec.sshKey?.name) await read(spec.sshKey.name, "id_rsa.pub");
   if (spec.additionalTrustBundle) await read(spec.additionalTrustBundle.name, "ca-bundle.crt", CONFIG_MAP);
+  for (const { kind, name } of referencesIn("HostedCluster", spec)) {
+    if (!(await client.get(reference({ apiVersion: "v1", kind }, name, cluster.metadata.namespace))))
+      throw new Invalid(`${kind} ${name} not found`);
+  }
   if (!spec.serviceAccountSigningKey)
     throw new Invalid("no signing key is named, so none can have been published");
   const signing = signingOf(

@@ -2,6 +2,8 @@
 import type { Properties } from "../values";
 
 export const APPLICATION = "azuread:index/application:Application";
+export const REGISTRATION = "azuread:index/applicationRegistration:ApplicationRegistration";
+export const REDIRECT_URIS = "azuread:index/applicationRedirectUris:ApplicationRedirectUris";
 export const SERVICE_PRINCIPAL = "azuread:index/servicePrincipal:ServicePrincipal";
 export const PASSWORD = "azuread:index/applicationPassword:ApplicationPassword";
 export const GET_SERVICE_PRINCIPAL = "azuread:index/getServicePrincipal:getServicePrincipal";
@@ -11,7 +13,12 @@ export const GET_CLIENT_CONFIG = "azuread:index/getClientConfig:getClientConfig"
 const TWO_YEARS = 730 * 86_400_000;
 
 export function azureadReplaces(type: string, changed: readonly string[]): string[] {
-  return changed.filter((input) => type === PASSWORD || (type === SERVICE_PRINCIPAL && input === "clientId"));
+  return changed.filter(
+    (input) =>
+      type === PASSWORD ||
+      (type === REDIRECT_URIS && input !== "redirectUris") ||
+      (type === SERVICE_PRINCIPAL && input === "clientId"),
+  );
 }
 
 /** When a password made at `now` expires. The real provider takes `endDateRelative` but never reads it. */

@@ -5,6 +5,8 @@ import {
   GET_SERVICE_PRINCIPAL,
   PASSWORD,
   passwordEnd,
+  REDIRECT_URIS,
+  REGISTRATION,
   SERVICE_PRINCIPAL,
 } from "./azuread-types";
 import { guid, seeded } from "./entropy";
@@ -22,7 +24,10 @@ function create(request: Request): State {
   const { type, inputs, entropy } = request;
   const objectId = guid(entropy, "objectId");
   switch (type) {
+    case REDIRECT_URIS:
+      return { id: `${String(inputs.applicationId)}/redirectUris/${String(inputs.type)}`, outputs: {} };
     case APPLICATION:
+    case REGISTRATION:
       return { id: `/applications/${objectId}`, outputs: { objectId, clientId: guid(entropy, "clientId") } };
     case SERVICE_PRINCIPAL:
       return servicePrincipal(inputs.clientId);

@@ -48,7 +48,10 @@ function statusOf({ kind, spec }: Properties, name: string): Properties | undefi
       return {
         conditions: conditions({ Available: "True", Degraded: "False", ValidReleaseImage: "True" }),
         kubeconfig: { name: name + KUBECONFIG_SUFFIX },
-        kubeadminPassword: { name: `${name}-kubeadmin-password` },
+        ...(!valueAt(spec, "configuration", "oauth") && {
+          kubeadminPassword: { name: `${name}-kubeadmin-password` },
+        }),
+        oauthCallbackURLTemplate: `https://oauth.${name}.invalid:443/oauth2callback/[identity-provider-name]`,
         controlPlaneEndpoint: { host: `api.${name}.invalid`, port: 6443 },
         controlPlaneVersion: versions,
         version: versions,

@@ -1,5 +1,6 @@
 /** While it runs: the roles, the other identities' credentials, and the client secrets. */
 import { covers, sameId } from "../../../model/azure/resource-id";
+import { EXPIRY_WARNING_DAYS } from "../../../model/cluster/certificates/chain";
 import { checkFederation, type FederatedCredential } from "../../../model/oidc/trust";
 import { COMPONENTS, serviceAccountsOf, subjectOf } from "../../../model/upstream/identities";
 import {
@@ -17,7 +18,6 @@ import { type Check, failed, type Finding, notChecked, RESTORE } from "../findin
 import { type DoctorContext, UNKNOWN_PRINCIPAL } from "../context";
 
 const DAY_MS = 86_400_000;
-const EXPIRY_WARNING_DAYS = 30;
 const COMPONENT_SUBJECTS = new Set(COMPONENTS.flatMap(serviceAccountsOf).map(subjectOf));
 
 /** A subscription's list has the assignments of the management groups above it, and of no others. */
@@ -122,7 +122,10 @@ export const clientSecrets: Check<DoctorContext> = {
     if (made.length === 0) yield notChecked("none has been created yet");
     for (const password of made) {
       const end = await readExpiry(context, password);
-      const remedy = "Increase management.clientSecrets.generation, and run `pulumi up`.";
+      const setting = /\.login\.secret-\d+$/.test(nameOf(password))
+        ? "the cluster's login.entra.secret"
+        : "management.clientSecrets";
+      const remedy = `Increase ${setting}.generation, and run \`pulumi up\`.`;
       if (end === undefined)
         yield failed(`${nameOf(password)} has been removed from its application`, remedy);
       else if (Date.parse(end) - Date.now() < EXPIRY_WARNING_DAYS * DAY_MS) {

@@ -15,6 +15,7 @@ import {
   leftoverVaults,
 } from "./leftovers";
 import { encryptionAtHost, quota, vmSizes } from "./machines";
+import { certificates, userLogin } from "./login";
 import { bindings, management, managementApis, operator, operatorRelease } from "./management";
 import { config, login, names, permissions, providers, state } from "./subscription";
 import { clientId, documents, exchange, federation, issuer, signingKey, timedToken } from "./trust";
@@ -38,7 +39,7 @@ export const RUNNING: readonly Check<DoctorContext>[] = [
 
 export const EACH_CLUSTER: readonly Check<Cluster>[] = [
   ...[documents, signingKey, issuer, federation, clientId, exchange],
-  ...[timedToken, tokenMinters, egress, conditions, backup],
+  ...[timedToken, tokenMinters, egress, conditions, backup, userLogin, certificates],
 ];
 
 export const AFTER_DESTROY: readonly Check<DoctorContext>[] = [

@@ -1,6 +1,7 @@
 import type { AdapterFactory } from "../../plugins/adapter";
 import { AzureNativeAdapter } from "./azure-native";
 import { azureadAdapter } from "./azuread";
+import { withRegistrations } from "./azuread-registration";
 import { generatedAdapter } from "./generated";
 
 /** Stand-in providers that work against the Azure stand-in at `url`. */
@@ -9,7 +10,7 @@ export function azureAdapters(
 ): Record<"azure-native" | "azuread" | "tls" | "random", AdapterFactory> {
   return {
     "azure-native": (configuration) => new AzureNativeAdapter(url, configuration),
-    azuread: (configuration) => azureadAdapter(url, configuration),
+    azuread: (configuration) => withRegistrations(url, configuration, azureadAdapter(url, configuration)),
     tls: () => generatedAdapter,
     random: () => generatedAdapter,
   };

@@ -1,0 +1,38 @@
+import type * as pulumi from "@pulumi/pulumi";
+import type { ResolvedCluster } from "../../model/cluster/resolve";
+import type { AzureContext } from "../azure/context";
+import type { SpecAddition } from "../hosted/hosted-cluster-args";
+import type { Secrets } from "../identity/oidc-issuer";
+import type { PublicZoneRef } from "../network/public-zone";
+import type { GuestRef } from "../workloads/guest";
+
+/** What a cluster's login, certificates and declared objects are built from. */
+export interface AccessContext {
+  readonly name: string;
+  readonly cluster: ResolvedCluster;
+  readonly azure: AzureContext;
+  readonly secrets: Secrets;
+  readonly opts: pulumi.CustomResourceOptions & { readonly parent: pulumi.Resource };
+  /** For objects in the HostedCluster's namespace. */
+  readonly onManagement: pulumi.CustomResourceOptions;
+}
+
+export interface RunningCluster {
+  readonly status: pulumi.Output<
+    | {
+        readonly oauthCallbackURLTemplate?: string;
+        readonly controlPlaneEndpoint?: { readonly host: string; readonly port: number };
+      }
+    | undefined
+  >;
+  readonly pools: readonly pulumi.Resource[];
+  readonly publicZone: PublicZoneRef;
+  readonly privateZoneId: pulumi.Input<string>;
+  /** It gives undefined when `guestObjects` is `output`. */
+  guest(): GuestRef | undefined;
+}
+
+/** A feature with resources on both sides of the HostedCluster's creation. */
+export interface TwoStep<Outputs> extends SpecAddition {
+  complete(running: RunningCluster): Outputs;
+}
