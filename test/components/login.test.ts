@@ -139,6 +139,7 @@ describe("the rules for login and certificates", () => {
     ["expired on 2021-01-01", withApi({ certificate: certificate("expired", "ca") })],
     ["is not for servers", withApi({ certificate: certificate("client", "ca") })],
     ["holds a private key", withApi({ certificate: CHAIN + keyOf(1) })],
+    ["is not below demo.example.com", { ...withApi({ name: "k8s.example.com" }), ownZone: true }],
     ["cannot create its record", withApi({ name: "api.example.org" })],
     [
       "also covers api-demo.hcp.example.com",

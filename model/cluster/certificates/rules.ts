@@ -75,6 +75,7 @@ function apiProblems(
   cluster: Cluster,
 ): Problem[] {
   const { platform, domain, settings } = cluster;
+  const zone = settings.ownZone ? domain : platform?.baseDomain;
   const published = publishServices({ ...cluster, topology: settings.topology, oauth: "Route" }).map(
     ({ service, servicePublishingStrategy }) => [service, servicePublishingStrategy.route?.hostname] as const,
   );
@@ -100,9 +101,9 @@ function apiProblems(
       `also covers ${clash}, a name of the API server's own certificate, so HyperShift refuses it; have one issued for ${name} alone`,
     ),
     ...when(
-      record && platform && !name.endsWith(`.${platform.baseDomain}`),
+      record && zone && !name.endsWith(`.${zone}`),
       "name",
-      `${name} is not below ${platform?.baseDomain}, so the stack cannot create its record; choose a name there, or set record to false and create it yourself`,
+      `${name} is not below ${zone}, so the stack cannot create its record; choose a name there, or set record to false and create it yourself`,
     ),
   ];
 }

@@ -45,8 +45,11 @@ export function withRegistrations(url: string, configuration: Properties, others
     },
     async update(stored, inputs, write) {
       const { type, id, outputs } = stored;
-      if (write.preview || ![REGISTRATION, REDIRECT_URIS].includes(type)) return others.update(stored, inputs, write);
-      await (type === REGISTRATION ? graph("PATCH", id, registrationOf(inputs)) : setUris(inputs, inputs.redirectUris));
+      if (write.preview || ![REGISTRATION, REDIRECT_URIS].includes(type))
+        return others.update(stored, inputs, write);
+      await (type === REGISTRATION
+        ? graph("PATCH", id, registrationOf(inputs))
+        : setUris(inputs, inputs.redirectUris));
       return { ...outputs, ...inputs };
     },
     async delete(stored, write) {
