@@ -955,10 +955,7 @@ export interface ClusterLoginOpenIdInputs {
   secret: string;
   /** The groups, as the provider names them, whose members are cluster administrators. */
   adminGroups?: Input<readonly Input<string>[]>;
-  /**
-   * The scopes to request besides `openid`.
-   * @default ["email","profile"]
-   */
+  /** The scopes to request besides `openid`. When omitted, they are `email` and `profile`. */
   scopes?: Input<readonly Input<string>[]>;
   /**
    * The claim with the user's name in the cluster.

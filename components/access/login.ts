@@ -22,9 +22,8 @@ export interface LoginOutputs {
 type Provider = Omit<LoginSettings["openId"][string], "secret" | "adminGroups" | "issuer" | "clientId"> &
   Record<"issuer" | "clientId" | "clientSecret", pulumi.Input<string>>;
 
-/** Entra's tokens of version 2 have `preferred_username` with the scope `profile`. */
+/** Entra's tokens of version 2 have `preferred_username` with the scope `profile`, which is a default. */
 const ENTRA_CLAIMS = {
-  scopes: ["email", "profile"],
   usernameClaim: "preferred_username",
   groupsClaim: "groups",
 };
@@ -94,7 +93,7 @@ function identityProvider(
         clientSecret: object,
         // The operator writes an empty name back, and the list is atomic, so leaving it out would show as drift.
         ca: ca ? object : { name: "" },
-        extraScopes: scopes,
+        extraScopes: scopes ?? ["email", "profile"],
         claims: {
           preferredUsername: [usernameClaim],
           name: ["name"],

@@ -45,7 +45,10 @@ const openId = z.strictObject({
     setOf(groupName, MAX_GROUPS).default([]),
     "The groups, as the provider names them, whose members are cluster administrators.",
   ),
-  scopes: input(setOf(word, 20).default(["email", "profile"]), "The scopes to request besides `openid`."),
+  scopes: input(
+    setOf(word, 20).optional(),
+    "The scopes to request besides `openid`. When omitted, they are `email` and `profile`.",
+  ),
   usernameClaim: claim("preferred_username", "the user's name in the cluster"),
   groupsClaim: claim("groups", "the user's groups"),
   ca: input(
