@@ -82,7 +82,10 @@ function createRecords({ name, cluster, opts }: AccessContext, fqdn: string, run
     aRecords: host.apply((known) => (isIPv4(known) ? [{ ipv4Address: known }] : undefined)),
     cnameRecord: host.apply((known) => (isIPv4(known) ? undefined : { cname: known })),
   };
-  const within = (id: pulumi.Input<string>) => {
+  type Place = Record<"resourceGroupName" | "relativeRecordSetName", pulumi.Output<string>>;
+  const within = (
+    id: pulumi.Input<string>,
+  ): readonly [zone: pulumi.Output<string>, typeof target & Place] => {
     const zone = pulumi.output(id).apply(partsOf);
     const relativeRecordSetName = zone.name.apply((suffix) => {
       const message = `${fqdn} is not below the zone ${suffix}; choose a name there, or set record to false`;

@@ -2,7 +2,6 @@
  * The fields that name a Secret or a ConfigMap in the HostedCluster's namespace. Source: openshift/hypershift at 3ee9615,
  * api/util/configrefs/refs.go and the two kinds' controllers.
  */
-import { isPlainObject } from "../schema/objects";
 import type { SpecKind } from "./spec-facts";
 
 export type ObjectKind = "Secret" | "ConfigMap";
@@ -64,7 +63,10 @@ export function referencesIn(of: SpecKind, spec: unknown): ObjectReference[] {
   ): ObjectReference[] => {
     if (key === undefined)
       return typeof value === "string" && value ? [{ path: path.join("."), kind, name: value }] : [];
-    if (key !== "*") return isPlainObject(value) ? find(kind, value[key], rest, [...path, key]) : [];
+    if (key !== "*")
+      return value && Object.hasOwn(value, key)
+        ? find(kind, Reflect.get(value, key), rest, [...path, key])
+        : [];
     return Array.isArray(value)
       ? value.flatMap((item, index) => find(kind, item, rest, [...path, `${index}`]))
       : [];
