@@ -8,6 +8,8 @@ import { findProject } from "../../cli/stack/project";
 import { readStack } from "../../cli/stack/stack";
 import { Client } from "../../sandbox/cluster/client";
 import { hasCondition, HOSTED_CLUSTER, NODE_POOL, SECRET } from "../../sandbox/cluster/kinds";
+import { seeded } from "../../testing/providers/entropy";
+import { throwawayRsaKey } from "../../testing/providers/keys";
 import {
   ETCD_KEY,
   LOAD_BALANCER,
@@ -128,6 +130,22 @@ describe("a cluster that upstream's CLI built", () => {
     expect(await essentials(d)).toEqual(before);
     expect(rollsOf(d)).toEqual([]);
     expect(stepsOf(await d.stack.preview("--refresh"))).toEqual([]);
+  });
+
+  test("its etcd key and its signing key then rotate", async () => {
+    const next = throwawayRsaKey(seeded("next")).export({ type: "pkcs1", format: "pem" }).toString();
+    await d.stack.manage("config", "set", "--secret", "hypershift-azure:next", `\n${next}`);
+    for (const stage of ["publish", "sign"]) {
+      await configure(({ encryption, issuer: { signingKey } }) => {
+        encryption.generation = 2;
+        Object.assign(signingKey, { generation: 2, stage, secrets: { ...signingKey.secrets, 2: "next" } });
+      });
+      await up(d);
+    }
+    const { activeKey, backupKey } = (await d.object(HOSTED_CLUSTER, "demo")).spec.secretEncryption.aescbc;
+    expect((await d.object(SECRET, backupKey.name)).data.key).toBe(ETCD_KEY);
+    expect((await d.object(SECRET, activeKey.name)).data.key).not.toBe(ETCD_KEY);
+    expect((await d.object(SECRET, "demosa-token-issuer-key")).data.key).toBe(btoa(next));
   });
 
   step("it then upgrades, and changes and drops fields that the CLI wrote", async () => {
