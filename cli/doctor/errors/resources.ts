@@ -43,7 +43,7 @@ export const RESOURCE_ERRORS: readonly Symptom[] = [
     "cannot create already existing resource",
     /cannot create already existing resource/,
     "The resource exists, but not in this stack's state. An interrupted `up` can leave it so.",
-    "Run `doctor`, and then the command that it prints to delete or import the resource.",
+    "If it is this stack's, run `adopt` with the cluster's name. `doctor` lists such resources.",
     "unrecorded",
     "leftover-resources",
   ),
