@@ -11,21 +11,24 @@ import {
 import { decide, type Finding } from "../../model/guard/findings";
 import {
   type DeploymentRecord,
+  hasSameKeys,
   MAIN,
   nextStart,
   readRecord,
+  type Rollout,
   type Snapshot,
+  type Started,
   STARTED,
 } from "../../model/guard/record";
 import { mapValues } from "../../model/schema/objects";
-import { mapPaths, type Problem } from "../../model/schema/problem";
+import { mapPaths, type Problem, when } from "../../model/schema/problem";
 import { LibraryComponent } from "../pulumi/component";
 import { refuse } from "../pulumi/errors";
 import { peek } from "../pulumi/sdk-internals";
 import { FirstValues, MAIN_GROUP } from "./first-values";
 import type { ChangeGuardArgs, GuardedPart } from "./guard-args";
 import { RecordStore } from "./record-store";
-import { hashOf, inventory, knownRules, settingHashes } from "./snapshot";
+import { inventory, knownRules, settingHashes } from "./snapshot";
 
 /** One entry of the record, as the program asks for it. */
 interface Wanted {
@@ -97,9 +100,7 @@ export class ChangeGuard extends LibraryComponent {
     const { args, first } = this;
     const wanted = await this.takeSnapshots();
     refuse([...(await args.lateProblems), ...(await this.moves(wanted))], this.origin);
-    // `hashOf` ignores letter case, but a new spelling must read the record too, to learn the deployed one.
-    const spelling = shortHash(8, ...wanted.flatMap(({ snapshot }) => Object.values(snapshot.immutable)));
-    const fingerprint = hashOf([spelling, ...wanted.map(({ part, snapshot }) => [part, snapshot])]);
+    const fingerprint = shortHash(10, JSON.stringify(wanted.map(({ part, snapshot }) => [part, snapshot])));
     const place = await args.place(first, this);
     const store =
       place && new RecordStore(this.prefix, place, fingerprint, { parent: this, protect: args.isProtected });
@@ -121,12 +122,22 @@ export class ChangeGuard extends LibraryComponent {
     const rollout = await args.rollout;
     const started = rollout && nextStart(record, fingerprint, rollout);
     // No key may reach the cluster before the record says that it might have.
-    if (store && started) await peek(store.write(STARTED, started).id);
+    if (store && started) await this.start(store, started, deployed[MAIN]?.rollout);
     const snapshots = wanted.map(({ part, rules, snapshot }) => {
       const immutable = recordedTexts(rules, deployed[part]?.immutable);
       return [part, { ...snapshot, immutable, attempt: part === MAIN ? started?.attempt : undefined }];
     });
     return { store, snapshots: Object.fromEntries(snapshots) };
+  }
+
+  private async start(store: RecordStore, started: Started, deployed?: Rollout): Promise<void> {
+    const patch = store.write(STARTED, started);
+    await peek(patch.id);
+    const written = (await peek(patch.data))?.[STARTED];
+    const isLeftOut = written !== undefined && written !== JSON.stringify(started);
+    const message = `rotates a key in an \`up\` that leaves out the guard's record, so a later one could drop that key; run it without --target`;
+    const isRotation = deployed && started.rollouts.some((each) => !hasSameKeys(each, deployed));
+    refuse(when(isLeftOut && isRotation, this.args.pathOf(""), message), this.origin);
   }
 
   private async read(store?: RecordStore): Promise<{ uid?: string; record?: DeploymentRecord }> {

@@ -38,8 +38,8 @@ export interface ChangeGuardArgs {
   /** Where the record is. Without a place, the first values decide. */
   place(first: FirstValues, guard: pulumi.Resource): Promise<RecordPlace | undefined>;
   readonly watched: WatchedSettings;
-  /** Matches the kind and name of each child that may go at any time, with all below it. */
-  readonly routineResources: RegExp;
+  /** They match the kind and name of each child that may go at any time, with all below it. */
+  readonly routineResources: readonly RegExp[];
   /** Says, after "which", who needs the other children. Undefined when they may go too. */
   dependents(deployed: Snapshot): string | undefined;
   readonly rollout?: Promise<Rollout>;

@@ -31,7 +31,7 @@ export class RecordStore {
   constructor(
     private readonly prefix: string,
     private readonly place: RecordPlace,
-    fingerprint: string,
+    private readonly fingerprint: string,
     private readonly opts: { readonly parent: pulumi.Resource; readonly protect: boolean },
   ) {
     const { name, namespace, provider, dependsOn } = place;
@@ -40,23 +40,32 @@ export class RecordStore {
     this.configMap = new ConfigMap(
       `${prefix}.record`,
       { metadata: { name, namespace, annotations } },
-      { ...opts, provider, dependsOn, additionalSecretOutputs: ["data"] },
+      // A `protect` of false would override the one that it inherits.
+      {
+        parent: opts.parent,
+        protect: opts.protect || undefined,
+        provider,
+        dependsOn,
+        additionalSecretOutputs: ["data"],
+      },
     );
   }
 
   async read(): Promise<StoredRecord> {
     const id = await peek(this.configMap.id);
     if (id === undefined) return {};
-    const uidOf = async ({ metadata }: ConfigMap): Promise<string | undefined> => (await peek(metadata))?.uid;
-    // A preview gets the entries from a dry run, which a login that may only read is denied.
-    const live =
-      pulumi.runtime.isDryRun() && !(await uidOf(this.configMap))
-        ? ConfigMap.get(`${this.prefix}.live-record`, id, {
-            parent: this.opts.parent,
-            provider: this.place.provider,
-          })
-        : this.configMap;
-    return { uid: await uidOf(live), data: await peek(live.data) };
+    const metadata = await peek(this.configMap.metadata);
+    // `--target` can leave the update out, and a login that may only read is denied a preview's dry run.
+    const isUpdated =
+      metadata?.annotations?.[FINGERPRINT_ANNOTATION] === this.fingerprint &&
+      (metadata.uid !== undefined || !pulumi.runtime.isDryRun());
+    const opts = {
+      parent: this.opts.parent,
+      provider: this.place.provider,
+      additionalSecretOutputs: ["data"],
+    };
+    const live = isUpdated ? this.configMap : ConfigMap.get(`${this.prefix}.live-record`, id, opts);
+    return { uid: (await peek(live.metadata))?.uid, data: await peek(live.data) };
   }
 
   /** Writes one entry once `dependsOn` are deployed. It is a secret, as it has hashes of settings that may be. */

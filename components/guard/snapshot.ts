@@ -15,7 +15,7 @@ export function toText(value: unknown): string {
 }
 
 /** Neither the order of keys nor letter case is a change. */
-export function hashOf(value: unknown): string {
+function hashOf(value: unknown): string {
   const sorted = (_key: string, part: unknown): unknown =>
     isPlainObject(part)
       ? Object.fromEntries(Object.entries(part).sort(([a], [b]) => (a < b ? -1 : 1)))
@@ -50,17 +50,13 @@ export async function settingHashes(
   return Object.fromEntries((await Promise.all(entries)).flat());
 }
 
-/** A load balancer's further addresses are never dropped, but may be declared only after the guard has judged. */
-const DECLARED_LATE = /^PublicIPAddress egress-\d+$/;
-
 /** The kind and name of each resource that `component` would delete, but for those at or below a `routine` one. */
-export function inventory(component: pulumi.Resource, prefix: string, routine: RegExp): string[] {
+export function inventory(component: pulumi.Resource, prefix: string, routine: readonly RegExp[]): string[] {
   return childrenOf(component).flatMap(({ resource, type, name, isDeletable }) => {
     // The component's own name is left out, since an alias can change it.
     const ownName = name.slice(name.startsWith(prefix) ? prefix.length : 0).replace(/^\./, "");
     const entry = `${type.split(":").at(-1)} ${ownName}`.trim();
-    if (!isDeletable || type.startsWith("pulumi:") || routine.test(entry) || DECLARED_LATE.test(entry))
-      return [];
+    if (!isDeletable || type.startsWith("pulumi:") || routine.some((each) => each.test(entry))) return [];
     if (!(resource instanceof pulumi.CustomResource)) return inventory(resource, prefix, routine);
     // The role on a vault key moves to the next key in a rotation.
     return entry.replace(/\.key\/.*/, ".key");

@@ -2,6 +2,7 @@ import type { Subnet } from "@pulumi/azure-native/network";
 import type { ResourceGroup } from "@pulumi/azure-native/resources";
 import type { StorageAccount } from "@pulumi/azure-native/storage";
 import type { Provider } from "@pulumi/kubernetes";
+import type { CustomResource } from "@pulumi/kubernetes/apiextensions";
 import type { Namespace } from "@pulumi/kubernetes/core/v1";
 import type * as pulumi from "@pulumi/pulumi";
 import type { PlatformFacts } from "../../model/platform/facts";
@@ -12,7 +13,7 @@ import type { ManagementAccess } from "../kubernetes/provider";
 import type { BackupStorage } from "../management/etcd-backup";
 
 import type { HyperShiftOperator } from "../management/hypershift-operator";
-import type { Oadp } from "../management/oadp";
+
 import type { ServicePrincipal } from "../management/service-principal";
 import type { PublicZone, PublicZoneRef } from "../network/public-zone";
 import type { Ready } from "../pulumi/outputs";
@@ -65,5 +66,12 @@ export interface PlatformResources {
   readonly servicePrincipals: readonly ServicePrincipal[];
   /** The account of `etcdBackup`. */
   readonly backupAccount?: StorageAccount;
-  readonly backup?: pulumi.ComponentResource & Pick<Oadp, "resources">;
+  readonly backup?: pulumi.ComponentResource & {
+    /** An existing account or operator has none. */
+    readonly resources: {
+      readonly account?: StorageAccount;
+      readonly subscription?: CustomResource;
+      readonly application: CustomResource;
+    };
+  };
 }

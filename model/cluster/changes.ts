@@ -23,9 +23,15 @@ const ROUTINE_SETTINGS = [
   ...["login.entra.secret", "certificates", "referencedObjects"],
 ];
 
-/** Pools, workloads, the SSH key, certificates, declared objects, and the keys that a rotation retires. */
-export const ROUTINE_RESOURCES =
-  /^(NodePool|CredentialsRequests|ApplicationIdentity|ChangeGuard)\b|^Secret ssh-key$|^RandomId vault-name$|(key|etcd|login\.secret)-\d+$| (api|(api|applications)-certificate|administrators|referenced\..+)$/;
+/** By kind and name, the children that may go at any time. */
+export const ROUTINE_RESOURCES = [
+  /^(NodePool|CredentialsRequests|ApplicationIdentity|ChangeGuard)\b/,
+  / (ssh-key|vault-name|api|(api|applications)-certificate|administrators|referenced\..+)$/,
+  // What a rotation retires.
+  /(key|etcd|login\.secret)-\d+$/,
+  // A load balancer's further addresses are never dropped, but may be declared only after the guard has judged.
+  /^PublicIPAddress egress-\d+$/,
+];
 
 /** The fields of the spec that tie the cluster to the stack's other resources, and that the CRD lets change. */
 const WIRED_FIELDS = [

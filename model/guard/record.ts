@@ -80,3 +80,7 @@ export function nextStart(record: DeploymentRecord, fingerprint: string, wanted:
   const others = unfinished(record).filter((each) => JSON.stringify(each) !== JSON.stringify(wanted));
   return { attempt: (record.started?.attempt ?? 0) + 1, fingerprint, rollouts: [...others, wanted] };
 }
+
+export function hasSameKeys(left: Rollout, right: Rollout): boolean {
+  return left.signingStep === right.signingStep && left.etcdKey.id === right.etcdKey.id;
+}

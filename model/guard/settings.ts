@@ -42,8 +42,8 @@ export function watchedSettings(
     // The items of a list have no names by which `allowChanges` could accept them.
     .filter(({ path }) => path.every((key) => typeof key === "string"));
   const values = watched
-    .filter(({ value }) => value !== undefined)
-    .map(({ name, value, input }) => [
+    .filter(({ value, isDerived }) => value !== undefined || isDerived)
+    .map(({ name, value = null, input }) => [
       name,
       isPlainObject(value) && !input && hasEntries(name, watched) ? true : value,
     ]);

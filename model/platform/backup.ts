@@ -14,6 +14,7 @@ const storage = z.discriminatedUnion("type", [
     storageAccount: input(
       storageAccount.optional(),
       "The storage account's name, which must be unique in all of Azure. When omitted, it is derived. A change starts an empty account.",
+      { replaces: "the account that holds the backups", isDerived: true },
     ),
     redundancy: input(
       z.enum(["LRS", "ZRS", "GRS", "GZRS"]).default("LRS"),
@@ -33,7 +34,9 @@ const storage = z.discriminatedUnion("type", [
       "existing",
       "An existing account that has the container `velero`, such as one that an earlier platform left.",
     ),
-    id: input(resourceId("storageAccount"), "The storage account."),
+    id: input(resourceId("storageAccount"), "The storage account.", {
+      replaces: "the account that holds the backups",
+    }),
   }),
 ]);
 
@@ -66,7 +69,9 @@ export const platformBackupSettings = z.strictObject({
   ),
   storage: plain(storage.prefault({}), "The storage account that holds the backups."),
   operator: plain(operator.prefault({}), "How the OADP operator is installed."),
-  namespace: plain(dnsLabel().default(OADP.namespace), "OADP's namespace on the management cluster."),
+  namespace: plain(dnsLabel().default(OADP.namespace), "OADP's namespace on the management cluster.", {
+    replaces: "OADP's namespace",
+  }),
 });
 export type PlatformBackupSettings = z.output<typeof platformBackupSettings>;
 

@@ -10,7 +10,7 @@ const ROUTINE_SETTINGS = [
 ];
 
 /** The installer's Job and the client secrets, which an upgrade or a rotation replaces. */
-export const ROUTINE_PLATFORM_RESOURCES = /^(ChangeGuard|Job|ApplicationPassword)\b/;
+export const ROUTINE_PLATFORM_RESOURCES = [/^(ChangeGuard|Job|ApplicationPassword)\b/];
 
 export function watchedPlatformSettings(settings: PlatformSettings): WatchedSettings {
   const { values, effects } = watchedSettings(platformSettings, settings, ROUTINE_SETTINGS);

@@ -138,7 +138,7 @@ export const managementSettings = z.strictObject({
         storageAccount: input(
           storageAccount.optional(),
           "The storage account's name, which must be unique in all of Azure. When omitted, it is derived.",
-          { replaces: "the account, with its snapshots" },
+          { replaces: "the account, with its snapshots", isDerived: true },
         ),
       })
       .optional(),

@@ -13,6 +13,8 @@ export interface Traits {
   readonly remedy?: string;
   /** What a change of a deployed value replaces. The guard sees a removed resource by itself, but not a replaced one. */
   readonly replaces?: string;
+  /** When omitted it is derived, so setting it for the first time `replaces` too. */
+  readonly isDerived?: true;
   /** The releases that a value other than the default needs. */
   readonly needs?: FeatureFacts;
   /** A stack file may give its content as `{file: PATH}`. */

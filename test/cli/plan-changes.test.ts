@@ -43,7 +43,9 @@ describe("plan --from", () => {
   });
 
   it("shows the rights that are gained and lost", async () => {
-    const { changes } = await change(({ clusters }) => (clusters.demo.roles = "narrow"));
+    const { changes } = await change(({ clusters }) =>
+      Object.assign(clusters.demo, { roles: "narrow", allowChanges: ["roles"] }),
+    );
     const rolesOf = (rights: any[]) =>
       rights.filter(({ identity }) => identity.includes("node-pool")).map(({ what }) => what);
     expect(rolesOf(changes.gained)).toContain("Microsoft.Resources/tags/write");
@@ -143,7 +145,7 @@ describe("plan --markdown", () => {
 
   it("writes the changes, the rights, the rolls and the diagram", async () => {
     const file = editedStack(({ clusters }) =>
-      Object.assign(clusters.demo, { roles: "narrow", release: "4.22.10" }),
+      Object.assign(clusters.demo, { roles: "narrow", allowChanges: ["roles"], release: "4.22.10" }),
     );
     const { stdout } = await planInProcess(["--config", file, ...FROM, "--markdown"]);
     const html = marked.parse(stdout);

@@ -62,6 +62,7 @@ describe("a stack with every component, twice", () => {
     // A URN that comes twice has already failed the run. An object would be overwritten in silence.
     const objects = run.resources
       .filter(({ type, change }) => type.startsWith("kubernetes:") && change !== "read")
+      .filter(({ type }) => !type.endsWith(":ConfigMapPatch"))
       .map(({ type, inputs: { metadata } }: Resource) => `${type} ${metadata.namespace}/${metadata.name}`);
     expect(objects.filter((each) => each.includes(":NodePool "))).toHaveLength(3);
     expect(objects.filter((each, index) => objects.indexOf(each) < index)).toEqual([]);
@@ -92,16 +93,16 @@ describe("a stack with every component, twice", () => {
   });
 
   it("reaches Kubernetes only through a provider that survives a new CA and updates Secrets in place", () => {
-    const provider = one(run, "kubernetes");
-    expect(provider.inputs).toMatchObject({
-      clusterIdentifier: "hub",
-      enableSecretMutable: "true",
-      enableConfigMapMutable: "true",
-    });
+    const ours = run.resources.filter(({ type }) => type === "pulumi:providers:kubernetes");
+    const inputs = { clusterIdentifier: "hub", enableSecretMutable: "true", enableConfigMapMutable: "true" };
+    expect(ours).toMatchObject([
+      { name: "management.guard", inputs },
+      { name: "management", inputs },
+    ]);
     const providers = run.resources
       .filter(({ type }) => type.startsWith("kubernetes:"))
       .map((each) => each.provider);
-    expect([...new Set(providers)]).toEqual([provider.urn]);
+    expect(new Set(providers)).toEqual(new Set(ours.map(({ urn }) => urn)));
   });
 
   it("previews all the same resources while IDs and keys are unknown", async () => {
@@ -147,7 +148,7 @@ it("changes nothing else when a cluster or a pool is added or resized", async ()
   expect(changes.filter((change) => !/^create \w+ other\b/.test(change))).toEqual([
     "create NodePool demo.more",
     "create RandomId demo.pool.more",
-    "create RandomId demo.pool.more.name",
+
     "update NodePool demo.workers",
   ]);
 });

@@ -9,6 +9,7 @@ import {
   build,
   changesOf,
   devConfig,
+  isGuard,
   kindOf,
   NAT_SUBNET,
   one,
@@ -26,7 +27,7 @@ it("depends on everything in Azure and on the operator, so that its finalizer ha
   const cluster = one(run, "HostedCluster");
   const awaited = awaitedBy(run, cluster);
   const notAwaited = run.resources.filter(
-    ({ custom, urn, change }) => custom && change !== "read" && !awaited.has(urn),
+    ({ custom, urn, change }) => custom && change !== "read" && !awaited.has(urn) && !isGuard({ urn }),
   );
   expect(
     [...new Set(notAwaited.map(kindOf))].filter((kind) => !["RandomId", "kubernetes"].includes(kind)).sort(),

@@ -54,10 +54,10 @@ describe.each(Object.entries({ everySetting, existingResources }))("%s", (_, con
         secrets,
       });
   }
-  // The Pulumi names of role assignments, and of the records of an existing etcd key, follow the form of the value.
+  // The Pulumi names of role assignments, which the guard records, and of the records of an existing etcd key, follow the form of the value.
   const requests = ({ resources }: Run) =>
     resources
-      .filter(({ custom }) => custom)
+      .filter(({ custom, name }) => custom && !/\.record\b/.test(name))
       .map(({ type, name, inputs }) => ({
         type,
         name: type.endsWith(":RoleAssignment")
@@ -156,9 +156,16 @@ describe("several Outputs as scopes", () => {
     idIn("images", `ContainerRegistry/registries/${name}`),
   );
   const withRegistries = (registries: () => unknown[], previous?: Run) =>
-    runProgram(() => void newCluster({ nodeIdentity: { type: "created", registries: registries() } }), {
-      previous,
-    });
+    runProgram(
+      () =>
+        void newCluster({
+          deletionProtection: false,
+          nodeIdentity: { type: "created", registries: registries() },
+        }),
+      {
+        previous,
+      },
+    );
   const keyed = (key: string, id: unknown) => ({ key, id: pulumi.output(id) });
 
   it("keep their assignments when one is removed from the list", async () => {

@@ -173,3 +173,14 @@ test("the remedy itself is printed", () => {
     "az provider register",
   );
 });
+
+test.each([
+  [
+    'was not successfully created by the Kubernetes API server: secrets "demo-pull-secret" already exists',
+    "adopt",
+  ],
+  ['hostedclusters.hypershift.openshift.io "demo" already exists', "adopt"],
+  ['update of resource failed: configmaps "demo-deployed" not found', "--refresh"],
+])("%s leads to %s", (text, remedy) => {
+  expect(explain(text).symptoms).toMatchObject([{ remedy: expect.stringContaining(remedy) }]);
+});

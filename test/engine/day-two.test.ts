@@ -135,6 +135,14 @@ describe("what must not change", () => {
     expect(await refusalOf(config, NOW)).toContain(`${demo}.fips`);
   });
 
+  test.each([
+    [{ fips: true }, /fips: was deployed as/],
+    [{ encryption: { generation: 2 } }, /without --target/],
+  ])("so does one that targets only the HostedCluster, with %j", async (change, message) => {
+    const config = changed((_, demo) => Object.assign(demo, change));
+    expect(await refusalOf(config, NOW, "--target", "**v1beta1:HostedCluster::demo")).toMatch(message);
+  });
+
   test.each<[string, (config: Config, demo: Config) => unknown]>([
     ["renamed", (config, demo) => (config.clusters = { other: demo })],
     ["removed", (config) => (config.clusters = {})],
@@ -156,8 +164,9 @@ describe("what must not change", () => {
     expect(errorsOf(run)).toMatch(/protect/);
   });
 
-  test("the refusals have left nothing to undo", async () => {
-    expect(stepsOf(await deployment.preview())).toEqual([]);
+  test("the refusals have left nothing to undo but the fingerprint of the last attempt", async () => {
+    const steps = stepsOf(await deployment.preview());
+    expect(steps.filter((step) => !/^update ConfigMap \S+\.record$/.test(step))).toEqual([]);
   });
 });
 

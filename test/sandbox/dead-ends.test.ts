@@ -6,7 +6,11 @@ import { all, build, devConfig, NAT_SUBNET, one, readConfig } from "../support/s
 const privateLink = { resourceGroup: "mgmt", natSubnet: { type: "existing", id: NAT_SUBNET } };
 const holding = (kind: string) => ({
   nodePools: {
-    workers: { machineConfigs: { mine: `{apiVersion: a/v1, kind: ${kind}, metadata: {name: a}}` } },
+    workers: {
+      machineConfigs: {
+        mine: `{apiVersion: machineconfiguration.openshift.io/v1, kind: ${kind}, metadata: {name: a}}`,
+      },
+    },
   },
 });
 

@@ -1,4 +1,4 @@
-/** Policy, locks, roles, storage and Key Vault. Sources: the error lists of Resource Manager, Azure RBAC, Storage and Key Vault. */
+/** Policy, locks, roles, storage and Key Vault. Sources: the error lists of Resource Manager and Azure RBAC. Storage's and Key Vault's codes are from memory. */
 import { AGAIN, code, general, phrase, type Symptom } from "./symptom";
 
 export const ACCESS_ERRORS: readonly Symptom[] = [

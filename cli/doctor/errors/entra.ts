@@ -2,7 +2,8 @@
 import { EXCHANGE_ERRORS as CODES } from "../../../model/upstream/entra";
 import { AGAIN, code, general, phrase, type Symptom } from "./symptom";
 
-const NEW_SECRET = "For a secret that the stack created, increase `management.clientSecrets.generation`.";
+const NEW_SECRET =
+  "For a secret that the stack created, increase `management.clientSecrets.generation`, or the cluster's `login.entra.secret.generation`.";
 const READ_MINTER = "Read the log of the pod's token minter container.";
 const USE_4_22 = "For the CSI controllers, use an operator and a release of 4.22 or later.";
 

@@ -9,6 +9,18 @@ export const KUBERNETES_ERRORS: readonly Symptom[] = [
     "Stop that tool from setting the field. Then remove its entry from the object's `metadata.managedFields`, or set the same value in the config.",
   ),
   phrase(
+    "a Secret, ConfigMap, namespace, HostedCluster or NodePool that already exists",
+    /\b(?:secrets|configmaps|namespaces|(?:hostedclusters|nodepools)\.hypershift\.openshift\.io) \\?"[^"]+" already exists/,
+    "The object exists, but not in this stack's state. It was not overwritten.",
+    "If the cluster or platform is to be this stack's, run `adopt` with its name. Otherwise choose another name or namespace.",
+  ),
+  phrase(
+    "the guard's record is missing",
+    /(?:-deployed|hypershift-azure-[\w-]+)\\?"? (?:was )?not found/,
+    "The ConfigMap in which the guard records what was deployed is gone, or the kubeconfig leads to another cluster.",
+    "Check the kubeconfig's context. If it is right, run `pulumi up --refresh` with no other change.",
+  ),
+  phrase(
     "an immutable field",
     /is immutable|are immutable|cannot be (?:changed|removed) once set/,
     "The API server refuses to change a field of a deployed object.",

@@ -1,4 +1,4 @@
-/** Machines and disks. Sources: Compute's error messages, and its pages on allocation and provisioning failures. */
+/** Machines and disks. Many of Compute's codes are from memory. */
 import { code, phrase, type Symptom } from "./symptom";
 
 export const MACHINE_ERRORS: readonly Symptom[] = [

@@ -1,4 +1,4 @@
-/** Subscriptions, names and networks. Sources: Resource Manager's common deployment errors, and those of Network. */
+/** Subscriptions, names and networks. Source: Resource Manager's common deployment errors. Many of Network's codes are from memory. */
 import { AGAIN, code, general, lastResort, phrase, type Symptom } from "./symptom";
 
 const TOO_MANY = "A subscription allows two writes of identities or federated credentials a second.";

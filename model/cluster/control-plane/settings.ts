@@ -141,14 +141,23 @@ const monitoring = z.strictObject({
 });
 
 const objectNames = z.strictObject({
-  pullSecret: plain(objectName.optional(), "The pull secret's Secret. A change rolls every pool."),
-  signingKey: plain(objectName.optional(), "The signing key's Secret."),
+  pullSecret: plain(objectName.optional(), "The pull secret's Secret. A change rolls every pool.", {
+    replaces: "the pull secret's Secret",
+    isDerived: true,
+  }),
+  signingKey: plain(objectName.optional(), "The signing key's Secret.", {
+    replaces: "the signing key's Secret",
+    isDerived: true,
+  }),
   etcdKeys: plain(
     byGeneration(objectName),
     "For each generation, the Secret of the AES-CBC key. It cannot change while the key is in use.",
   ),
   sshKey: plain(objectName.optional(), "The Secret of `sshKey`."),
-  trustBundle: plain(objectName.optional(), "The ConfigMap of `trustBundle`. A change rolls every pool."),
+  trustBundle: plain(objectName.optional(), "The ConfigMap of `trustBundle`. A change rolls every pool.", {
+    replaces: "the trust bundle's ConfigMap",
+    isDerived: true,
+  }),
 });
 
 export const controlPlaneSettings = z.strictObject({
