@@ -5,6 +5,7 @@ export { platformFromStack, type PlatformStackArgs } from "./platform/from-stack
 export { Cluster, type ClusterResources } from "./cluster/cluster";
 export type { ClusterArgs } from "./cluster/args";
 export type { ClusterOutputs, ClusterParts } from "./cluster/outputs";
+export type { AccessOutputs } from "./access";
 export type { ClusterWorkloads, IdentityIds, WorkloadOutputs } from "./cluster/workloads";
 
 // Their parts.
@@ -41,7 +42,12 @@ export {
 export { PipelineIdentities, type PipelineIdentitiesArgs } from "./pipeline/pipeline-identities";
 export { EtcdKey, type EtcdKeyArgs, type EtcdKeyRef } from "./hosted/etcd-key";
 export { HostedCluster } from "./hosted/hosted-cluster";
-export type { HostedClusterArgs, HostedClusterRefs, WithTopology } from "./hosted/hosted-cluster-args";
+export type {
+  HostedClusterArgs,
+  HostedClusterRefs,
+  SpecAddition,
+  WithTopology,
+} from "./hosted/hosted-cluster-args";
 export { type ControlPlaneRef, NodePool, type NodePoolArgs } from "./hosted/node-pool";
 export { CredentialsRequests, type CredentialsRequestsArgs } from "./workloads/credentials-requests";
 export { ApplicationIdentity, type ApplicationIdentityArgs } from "./workloads/application-identity";

@@ -50,15 +50,22 @@ export async function settingHashes(
   return Object.fromEntries((await Promise.all(entries)).flat());
 }
 
-/** The kind and name of each resource that `component` would delete, but for those at or below a `routine` one. */
-export function inventory(component: pulumi.Resource, prefix: string, routine: readonly RegExp[]): string[] {
+/** The kind, name and part of each resource that `component` would delete, but for those at or below a `routine` one. */
+export function inventory(
+  component: pulumi.Resource,
+  prefix: string,
+  routine: readonly RegExp[],
+  part = "",
+): string[] {
   return childrenOf(component).flatMap(({ resource, type, name, isDeletable }) => {
     // The component's own name is left out, since an alias can change it.
     const ownName = name.slice(name.startsWith(prefix) ? prefix.length : 0).replace(/^\./, "");
-    const entry = `${type.split(":").at(-1)} ${ownName}`.trim();
+    const kind = type.split(":").at(-1);
+    const entry = `${kind} ${ownName}`.trim();
     if (!isDeletable || type.startsWith("pulumi:") || routine.some((each) => each.test(entry))) return [];
-    if (!(resource instanceof pulumi.CustomResource)) return inventory(resource, prefix, routine);
+    if (!(resource instanceof pulumi.CustomResource))
+      return inventory(resource, prefix, routine, part || ` of ${kind}`);
     // The role on a vault key moves to the next key in a rotation.
-    return entry.replace(/\.key\/.*/, ".key");
+    return entry.replace(/\.key\/.*/, ".key") + part;
   });
 }

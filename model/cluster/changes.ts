@@ -20,13 +20,13 @@ const ROUTINE_SETTINGS = [
   ],
   ...["applications", "credentialsRequests", "guestObjects", "issuer.publishers", "issuer.grantDeployer"],
   ...["tags", "annotations", "timeout", "sshKey", "autoscaler", "placement", "monitoring"],
-  ...["login.entra.secret", "certificates", "referencedObjects"],
+  "login.entra.secret",
 ];
 
 /** By kind and name, the children that may go at any time. */
 export const ROUTINE_RESOURCES = [
   /^(NodePool|CredentialsRequests|ApplicationIdentity|ChangeGuard)\b/,
-  / (ssh-key|vault-name|api|(api|applications)-certificate|administrators|referenced\..+)$/,
+  / (ssh-key|vault-name|administrators)$/,
   // What a rotation retires.
   /(key|etcd|login\.secret)-\d+$/,
   // A load balancer's further addresses are never dropped, but may be declared only after the guard has judged.

@@ -2,8 +2,8 @@
 import type { z } from "zod";
 import { integer, matching, setOf } from "../schema/fields";
 import { isPlainObject } from "../schema/objects";
-import { plain } from "../schema/setting";
-import { settingsIn } from "../schema/walk";
+import { declarationOf, plain } from "../schema/setting";
+import { declaredIn, settingsIn } from "../schema/walk";
 import type { Effects } from "./compare";
 import { isWithin } from "./findings";
 
@@ -47,7 +47,9 @@ export function watchedSettings(
       name,
       isPlainObject(value) && !input && hasEntries(name, watched) ? true : value,
     ]);
-  const effects = watched.flatMap(({ name, replaces }) =>
+  // A setting of another variant may be the one that was deployed.
+  const ofAnyVariant = declaredIn(schema).map(([name, setting]) => ({ name, ...declarationOf(setting) }));
+  const effects = [...ofAnyVariant, ...watched].flatMap(({ name, replaces }) =>
     replaces ? [[name, `this change replaces ${replaces}`]] : [],
   );
   return { values: Object.fromEntries(values), effects: Object.fromEntries(effects) };

@@ -1,9 +1,9 @@
 /** What the guard compares, derived from the settings that are declared immutable. */
-import { z } from "zod";
+import type { z } from "zod";
 import { mapValues } from "./objects";
 import { type Late, whenKnown } from "./pending";
 import { declarationOf, type Traits } from "./setting";
-import { settingsIn, unwrapSchema, variantOf } from "./walk";
+import { declaredIn, settingsIn, unwrapSchema, variantOf } from "./walk";
 
 /** Whether a cluster that was deployed with one text can take another. The deployed text stays the one to compare with. */
 export type Accepts = (deployed: string, current: string) => boolean;
@@ -36,11 +36,13 @@ export function immutableValues(
       immutable || path.at(-1) === "type" ? [[path.join("."), value]] : [],
     ),
   );
-  const entries = declaredImmutable(schema, "").map(([path, setting]) => {
-    const key = unwrapSchema(setting).some(variantOf) && !(path in effective) ? `${path}.type` : path;
-    const { immutable, remedy } = declarationOf(setting) ?? {};
-    return [key, { immutable, remedy, value: key in effective ? effective[key] : written.get(key) }];
-  });
+  const entries = declaredIn(schema)
+    .filter(([, setting]) => declarationOf(setting)?.immutable)
+    .map(([path, setting]) => {
+      const key = unwrapSchema(setting).some(variantOf) && !(path in effective) ? `${path}.type` : path;
+      const { immutable, remedy } = declarationOf(setting) ?? {};
+      return [key, { immutable, remedy, value: key in effective ? effective[key] : written.get(key) }];
+    });
   return Object.fromEntries(entries);
 }
 
@@ -73,15 +75,4 @@ export function defaultsTo(derived: Late<string>): Pick<ImmutableValue, "accepts
         [deployed, current].every((each) => each === UNSET || each === text),
   );
   return { accepts };
-}
-
-/** The immutable settings of every variant. It does not enter lists, or maps of named entries. */
-function declaredImmutable(schema: z.ZodType, prefix: string): (readonly [string, z.ZodType])[] {
-  const fields = unwrapSchema(schema).flatMap((form) =>
-    form instanceof z.ZodObject ? Object.entries<z.ZodType>(form.shape) : [],
-  );
-  return fields.flatMap(([key, setting]) => [
-    ...(declarationOf(setting)?.immutable ? [[prefix + key, setting] as const] : []),
-    ...declaredImmutable(setting, `${prefix}${key}.`),
-  ]);
 }

@@ -61,3 +61,14 @@ export function settingsIn(schema: z.ZodType, value: unknown, path: Path = []): 
 export function takesKey(schema: z.ZodType, key: string): boolean {
   return unwrapSchema(schema).some((form) => form instanceof z.ZodObject && Object.hasOwn(form.shape, key));
 }
+
+/** The settings of every variant, by path. It does not enter lists, or maps of named entries. */
+export function declaredIn(schema: z.ZodType, prefix = ""): (readonly [string, z.ZodType])[] {
+  const fields = unwrapSchema(schema).flatMap((form) =>
+    form instanceof z.ZodObject ? Object.entries<z.ZodType>(form.shape) : [],
+  );
+  return fields.flatMap(([key, setting]) => [
+    [prefix + key, setting] as const,
+    ...declaredIn(setting, `${prefix}${key}.`),
+  ]);
+}

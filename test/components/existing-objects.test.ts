@@ -123,9 +123,10 @@ describe("names", () => {
   });
 
   it("waits for the pools when the pull secret's name rolls them", async () => {
-    const run = await build(devConfig({ objectNames: { pullSecret: "theirs" } }), {
-      previous: await build(),
-    });
+    const run = await build(
+      devConfig({ objectNames: { pullSecret: "theirs" }, allowChanges: ["objectNames"] }),
+      { previous: await build() },
+    );
     expect(specOf(run).pullSecret).toEqual({ name: "theirs" });
     expect(one(run, "NodePool").change).toBe("update");
   });

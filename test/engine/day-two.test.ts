@@ -265,7 +265,7 @@ describe("an up that fails and is reverted", () => {
       metadata: { name: "demo-taken", namespace: "clusters" },
     });
     expect(errorsOf(await deployment.run("up", failing, NOW))).toMatch(/"demo-taken" already exists/);
-    await client.delete(taken);
+
     const keys = await keyNames();
     expect(keys.activeKey.name).toBe("demo-etcd-encryption-key-2");
 
@@ -275,6 +275,8 @@ describe("an up that fails and is reverted", () => {
       );
     await deployment.up(rotated, NOW);
     expect(await keyNames()).toEqual(keys);
+    await client.delete(taken);
+    await expect.poll(() => pool("taken"), { timeout: 60_000 }).toBeUndefined();
   });
 });
 

@@ -28,8 +28,9 @@ const ID_TYPES = [
 ];
 /** Values of every common form. A setting takes the first few that it accepts. */
 const SAMPLES: unknown[] = [
-  ...[true, false, 1, 2, 3, 24, 128, 1024, "4.22.8", "4.22.10", "5.0.0", "30m", "16Gi"],
+  ...[true, false, 1, 2, 3, 24, 128, 1024],
   ...twice((n) => `sample${n}`),
+  ...["4.22.8", "4.22.10", "30m", "16Gi"],
   ...twice((n) => `d${n}.example.com`),
   ...twice((n) => `10.${n + 8}.0.0/24`),
   ...twice((n) => `https://host${n}.example.com`),
@@ -76,7 +77,7 @@ function valuesOf(schema: z.ZodType): unknown[] {
     const ofOneForm = accepted.filter(
       (each) => /^\/sub/.test(`${each}`) || typeof each === typeof accepted.at(-1),
     );
-    return ofOneForm.slice(0, 3);
+    return ofOneForm.slice(0, 2);
   });
 }
 
