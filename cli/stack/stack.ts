@@ -4,7 +4,7 @@ import { dirname, join } from "node:path";
 import { PROVIDER_KEYS } from "../../config/schema";
 import { parseResourceId } from "../../model/azure/resource-id";
 import type { Problem } from "../../model/schema/problem";
-import { holdsSecret } from "../../model/schema/secrets";
+
 import { cloudOfEnvironment } from "../../model/upstream/clouds";
 import { isObject } from "../../testing/values";
 import { CannotRun } from "../exit";
@@ -64,10 +64,7 @@ export function readStack(project: Project, file: string, name: string, given?: 
     file,
     project,
     config,
-    // The program warns of a secret that the file holds in the clear.
-    secretKeys: Object.keys(config).filter(
-      (key) => placeholders.includes(key) || (expected.has(key) && !holdsSecret(config[key] ?? "")),
-    ),
+    secretKeys: Object.keys(config).filter((key) => placeholders.includes(key) || expected.has(key)),
     placeholders,
     ciphertexts: Object.fromEntries(encrypted.map((key) => [key, ciphertextsIn(values[key])])),
     guessed: subscriptionId ? [SUBSCRIPTION_KEY] : [],
