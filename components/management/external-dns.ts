@@ -1,5 +1,5 @@
 import * as pulumi from "@pulumi/pulumi";
-import { isWithinDomain } from "../../model/azure/names";
+import { isWithinDomain } from "../../model/azure/domains";
 import { platformNames } from "../../model/platform/facts";
 import { installerRunsExternalDns } from "../../model/platform/rules";
 import type { ExternalDnsSettings } from "../../model/platform/settings";

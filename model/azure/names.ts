@@ -84,8 +84,3 @@ export function roleAssignmentName(scope: string, principalId: string, roleGuid:
 export function roleDefinitionGuid(subscriptionId: string, roleName: string): string {
   return uuid(`${subscriptionId}|${roleName}`.toLowerCase(), uuid.URL);
 }
-
-/** Whether `domain` is `parent` or lies below it. */
-export function isWithinDomain(domain: string, parent: string): boolean {
-  return domain === parent || domain.endsWith(`.${parent}`);
-}

@@ -1,6 +1,6 @@
 /** Whether a cluster fits its platform. */
 import { NIL } from "uuid";
-import { isWithinDomain } from "../azure/names";
+import { isWithinDomain } from "../azure/domains";
 import { formatResourceId, partsOf, RESOURCE_TYPES, sameId } from "../azure/resource-id";
 import { isPending, known } from "../schema/pending";
 import { type Problem, when } from "../schema/problem";

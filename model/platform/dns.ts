@@ -1,7 +1,7 @@
 /** Public DNS zones. */
 import { z } from "zod";
 import { groupName, guid, resourceId } from "../azure/fields";
-import { isWithinDomain } from "../azure/names";
+import { isWithinDomain } from "../azure/domains";
 import { partsOf } from "../azure/resource-id";
 import { domain } from "../schema/fields";
 import { known } from "../schema/pending";

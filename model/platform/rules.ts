@@ -1,6 +1,6 @@
 import { prefixLength } from "../azure/cidr";
 import { outsideSubscription } from "../azure/fields";
-import { isWithinDomain } from "../azure/names";
+import { isWithinDomain } from "../azure/domains";
 import type { Manifests } from "../openshift/manifests";
 import { releaseNeeds } from "../openshift/release-needs";
 import { known, type Late } from "../schema/pending";

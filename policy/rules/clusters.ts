@@ -1,5 +1,5 @@
 /** Hosted clusters, their pools and their operator. */
-import { isWithinDomain } from "../../model/azure/names";
+import { isWithinDomain } from "../../model/azure/domains";
 import {
   BROKEN_STORAGE_ANNOTATION,
   isPinnedByDigest,

@@ -130,6 +130,12 @@ describe("the rules for login and certificates", () => {
       ({ path, message }) => `${path}: ${message}`,
     );
 
+  test("a certificate that was pasted with spaces around its lines is the same certificate", () => {
+    const read = (certificate: string) =>
+      readConfig(config(withApi({ certificate }))).settings!.clusters.demo!.certificates;
+    expect(read(CHAIN.replaceAll("\n", " \n  "))).toEqual(read(CHAIN));
+  });
+
   test.each<[string, Config, Config?, Config?]>([
     ["does not belong to the certificate", withApi({}), { tlsKey: keyOf(2) }],
     ["is not a private key", withApi({ key: "okta" }), SECRETS],

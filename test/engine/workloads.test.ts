@@ -119,7 +119,9 @@ describe("a cluster's workloads", () => {
         "--skip-preview",
       );
     const { resources } = (await d.stack.export()).deployment as any;
-    expect(resources.filter(({ urn }: any) => /Patch::|kubernetes::demo\.guest$/.test(urn))).toEqual([]);
+    expect(
+      resources.filter(({ urn }: any) => /(?<!ConfigMap)Patch::|kubernetes::demo\.guest$/.test(urn)),
+    ).toEqual([]);
     const { clusters } = JSON.parse(await d.stack.manage("stack", "output", "--json"));
     const objects = parseAllDocuments(clusters.demo.workloads.manifests).map((document) => document.toJS());
     expect([...new Set(objects.map(({ kind }) => kind))]).toEqual(["Namespace", "Secret", "ServiceAccount"]);

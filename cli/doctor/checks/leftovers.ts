@@ -1,5 +1,5 @@
 /** After `destroy`: what is still there. */
-import { isWithinDomain } from "../../../model/azure/names";
+import { isWithinDomain } from "../../../model/azure/domains";
 import { covers, groupIdOf, partsOf, RESOURCE_TYPES, sameId } from "../../../model/azure/resource-id";
 import { findRole } from "../../../model/upstream/roles";
 import { roleGuidOf } from "../../../model/graph/identities";

@@ -1,10 +1,11 @@
 import { z } from "zod";
-import { anyText, document, domain, flag } from "../../schema/fields";
+import { anyText, domain, flag } from "../../schema/fields";
 import { input, plain } from "../../schema/setting";
+import { trimmedLines } from "../control-plane/fields";
 import { chainError } from "./chain";
 
 const certificate = input(
-  document(chainError),
+  trimmedLines(chainError),
   "The certificate in PEM, followed by its intermediate certificates.",
   { acceptsFile: true },
 );

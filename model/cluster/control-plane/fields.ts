@@ -6,7 +6,7 @@ const SSH_KEY = /^(ssh-|ecdsa-|sk-)\S+ [A-Za-z0-9+/]+=*( .*)?$/;
 const NOT_PRIVATE = "holds a private key, which must not be stored here";
 
 /** Indentation and trailing spaces come from pasting. They break PEM, and a changed SSH key rolls every node. */
-const trimmedLines = (findError: (text: string) => string | undefined): Field<string> =>
+export const trimmedLines = (findError: (text: string) => string | undefined): Field<string> =>
   document(findError, (text) =>
     text
       .trim()

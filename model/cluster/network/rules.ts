@@ -1,7 +1,7 @@
 import { addressCount, contains, overlaps, prefixLength } from "../../azure/cidr";
 import { addressesNeeded, nodesServed } from "../../azure/egress";
 import { outsideSubscription } from "../../azure/fields";
-import { isWithinDomain } from "../../azure/names";
+import { isWithinDomain } from "../../azure/domains";
 import { partsOf, vnetIdOf } from "../../azure/resource-id";
 import { known, type Late, whenKnown } from "../../schema/pending";
 import { type Problem, when } from "../../schema/problem";
