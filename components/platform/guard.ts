@@ -2,6 +2,7 @@
 import type { Provider } from "@pulumi/kubernetes";
 import { Namespace } from "@pulumi/kubernetes/core/v1";
 import * as pulumi from "@pulumi/pulumi";
+import { shortHash } from "../../model/azure/names";
 import { ROUTINE_PLATFORM_RESOURCES, watchedPlatformSettings } from "../../model/platform/changes";
 import { immutablePlatformValues } from "../../model/platform/resolve";
 import { platformIds, platformSubscriptionProblems } from "../../model/platform/rules";
@@ -72,5 +73,8 @@ async function recordPlace(
     pathOf("management.context"),
     `leads to another cluster than the one that this platform is deployed on, whose namespace ${SYSTEM_NAMESPACE} has the UID ${deployed}; correct the context or the kubeconfig, ${NO_CLUSTER}`,
   );
-  return { name: `hypershift-azure-${management.name}`, namespace: SYSTEM_NAMESPACE, provider };
+  // Several stacks can use one operator, under one name. A renamed stack keeps its record.
+  const own = `-${shortHash(8, pulumi.getProject(), pulumi.getStack(), name)}`;
+  const suffix = operator.type === "existing" ? ((await first.firstOf("record-suffix", own)) ?? own) : "";
+  return { name: `hypershift-azure-${management.name}${suffix}`, namespace: SYSTEM_NAMESPACE, provider };
 }

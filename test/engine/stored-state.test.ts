@@ -55,6 +55,11 @@ describe.for(["stored-state", "stored-state-2"])("over the checkpoint in %s", (f
     // Release 0.1.0 did not assign the deployer's role.
     for (const { id } of deployment.inAzure(TYPES.assignment))
       if (id.includes("/containers/")) azure.remove(id);
+    // Nor did it write the guard's records.
+    const client = await deployment.sandbox.management.client();
+    for (const map of await client.list({ apiVersion: "v1", kind: "ConfigMap" }))
+      if (map.metadata.annotations?.["hypershift-azure/attempted"])
+        await client.delete({ ...map, apiVersion: "v1", kind: "ConfigMap" });
     const tokens = async () =>
       JSON.stringify(await deployment.stack.export("--show-secrets")).match(/eyJ[\w-]+\.eyJ/g) ?? [];
     expect(await tokens()).toHaveLength(2);

@@ -247,6 +247,13 @@ describe("a platform alone", () => {
     expect(await refusals(platform({ [setting]: value, allowChanges: [setting] }), previous)).toEqual([]);
   });
 
+  it("shares no record with another stack that uses the same operator", async () => {
+    const config = devConfig({}, { operator: { type: "existing", version: "4.22" } }, { clusters: {} });
+    const recordOf = async (stack: string) =>
+      (await build(config, { stack })).resources.find(({ type }) => type.endsWith(":ConfigMap"))!.id;
+    expect(await recordOf("east")).not.toBe(await recordOf("west"));
+  });
+
   it("writes nothing to a management cluster that it only uses, until it has had to", async () => {
     const tenant = (namespaces: string[]) =>
       devConfig({}, { operator: { type: "existing", version: "4.22" }, namespaces }, { clusters: {} });
