@@ -6,6 +6,8 @@ export { Cluster, type ClusterResources } from "./cluster/cluster";
 export type { ClusterArgs } from "./cluster/args";
 export type { ClusterOutputs, ClusterParts } from "./cluster/outputs";
 export type { AccessOutputs } from "./access";
+export type { CertificateOutputs } from "./access/certificates";
+export type { LoginOutputs } from "./access/login";
 export type { ClusterWorkloads, IdentityIds, WorkloadOutputs } from "./cluster/workloads";
 
 // Their parts.

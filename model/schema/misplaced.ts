@@ -35,16 +35,13 @@ export function typesTaking(schema: z.ZodType, path: Path, key: string): string[
   return [...new Set(mapsWith(schema, path, key).flatMap((form) => variantOf(form) ?? []))];
 }
 
-const ONE_SUBSCRIPTION =
-  "is not a setting: the DNS zone must be in the clusters' subscription, since the ingress operator writes to no other. Remove resourceGroup to have a zone created there, and set parentZoneId to the zone in the other subscription";
-
 /** A stack file has these under the provider's namespace, where they apply to every resource. */
 const PROVIDER_SETTINGS = ["subscriptionId", "tenantId", "location"];
 
 /** What to say of `key` in the map at `path`, if it is a setting of the level above or below. */
 export function indentationError(schema: z.ZodType, path: Path, key: string): string | undefined {
   const takes = (place: Path): boolean => mapsWith(schema, place, key).length > 0;
-  if (key === "subscriptionId" && path.at(-1) === "dns") return ONE_SUBSCRIPTION;
+
   const isStack = takesKey(schema, "clusters");
   if (isStack && PROVIDER_SETTINGS.includes(key) && (path.length === 1 || key !== "location")) {
     return `is not a setting here; remove it, as azure-native:${key} holds for the whole stack`;

@@ -132,7 +132,8 @@ describe("the rules for login and certificates", () => {
 
   test("a certificate that was pasted with spaces around its lines is the same certificate", () => {
     const read = (certificate: string) =>
-      readConfig(config(withApi({ certificate }))).settings!.clusters.demo!.certificates;
+      readConfig(config(withApi({ certificate }), { tlsKey: keyOf(1) })).settings!.clusters.demo!
+        .certificates;
     expect(read(CHAIN.replaceAll("\n", " \n  "))).toEqual(read(CHAIN));
   });
 

@@ -76,9 +76,13 @@ const SLIPS: [string, Config, string, string][] = [
   ],
   [
     "a zone in another subscription",
-    devConfig({}, {}, { dns: { baseDomain: "example.com", subscriptionId: "other" } }),
+    devConfig(
+      { ownZone: true },
+      {},
+      { dns: { baseDomain: "example.com", subscriptionId: "00000000-0000-4000-8000-000000000002" } },
+    ),
     "hypershift-azure:dns.subscriptionId",
-    "set parentZoneId",
+    "name its resourceGroup too",
   ],
   [
     "a region under management",

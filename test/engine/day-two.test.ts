@@ -135,12 +135,10 @@ describe("what must not change", () => {
     expect(await refusalOf(config, NOW)).toContain(`${demo}.fips`);
   });
 
-  test.each([
-    [{ fips: true }, /fips: was deployed as/],
-    [{ encryption: { generation: 2 } }, /without --target/],
-  ])("so does one that targets only the HostedCluster, with %j", async (change, message) => {
-    const config = changed((_, demo) => Object.assign(demo, change));
-    expect(await refusalOf(config, NOW, "--target", "**v1beta1:HostedCluster::demo")).toMatch(message);
+  test("so does one that targets only the HostedCluster", async () => {
+    const config = changed((_, demo) => (demo.fips = true));
+    const refusal = await refusalOf(config, NOW, "--target", "**v1beta1:HostedCluster::demo");
+    expect(refusal).toContain(`${demo}.fips: was deployed as`);
   });
 
   test.each<[string, (config: Config, demo: Config) => unknown]>([

@@ -218,6 +218,12 @@ describe("an etcd rotation", () => {
     await build(second, { previous });
   });
 
+  it("is refused in an up whose --target leaves the record as it was", async () => {
+    const { urn, outputs } = deployed.resources.find(({ name }) => name === "demo.record.started")!;
+    const run = await attempt(second, { previous: deployed, outputs: { [urn]: outputs } });
+    expect(problemsOf(run)).toMatchObject([{ message: expect.stringContaining("without --target") }]);
+  });
+
   it("can be reverted if it never reached the HostedCluster", async () => {
     expect(await refusals(devConfig(), await failedAt("HostedCluster", second, deployed))).toEqual([]);
   });

@@ -1,11 +1,11 @@
-/** Chains of accepted configs, with a failure and a revert at any step. SEED and RUNS vary them. */
+/** Chains of accepted configs, with a failure and a revert at any step. It needs no engine, but is slow. SEED and RUNS vary it. */
 import fc from "fast-check";
 import { expect, it } from "vitest";
 import type { Run } from "../../testing";
 import type { Config } from "../support/sandbox";
 import { attempt, awaitedBy, build, isGuard, one, problemsOf } from "../support/stack";
-import { describeEdit, edited, editsOf } from "./edits";
-import { afterFailure, droppedKeys, STARTS, takenFrom } from "./invariants";
+import { describeEdit, edited, editsOf } from "../guard/edits";
+import { afterFailure, droppedKeys, STARTS, takenFrom } from "../guard/invariants";
 
 const step = fc.record({
   /** One edit in two is a rotation, as the keys are few settings among many. */
@@ -99,4 +99,4 @@ it("no chain of ups takes from a protected cluster, drops a key, or refuses to u
     endOnFailure: true,
   });
   expect(Math.min(...Object.values(seen))).toBeGreaterThan(2);
-}, 0);
+});
