@@ -28,7 +28,11 @@ async function namespacedKinds(client: Client): Promise<Kind[]> {
 async function finalize(client: Client, namespace: KubeObject, kinds: readonly Kind[]): Promise<void> {
   const content: KubeObject[] = [];
   for (const kind of kinds) content.push(...(await client.list(kind, namespace.metadata.name)));
-  await Promise.all(content.map((object) => client.delete(object)));
+  // Another pass may have finished this namespace meanwhile, and its name may be in use again.
+  if ((await client.get(namespace))?.metadata.uid !== namespace.metadata.uid) return;
+  await Promise.all(
+    content.map((object) => client.delete(object, { preconditions: { uid: object.metadata.uid } })),
+  );
   if (content.some(({ metadata }) => metadata.finalizers?.length)) return;
   // A namespace gets the garbage collector's finalizer even where that is turned off.
   const finalizers = namespace.metadata.finalizers?.filter((name) => name !== "foregroundDeletion");
