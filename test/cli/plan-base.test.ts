@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { folderWith, planInProcess, planJson, ROOT } from "./support";
 
-const example = (name: string) => readFileSync(join(ROOT, `examples/fleet/Pulumi.${name}.yaml`), "utf8");
+const example = (name: string) => readFileSync(join(ROOT, `test/fixtures/fleet/Pulumi.${name}.yaml`), "utf8");
 const FLEET = {
   "Pulumi.yaml": "name: hypershift-azure\nruntime: nodejs\nmain: index.ts\n",
   "index.ts": `module.exports = require(${JSON.stringify(join(ROOT, "index.ts"))});`,

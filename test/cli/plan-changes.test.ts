@@ -72,7 +72,7 @@ describe("plan --from", () => {
   });
 
   it("changes no other stack when a cluster joins a fleet", async () => {
-    const files = (...names: string[]) => names.map((name) => `examples/fleet/Pulumi.${name}.yaml`);
+    const files = (...names: string[]) => names.map((name) => `test/fixtures/fleet/Pulumi.${name}.yaml`);
     const { changes } = await planJson([
       "--config",
       ...files("platform", "east", "west"),
@@ -111,7 +111,7 @@ describe("a subscription that plan has to assume", () => {
 
   it("is the same for a platform and its clusters, whichever states it", async () => {
     const [platform, east, west] = ["platform", "east", "west"].map(
-      (name) => `examples/fleet/Pulumi.${name}.yaml`,
+      (name) => `test/fixtures/fleet/Pulumi.${name}.yaml`,
     );
     expect((await planJson(["--config", stating(platform!), east!])).problems).toEqual([]);
     expect((await planJson(["--config", west!, stating(east!)])).problems).toEqual([]);

@@ -128,7 +128,7 @@ describe("policy", () => {
 });
 
 describe("a fleet of stacks", () => {
-  const FLEET = ["east", "platform", "west"].map((name) => `examples/fleet/Pulumi.${name}.yaml`);
+  const FLEET = ["east", "platform", "west"].map((name) => `test/fixtures/fleet/Pulumi.${name}.yaml`);
   const stacksIn = ({ resources }: any) => [...new Set(resources.map(({ urn }: any) => urn.split(":")[2]))];
 
   it("needs at most 15 lines for a cluster", () => {

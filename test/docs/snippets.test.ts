@@ -40,7 +40,7 @@ describe("TypeScript", () => {
 describe("stack config", () => {
   async function problemsOf(snippet: Snippet) {
     // There, a stack of clusters alone finds its platform's file.
-    const file = join(ROOT, "examples/fleet/snippet.yaml");
+    const file = join(ROOT, "test/fixtures/fleet/snippet.yaml");
     const stack = readStack(findProject(ROOT), file, "dev", stackFileOf(snippet));
     return problemsIn(await makePlan([stack], readRuleSettings("baseline", undefined)));
   }

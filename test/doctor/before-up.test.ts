@@ -290,7 +290,7 @@ test("an unknown --cluster is refused with the known ones", async () => {
 });
 
 test("a cluster-only stack is checked against its platform's real outputs", async () => {
-  config = configOf("examples/fleet/Pulumi.east.yaml");
+  config = configOf("test/fixtures/fleet/Pulumi.east.yaml");
   const platform = {
     name: "hub",
     subscriptionId: sandbox.azure.subscriptionId,
