@@ -7,13 +7,14 @@ import { folderWith, planJson, ROOT, runCommand } from "../cli/support";
 import { skipUnless } from "../support/reference";
 
 const EXAMPLES = join(ROOT, "examples/pipelines");
-const workflow = (name: string) => parse(readFileSync(join(EXAMPLES, "github", name), "utf8"));
+const WORKFLOWS = join(ROOT, "template/.github/workflows");
+const workflow = (name: string) => parse(readFileSync(join(WORKFLOWS, name), "utf8"));
 
-it("has workflows that actionlint accepts where they are meant to be copied", async (context) => {
+it("has workflows that actionlint accepts", async (context) => {
   skipUnless(context, !spawnSync("actionlint", ["-version"]).error, "needs actionlint on PATH");
   const repository = folderWith({});
   mkdirSync(join(repository, ".git"));
-  cpSync(join(EXAMPLES, "github"), join(repository, ".github/workflows"), { recursive: true });
+  cpSync(WORKFLOWS, join(repository, ".github/workflows"), { recursive: true });
   const { code, stdout, stderr } = await runCommand("actionlint", ["-verbose"], repository);
   expect({ code, stdout }).toEqual({ code: 0, stdout: "" });
   expect(stderr).toContain("Collected 4 YAML files");

@@ -11,6 +11,9 @@ on:
         type: string
         required: true
 
+env:
+  POLICY_PACK: node_modules/pulumi-hypershift-azure/policy # in a fork of the package: policy
+
 jobs:
   pulumi:
     runs-on: ubuntu-latest
@@ -47,12 +50,12 @@ jobs:
           command: preview
           stack-name: ${{ inputs.stack }}
           cloud-url: ${{ vars.PULUMI_BACKEND_URL }}
-          policyPacks: policy
+          policyPacks: ${{ env.POLICY_PACK }}
           comment-on-pr: true
 
       # The CLI previews first. The action would not, and rules that span resources would then stop nothing.
       - if: inputs.environment == 'update'
-        run: pulumi up --yes --stack "$STACK" --policy-pack policy
+        run: pulumi up --yes --stack "$STACK" --policy-pack "$POLICY_PACK"
 
       - if: inputs.environment == 'drift'
         run: pulumi preview --refresh --expect-no-changes --diff --stack "$STACK"

@@ -21,6 +21,7 @@ jobs:
       actions: read
       contents: read
     outputs:
+      has-platform: ${{ steps.platform.outputs.exists }}
       clusters: ${{ steps.clusters.outputs.names }}
     steps:
       - uses: actions/checkout@v5
@@ -48,11 +49,15 @@ jobs:
           # The first run has nothing to compare with.
           BASE: ${{ inputs.base || steps.deployed.outputs.commit || 'HEAD' }}
         run: npm run -s plan -- --base="$BASE" --markdown | tee "$GITHUB_STEP_SUMMARY"
+      # A new project has one stack, which holds its platform too.
+      - id: platform
+        run: if [ -f Pulumi.platform.yaml ]; then echo "exists=true" >> "$GITHUB_OUTPUT"; fi
       - id: clusters
         run: echo "names=$(jq -cn '$ARGS.positional | map(.[7:-5]) - ["platform"]' --args Pulumi.*.yaml)" >> "$GITHUB_OUTPUT"
 
   platform:
     needs: plan
+    if: needs.plan.outputs.has-platform
     permissions:
       contents: read
       id-token: write
@@ -63,7 +68,7 @@ jobs:
 
   clusters:
     needs: [plan, platform]
-    if: needs.plan.outputs.clusters != '[]'
+    if: ${{ !failure() && !cancelled() && needs.plan.outputs.clusters != '[]' }}
     strategy:
       fail-fast: false
       # Azure allows two managed identity writes per second in a subscription.
