@@ -1,6 +1,6 @@
 /** Surveys, asks, writes, and has the engine check the result. Each write can be repeated, so an interrupted run can too. */
 import { stringify } from "yaml";
-import { labelOf, TYPES } from "../../model/graph/resource";
+import { belongsToGuard, labelOf, TYPES } from "../../model/graph/resource";
 import type { Problem } from "../../model/schema/problem";
 import { API_VERSION } from "../../model/upstream/hypershift";
 import { DoctorContext } from "../doctor/context";
@@ -124,7 +124,7 @@ async function writeState(
 }
 
 function describeStep(step: PreviewStep & { type: string }): string {
-  return step.urn.includes(":ChangeGuard$") ? "write the guard's records" : `${step.op} ${labelOf(step)}`;
+  return belongsToGuard(step) ? "write the guard's records" : `${step.op} ${labelOf(step)}`;
 }
 
 /** The real providers have the last word on whether the state fits the program. */

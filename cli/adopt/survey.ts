@@ -2,7 +2,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { configPath } from "../../config/schema";
 import { ResourceGraph } from "../../model/graph/graph";
-import { TYPES } from "../../model/graph/resource";
+import { belongsToGuard, isDeletionLock, TYPES } from "../../model/graph/resource";
 import { knownText } from "../../model/graph/values";
 import type { Problem } from "../../model/schema/problem";
 import { API_VERSION } from "../../model/upstream/hypershift";
@@ -84,7 +84,7 @@ export async function survey(
     !isRecorded(resource) &&
     running.some(({ metadata }) => `${metadata.namespace}/${metadata.name}` === resource.id);
   // A refused `up` leaves guard records of a config that never ran, so records count only below what is recorded.
-  program.know(stored.filter(({ urn }) => !isGuardRecord(urn)));
+  program.know(stored.filter((each) => !isGuardRecord(each)));
   const finder = new Finder(context);
   const secrets: Record<string, string> = {};
 
@@ -145,7 +145,7 @@ export async function survey(
         (each) =>
           tree.includes(each) &&
           lost.has(tree.rootOf(each)) &&
-          (isGuardRecord(each.urn) ? !isPremature(each) : existsOnlyInState(each) && !isRecorded(each)),
+          (isGuardRecord(each) ? !isPremature(each) : existsOnlyInState(each) && !isRecorded(each)),
       ),
       remaining: run.resources
         .filter((each) => !tree.includes(each) && isUnrecordedCluster(each))
@@ -176,13 +176,12 @@ function nameOfTarget({ type, inputs, outputs, change }: Registered): string | u
   return type === `${COMPONENT}Platform` ? knownText(outputs, "name") : undefined;
 }
 
-function isGuardRecord(urn: string): boolean {
-  return urn.includes(`:ChangeGuard$${RANDOM_ID}::`);
+function isGuardRecord(resource: Pick<Registered, "urn" | "type">): boolean {
+  return resource.type === RANDOM_ID && belongsToGuard(resource);
 }
 
-function existsOnlyInState({ custom, type, name }: Registered): boolean {
-  const isLock = type === RANDOM_ID && name.endsWith(".deletionProtection");
-  return !custom || isLock || type.startsWith("pulumi:providers:");
+function existsOnlyInState(resource: Registered): boolean {
+  return !resource.custom || isDeletionLock(resource) || resource.type.startsWith("pulumi:providers:");
 }
 
 function oneCluster(running: readonly LiveCluster[], { name, namespace }: Target): LiveCluster {

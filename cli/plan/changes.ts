@@ -1,7 +1,7 @@
 /** What an update from the earlier config would do. */
 import type { Problem } from "../../model/schema/problem";
 import { ResourceGraph } from "../../model/graph/graph";
-import { labelOf, nameOf, type Resource } from "../../model/graph/resource";
+import { belongsToGuard, isDeletionLock, labelOf, nameOf, type Resource } from "../../model/graph/resource";
 import type { Registered } from "../../testing";
 import { listAccess, sorted } from "../report/access";
 import { type Difference, inputDifferences } from "./differences";
@@ -36,8 +36,7 @@ export interface Changes {
 
 /** The guard's records and the deletion lock, which are nothing in Azure or in a cluster that a reviewer cares for. */
 export function isBookkeeping(resource: Pick<Resource, "urn" | "type">): boolean {
-  const isLock = resource.type.startsWith("random:") && nameOf(resource).endsWith(".deletionProtection");
-  return isLock || resource.urn.includes("hypershift-azure:index:ChangeGuard$");
+  return isDeletionLock(resource) || belongsToGuard(resource);
 }
 
 /** What each resource was before the change, by its URN after it. */

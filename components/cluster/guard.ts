@@ -104,7 +104,7 @@ export function recordDeployment(
     hostedCluster,
     nodePools,
   }: { hostedCluster: HostedCluster; nodePools: Readonly<Record<string, NodePool>> },
-): Promise<unknown> {
+): Promise<void> {
   const pools = Object.entries(nodePools).map(([key, pool]) => [poolPart(key), pool.resources]);
   return guard.record(
     { [MAIN]: [hostedCluster.resource], ...Object.fromEntries(pools) },

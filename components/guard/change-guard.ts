@@ -78,22 +78,22 @@ export class ChangeGuard extends LibraryComponent {
   }
 
   /**
-   * Records each part once its resources are deployed, and gives the resources that do so.
+   * Records each part once its resources are deployed. It resolves when the records are declared.
    *
    * @param resources By part, and under `MAIN` those of the component itself.
    */
   async record(
     resources: Readonly<Record<string, readonly pulumi.Resource[]>>,
     specKey?: pulumi.Output<string>,
-  ): Promise<pulumi.Resource[]> {
+  ): Promise<void> {
     // `passed` reports a failure.
     const passed = await this.judged.catch(() => undefined);
-    if (!passed) return [];
+    if (!passed) return;
     this.first.allowNextSteps([...(resources[MAIN] ?? [])]);
-    return Object.entries(passed.snapshots).flatMap(([part, snapshot]) => {
+    for (const [part, snapshot] of Object.entries(passed.snapshots)) {
       const content = part === MAIN ? { ...snapshot, specKey } : snapshot;
-      return passed.store?.write(part, content, [...(resources[part] ?? [])]) ?? [];
-    });
+      passed.store?.write(part, content, [...(resources[part] ?? [])]);
+    }
   }
 
   private async judge(): Promise<Passed> {
@@ -104,7 +104,7 @@ export class ChangeGuard extends LibraryComponent {
     const place = await args.place(first, this);
     const store =
       place && new RecordStore(this.prefix, place, fingerprint, { parent: this, protect: args.isProtected });
-    const { uid = "", record = { parts: {} } } = (await this.read(store)) ?? {};
+    const { uid = "", record = { parts: {} } } = await this.read(store);
 
     const isRecorded = (store !== undefined && (await first.areCoveredBy(uid))) || MAIN in record.parts;
     const deployed = isRecorded ? record.parts : await this.firstSnapshots(wanted);

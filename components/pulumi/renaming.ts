@@ -1,5 +1,6 @@
 /** IDs and references are computed from the children's names, so that a first preview knows them. */
 import * as pulumi from "@pulumi/pulumi";
+import { AZURE_TYPES, type AzureKind } from "../../model/azure/resource-types";
 import { valueAt } from "../../model/schema/objects";
 import { allowTeardown, asWarnings, mayBeDeployed, type Problem, when } from "../../model/schema/problem";
 import { refuse } from "./errors";
@@ -14,21 +15,29 @@ interface Naming {
 }
 
 const KUBERNETES_NAME = "metadata.name";
+/** The Azure resources whose IDs or names the components compute. */
+const REFERENCED: readonly AzureKind[] = [
+  ...([
+    "group",
+    "storageAccount",
+    "container",
+    "blob",
+    "identity",
+    "roleDefinition",
+    "vault",
+    "key",
+  ] as const),
+  ...(["vnet", "subnet", "securityGroup", "loadBalancer", "publicZone", "privateZone"] as const),
+];
 const NAMINGS: Readonly<Record<string, Naming>> = {
-  ResourceGroup: { input: "resourceGroupName", collection: "resourceGroups" },
-  StorageAccount: { input: "accountName", collection: "storageAccounts" },
-  BlobContainer: { input: "containerName", collection: "containers" },
-  Blob: { input: "blobName", isRequired: true },
-  UserAssignedIdentity: { input: "resourceName", collection: "userAssignedIdentities" },
-  RoleDefinition: { input: "roleDefinitionId", collection: "roleDefinitions" },
-  VirtualNetwork: { input: "virtualNetworkName", collection: "virtualNetworks" },
-  Subnet: { input: "subnetName", collection: "subnets" },
-  NetworkSecurityGroup: { input: "networkSecurityGroupName", collection: "networkSecurityGroups" },
-  LoadBalancer: { input: "loadBalancerName", isRequired: true },
-  Zone: { input: "zoneName", collection: "dnsZones" },
-  PrivateZone: { input: "privateZoneName", collection: "privateDnsZones" },
-  Vault: { input: "vaultName", collection: "vaults" },
-  Key: { input: "keyName", collection: "keys" },
+  ...Object.fromEntries(
+    REFERENCED.map((kind) => {
+      const { token, path } = AZURE_TYPES[kind];
+      const [collection, input = ""] = path.replace(/[{}]/g, "").split("/").slice(-2);
+      const isRequired = kind === "blob" || kind === "loadBalancer";
+      return [token.split(":")[1], isRequired ? { input, isRequired } : { input, collection }];
+    }),
+  ),
   HostedCluster: { input: KUBERNETES_NAME, isRequired: true },
   ...Object.fromEntries(
     ["Namespace", "Secret", "ConfigMap", "ServiceAccount", "ClusterRole"].map((kind) => [

@@ -50,6 +50,16 @@ export function labelOf(resource: Pick<Resource, "urn" | "type">): string {
   return `${kindOf(resource)} "${nameOf(resource)}"`;
 }
 
+/** The guard's records and the providers that it writes them with. */
+export function belongsToGuard({ urn }: Pick<Resource, "urn">): boolean {
+  return urn.includes("hypershift-azure:index:ChangeGuard$");
+}
+
+/** The resource that makes Pulumi refuse to remove a protected component. */
+export function isDeletionLock(resource: Pick<Resource, "urn" | "type">): boolean {
+  return resource.type.startsWith("random:") && nameOf(resource).endsWith(".deletionProtection");
+}
+
 /** Lower-cased, as Azure compares IDs. The engine tells policies of it only among the outputs. */
 export function azureIdOf(resource: Resource): string | undefined {
   if (!resource.type.startsWith("azure-native:")) return undefined;

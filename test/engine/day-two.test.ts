@@ -2,10 +2,11 @@
 import { appendFileSync } from "node:fs";
 import { join } from "node:path";
 import { rootCertificates } from "node:tls";
-import { describe, expect, test } from "vitest";
+import { describe, expect, test, vi } from "vitest";
 import { RESOURCE_TYPES } from "../../model/azure/resource-id";
 import { TYPES } from "../../sandbox/azure";
 import { entryOf, HOSTED_CLUSTER, NODE_POOL, SECRET } from "../../sandbox/cluster/kinds";
+import { writeKubeconfig } from "../../sandbox/cluster/kubeconfig";
 import { type Config, configOf, errorsOf, RECORD_WRITE, stepsOf, useDeployment } from "../support/sandbox";
 import { attempt, build, problemsOf } from "../support/stack";
 import { useSteps } from "../support/steps";
@@ -318,6 +319,18 @@ describe("credentials and the operator", () => {
       "update kubernetes management",
       "update kubernetes management.guard",
     ]);
+  });
+
+  test("a kubeconfig that leads to another cluster is refused, and writes nothing there", async () => {
+    const guest = deployment.sandbox.guests.all()[0]!;
+    const client = await guest.client();
+    const elsewhere = vi
+      .spyOn(deployment.sandbox, "kubeconfig")
+      .mockResolvedValue(writeKubeconfig(await guest.connection()));
+    const run = await deployment.run("up", undefined, NOW).finally(() => elsewhere.mockRestore());
+    expect(errorsOf(run)).toMatch(/management\.context.* leads to another cluster/);
+    expect(JSON.stringify(await client.call("GET", "/api/v1/configmaps"))).not.toContain("hypershift-azure");
+    expect(stepsOf(await deployment.up()).filter((each) => !each.endsWith("management.guard"))).toEqual([]);
   });
 
   test("a new client secret is in use before the old one is deleted, and neither is ever in plain text", async () => {
