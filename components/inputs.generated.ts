@@ -704,6 +704,47 @@ export interface IdentitiesInputs {
   roles?: "upstream" | "narrow";
 }
 
+export interface NamingInputs {
+  /** The resource groups. `{purpose}` is `managed`, `identity`, `vnet` or `nsg`. */
+  resourceGroup?: string;
+  /**
+   * The managed identities. `{purpose}` is a component such as `disk`, `nodes`, `app-NAME`, or a
+   * CredentialsRequest's `NAMESPACE_SECRET`.
+   */
+  identity?: string;
+  /**
+   * The custom roles, each followed by the subscription's ID. `{purpose}` is that of the identity that
+   * holds it.
+   */
+  customRole?: string;
+  /** The Entra application of `login`. `{purpose}` is `login`. */
+  entraApplication?: string;
+  /** The VNet. */
+  vnet?: string;
+  /** The subnets. `{purpose}` is `nodes`, or `pool-NAME` for a pool's own. */
+  subnet?: string;
+  /** The network security group. */
+  securityGroup?: string;
+  /** The NAT gateway. */
+  natGateway?: string;
+  /**
+   * The public addresses. `{purpose}` is `egress` for the load balancer's and `nat` for the NAT
+   * gateway's, then `egress-2` and so on.
+   */
+  publicAddress?: string;
+  /** The peerings with the hub. `{purpose}` is `to-hub` or `from-hub`. */
+  peering?: string;
+  /** The link from the private DNS zone to the VNet. */
+  privateZoneLink?: string;
+  /** The issuer's storage account, unless `issuer.storageAccount` names it. `{purpose}` is `oidc`. */
+  storageAccount?: string;
+  /**
+   * The vault, unless `encryption.vaultName` names it. `{purpose}` is `etcd`. With `{random}`, a rebuilt
+   * cluster need not wait 90 days for the name.
+   */
+  vault?: string;
+}
+
 export interface ControlPlanePrivateLinkInputs {
   /**
    * The subnet for Private Link's address translation, in the management cluster's VNet. When omitted, it
@@ -1129,6 +1170,11 @@ export interface ClusterInputs {
   identityLocation?: Input<string>;
   /** The infra ID, which is part of most Azure names. When omitted, it is derived. Immutable. */
   infraId?: string;
+  /**
+   * A pattern for each kind of Azure name, with `{cluster}`, `{infraId}`, `{location}`, `{hash}` and
+   * `{purpose}`. A kind without one has derived names. A name cannot change once it is deployed.
+   */
+  naming?: NamingInputs;
   /** Tags for the cluster's Azure resources, in addition to the stack's. */
   tags?: Input<Record<string, Input<string>>>;
   /**
@@ -1288,6 +1334,21 @@ export type OperatorInputs = OperatorJobInputs | OperatorExistingInputs | Operat
 export interface ServicePrincipalInputs {
   /** The service principal's client secret. */
   secret?: ClusterLoginEntraSecretInputs;
+}
+
+export interface ManagementNamingInputs {
+  /** The resource groups. `{purpose}` is `dns`, `external-dns`, `platform` or `backup`. */
+  resourceGroup?: string;
+  /** The managed identities. `{purpose}` is `external-dns`, `private-link`, `etcd-backup` or `backup`. */
+  identity?: string;
+  /** The custom role, followed by the subscription's ID. `{purpose}` is `scale-from-zero`. */
+  customRole?: string;
+  /** The Entra applications. `{purpose}` is `external-dns`, `private-link` or `scale-from-zero`. */
+  entraApplication?: string;
+  /** Private Link's NAT subnet. `{purpose}` is `pls-nat`. */
+  subnet?: string;
+  /** The storage accounts that no `storageAccount` names. `{purpose}` is `backup` or `etcd`. */
+  storageAccount?: string;
 }
 
 export interface ManagementExternalDnsClientSecretInputs {
@@ -1455,6 +1516,11 @@ export interface ManagementInputs {
    * part of derived names. Immutable.
    */
   name: string;
+  /**
+   * A pattern for each kind of the platform's Azure names, with `{platform}`, `{location}`, `{hash}` and
+   * `{purpose}`. A kind without one has derived names. A name cannot change once it is deployed.
+   */
+  naming?: ManagementNamingInputs;
   /** The kubeconfig context of the management cluster. When omitted, it is the current context. */
   context?: Input<string>;
   /**

@@ -2,6 +2,7 @@
 import { tagNameProblems } from "../model/azure/rules";
 import { sharedNamespaceProblems } from "../model/cluster/backup/rules";
 import { sharingProblems } from "../model/cluster/fleet-rules";
+import { sharedNameProblems } from "../model/cluster/naming/rules";
 import { sharedObjectProblems } from "../model/cluster/referenced/rules";
 import { checkWithoutPlatform, resolveCluster, type ResolvedCluster } from "../model/cluster/resolve";
 import { clusterSubscriptionProblems } from "../model/cluster/rules";
@@ -47,6 +48,7 @@ export function resolveStack(
     ),
     ...sharedValueProblems(stack, secrets.pullSecret ?? ""),
     ...under("clusters", sharingProblems(stack.clusters, secrets)),
+    ...under("clusters", sharedNameProblems(stack.clusters, clusters, context)),
     ...under("clusters", sharedObjectProblems(stack.clusters)),
     ...under("clusters", sharedNamespaceProblems(stack.clusters)),
   ];

@@ -3,6 +3,7 @@ import type { z } from "zod";
 import { controlPlaneSettings } from "../model/cluster/control-plane/settings";
 import { encryptionSettings } from "../model/cluster/encryption/settings";
 import { identitiesSettings, issuerSettings } from "../model/cluster/identity/settings";
+import { namingSettings } from "../model/cluster/naming/settings";
 import { networkSettings } from "../model/cluster/network/settings";
 import { poolSettings } from "../model/cluster/pools/settings";
 import { clusterSettings } from "../model/cluster/settings";
@@ -33,6 +34,7 @@ const ROOTS: Readonly<Record<string, z.ZodType>> = {
   Application: applicationSettings,
   Requests: requestsSettings,
   Identities: identitiesSettings,
+  Naming: namingSettings,
   ControlPlane: controlPlaneSettings,
   Cluster: clusterSettings,
   Dns: dnsSettings,

@@ -161,21 +161,24 @@ export class Finder {
     return { id, outputs: { keyId, value, startDate, endDate, ...STATE_VERSION } };
   }
 
-  /** The random end of the name of the one vault in the cluster's resource group that is named as ours are. */
+  /** The random part of the name of the one vault in the cluster's resource group that is named as ours are. */
   private async findVaultName(resource: Registered): Promise<Found | undefined> {
-    const { length } = String(resource.outputs.hex);
+    const ours = String(resource.outputs.hex);
     const declared = this.run.resources.find(
       ({ type, parent }) => type === TYPES.vault && parent === resource.parent,
     );
+    const declaredId = declared?.id ?? "";
+    const start = declaredId.lastIndexOf(ours);
+    const randomIn = (id: string): string => id.slice(start, start + ours.length);
     const [vault, ...more] = (await this.context.all(RESOURCE_TYPES.vault)).filter(({ id }) =>
-      sameId(id.slice(0, -length), declared?.id.slice(0, -length) ?? ""),
+      sameId(id, declaredId.replaceAll(ours, randomIn(id))),
     );
     if (vault && more.length > 0)
       throw new CannotRun(
         `this vault and ${more[0]?.name} could both be the cluster's; set encryption.vaultName`,
         vault.name,
       );
-    return vault && generated(resource, Buffer.from(vault.name.slice(-length), "hex"));
+    return vault && generated(resource, Buffer.from(randomIn(vault.id), "hex"));
   }
 }
 

@@ -21,6 +21,8 @@ const MAX_FILE_SIZE = MIB;
 const MAX_EXPANDED_SIZE = 8 * MIB;
 const MAX_ALIASES = 10_000;
 const MAX_DEPTH = 100;
+/** A value with a placeholder of `naming`, and no quote before it. */
+const UNQUOTED_PATTERN = /: +[\w.-]*\{\w+\}/;
 
 export type Mapping = Readonly<Record<string, unknown>>;
 
@@ -123,8 +125,13 @@ function syntaxError({ errors: [error] }: Document, text: string): YamlError | u
   if (!error) return undefined;
   const pasted = /^ *\u00a0|:\u00a0/m.exec(text);
   if (pasted) return { offset: pasted.index, message: "this line has a no-break space; type a plain one" };
+  const line = text.split("\n")[text.slice(0, error.pos[0]).split("\n").length - 1] ?? "";
   const remedy =
-    error.code === "TAB_AS_INDENT" ? "indent with spaces" : "check the indentation, colons and quotes here";
+    error.code === "TAB_AS_INDENT"
+      ? "indent with spaces"
+      : UNQUOTED_PATTERN.test(line)
+        ? "put a pattern in quotes where it starts with { or is inside braces, or YAML takes it for a map"
+        : "check the indentation, colons and quotes here";
   // What follows a colon in the parser's message is the file's own text.
   const cause = error.message.replace(/: .*/s, "");
   return { offset: error.pos[0], message: `this is not valid YAML (${cause}); ${remedy}` };

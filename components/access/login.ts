@@ -35,7 +35,7 @@ export function createLogin(context: AccessContext, login: LoginSettings): TwoSt
     pulumi.secret(secrets[secret] ?? "").apply((text) => text.trim());
   const created =
     entra && !entra.application
-      ? createEntraApplication(`${name}.login`, `${cluster.infraId}-login`, entra, azure, opts)
+      ? createEntraApplication(`${name}.login`, cluster.names.loginApplication, entra, azure, opts)
       : undefined;
   const client = entra?.application
     ? {

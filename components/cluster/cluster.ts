@@ -3,6 +3,7 @@ import type { Provider } from "@pulumi/kubernetes";
 import type { CustomResource } from "@pulumi/kubernetes/apiextensions";
 import * as pulumi from "@pulumi/pulumi";
 import { parseResourceId } from "../../model/azure/resource-id";
+import { namedIssuer } from "../../model/cluster/naming/rules";
 import type { PoolSettings } from "../../model/cluster/pools/settings";
 import type { ResolvedCluster } from "../../model/cluster/resolve";
 import type { ClusterSettings } from "../../model/cluster/settings";
@@ -90,6 +91,7 @@ export class Cluster extends LibraryComponent implements ClusterParts {
     const cluster = withDeployedSpelling(checked.cluster, deployed);
     const { settings, infraId } = cluster;
     const { deletionProtection } = settings;
+    const naming = settings.naming && cluster.names.patterns;
     const { owned, claim } = nameClaim();
     const guarded = { parent: this, dependsOn: guard.passed.then(() => owned) };
     const onManagement = { parent: this, dependsOn: guard.passed, providers: [platform.provider] };
@@ -102,13 +104,13 @@ export class Cluster extends LibraryComponent implements ClusterParts {
       : existingGroup(azure, spelledAs(deployed("identityResourceGroup"), cluster.identityGroup));
     const place = { azure, clusterName: cluster.name, resourceGroup };
 
-    const issuerArgs = { ...prechecked(settings.issuer), ...place, secrets, deletionProtection };
+    const issuerArgs = { ...prechecked(namedIssuer(cluster)), ...place, secrets, deletionProtection };
     this.issuer = new OidcIssuer(name, issuerArgs, guarded);
     const keyArgs = { ...prechecked(settings.encryption), ...place, goesWithGroup, deletionProtection };
-    this.etcdKey = new EtcdKey(name, { ...keyArgs, keys: secrets }, guarded);
+    this.etcdKey = new EtcdKey(name, { ...keyArgs, vaultPattern: cluster.names.vault, keys: secrets }, guarded);
     this.network = new ClusterNetwork(name, networkArgs(cluster, azure), guarded);
     if (settings.nodeIdentity.type !== "none") {
-      const nodeArgs = { ...prechecked(settings.nodeIdentity), ...place, infraId };
+      const nodeArgs = { ...prechecked(settings.nodeIdentity), ...place, infraId, naming };
       this.nodeIdentity = new NodeIdentity(name, nodeArgs, guarded);
     }
     const shared = zoneAsDeployed(platform.publicZone, platform.facts.zoneResourceGroup, deployed);
@@ -116,7 +118,7 @@ export class Cluster extends LibraryComponent implements ClusterParts {
       ? ownZone(name, { cluster, azure, network: this.network, shared }, guarded)
       : shared;
     const scopes = { ...this.network.scopes, publicZone: publicZone.zone, publicZoneGroup: publicZone.group };
-    const trust = { ...place, infraId, issuer: this.issuer, scopes };
+    const trust = { ...place, infraId, naming, issuer: this.issuer, scopes };
     this.identities = new ClusterIdentities(name, identitiesArgs(cluster, trust, this), guarded);
     const access = createAccess({
       ...{ name, cluster, azure, secrets, opts: guarded },
@@ -198,6 +200,7 @@ function networkArgs(cluster: ResolvedCluster, azure: AzureContext): ClusterNetw
     azure,
     clusterName: cluster.name,
     infraId: cluster.infraId,
+    naming: cluster.settings.naming && cluster.names.patterns,
     clusterDomain: cluster.domain,
     resourceGroup,
     nodes: cluster.nodes,

@@ -2,6 +2,7 @@ import * as pulumi from "@pulumi/pulumi";
 import { shortHash } from "../../model/azure/names";
 import { etcdKeySecretName } from "../../model/cluster/control-plane/object-names";
 import { aesKeySecrets, generationsUpTo, tidyAesKey } from "../../model/cluster/encryption/keys";
+import { patternedVault } from "../../model/cluster/naming/rules";
 import type { ImmutableRules } from "../../model/guard/compare";
 import type { CheckedArgs } from "./args";
 
@@ -10,9 +11,10 @@ export function guardedEtcdKeys({ cluster, secrets }: CheckedArgs): Record<strin
   const { encryption, objectNames } = cluster.settings;
   if (encryption.type === "existingKey") return {};
   if (encryption.type === "kms") {
-    const value = encryption.vaultName ?? "a generated name";
+    const value = encryption.vaultName ?? patternedVault(cluster) ?? "a generated name";
+    const setting = cluster.names.vault && !encryption.vaultName ? "naming.vault" : "encryption.vaultName";
     const remedy = "or move to the other vault's key with the type existingKey";
-    return { "etcd-vault": { name: { setting: "encryption.vaultName", value, remedy, isKey: true } } };
+    return { "etcd-vault": { name: { setting, value, remedy, isKey: true } } };
   }
   const fingerprint = (key: string): string => `the key ${shortHash(10, tidyAesKey(key))}`;
   const groups = generationsUpTo(encryption.generation).map((generation) => {

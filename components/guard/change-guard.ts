@@ -189,9 +189,11 @@ export class ChangeGuard extends LibraryComponent {
 
   /** What the first values say of each part, in place of a record. */
   private async firstSnapshots(wanted: readonly Wanted[]): Promise<DeploymentRecord["parts"]> {
-    const entries = wanted.map(async ({ part, snapshot }) => {
+    const entries = wanted.map(async ({ part, rules, snapshot }) => {
       const own = await this.first.textsOf(part === MAIN ? MAIN_GROUP : part);
       const [immutable, secrets] = [{ ...own.immutable }, own.secrets];
+      for (const [key, { inFirstRelease }] of Object.entries(rules))
+        if (inFirstRelease && (await this.first.areOfFirstRelease())) immutable[key] = inFirstRelease;
       for (const group of Object.keys((part === MAIN && this.args.groups) || {})) {
         const texts = await this.first.textsOf(group);
         for (const [key, text] of Object.entries(texts.immutable)) immutable[keyIn(group, key)] = text;

@@ -73,6 +73,11 @@ export class FirstValues {
     return (await peek(this.main.keepers))?.[HAS_RECORD] !== undefined && (first ?? uid) === uid;
   }
 
+  async areOfFirstRelease(): Promise<boolean> {
+    const keepers = await peek(this.main.keepers);
+    return keepers !== undefined && !(HAS_RECORD in keepers);
+  }
+
   /** The first texts of a group of settings, by key. */
   async textsOf(group: string): Promise<Pick<Snapshot, "immutable" | "secrets">> {
     const { keepers } = this.groups[group] as RandomId;

@@ -13,7 +13,7 @@ import type { RecordPlace } from "./record-store";
 export function guarded(values: ImmutableValues, usualRemedy: string, prefix = ""): ImmutableRules {
   return mapValues(values, (value, key) => ({
     ...value,
-    setting: prefix + key,
+    setting: prefix + (value.setting ?? key),
     remedy: value.remedy ?? usualRemedy,
   }));
 }

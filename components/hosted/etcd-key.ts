@@ -1,9 +1,11 @@
 import * as pulumi from "@pulumi/pulumi";
 import { RandomBytes } from "@pulumi/random/randomBytes";
+import { nameProblems } from "../../model/azure/patterns";
 import { aesKeyError, aesKeySecrets, generationsUpTo, tidyAesKey } from "../../model/cluster/encryption/keys";
 import { aesKeyProblems, encryptionProblems, parseKeyUrl } from "../../model/cluster/encryption/rules";
 import { encryptionSettings, type ExistingKeySettings } from "../../model/cluster/encryption/settings";
 import { isPending, known, type Late, whenKnown } from "../../model/schema/pending";
+import { mapPaths } from "../../model/schema/problem";
 import { azureContext, type AzureInputs } from "../azure/context";
 import { type LateScope, scopeKey } from "../azure/scopes";
 import { grant, type Grant } from "../identity/grants";
@@ -39,6 +41,8 @@ export type EtcdKeyArgs = EncryptionInputs & {
   readonly resourceGroup: pulumi.Input<string>;
   /** The cluster's name, which is part of the vault's derived name. A change replaces the vault. */
   readonly clusterName: string;
+  /** A created vault's name unless `vaultName` is set, in which `{random}` stands for 8 random characters. */
+  readonly vaultPattern?: string;
   /** The AES-CBC keys that `secrets` names, in base64. */
   readonly keys?: Readonly<Record<string, pulumi.Input<string>>>;
   /** Whether the vault is deleted only with its resource group, so that a move to `existingKey` keeps it. */
@@ -71,10 +75,12 @@ export class EtcdKey extends LibraryComponent {
 
   constructor(name: string, args: EtcdKeyArgs, opts?: pulumi.ComponentResourceOptions) {
     const { azure, resourceGroup, clusterName, keys: named = {}, goesWithGroup, deletionProtection } = args;
+    const { vaultPattern } = args;
+    const vaultNames = vaultPattern ? [{ kind: "vault" as const, name: vaultPattern }] : [];
     const { settings, passed } = checkArguments(`EtcdKey(${name})`, args, {
       schema: encryptionSettings,
-      references: ["azure", "resourceGroup", "clusterName", "keys", "goesWithGroup", "deletionProtection"],
-      rules: (own) => [...encryptionProblems(own, {}, azure.cloud), ...aesKeyProblems(own, named)],
+      references: ["azure", "resourceGroup", "clusterName", "vaultPattern", "keys", "goesWithGroup", "deletionProtection"],
+      rules: (own) => [...encryptionProblems(own, {}, azure.cloud), ...aesKeyProblems(own, named), ...mapPaths(nameProblems({ vault: vaultPattern }, vaultNames), () => "vaultPattern")],
     });
     super("EtcdKey", name, opts, passed);
     let created: CreatedVault | undefined;
@@ -91,7 +97,7 @@ export class EtcdKey extends LibraryComponent {
       const { vaultName } = settings;
       created = createVault(
         name,
-        { ...place, vaultName, generations, goesWithGroup, deletionProtection },
+        { ...place, vaultName, vaultPattern, generations, goesWithGroup, deletionProtection },
         this,
       );
       const { vaultId, keys } = created;

@@ -5,6 +5,7 @@ import * as pulumi from "@pulumi/pulumi";
 import { RandomId } from "@pulumi/random/randomId";
 import type { Tags } from "../../model/azure/fields";
 import { vaultName } from "../../model/azure/names";
+import { RANDOM, RANDOM_BYTES } from "../../model/azure/patterns";
 import { RESOURCE_TYPES } from "../../model/azure/resource-id";
 import { type Late, whenKnown } from "../../model/schema/pending";
 import { VAULT_API_VERSION, vaultToken } from "../../model/upstream/azure";
@@ -16,6 +17,7 @@ export interface VaultArgs {
   readonly resourceGroup: pulumi.Input<string>;
   readonly clusterName: string;
   readonly vaultName?: pulumi.Input<string>;
+  readonly vaultPattern?: string;
   readonly generations: readonly number[];
   readonly goesWithGroup?: boolean;
   readonly deletionProtection?: boolean;
@@ -65,11 +67,14 @@ class KeyVaultResource extends pulumi.CustomResource {
 export function createVault(name: string, args: VaultArgs, parent: pulumi.Resource): CreatedVault {
   const { azure, resourceGroup, clusterName, generations, goesWithGroup, deletionProtection } = args;
   // A deleted vault keeps its name for 90 days.
+  const { vaultPattern } = args;
   const chosenName =
     args.vaultName ??
-    new RandomId(`${name}.vault-name`, { byteLength: 4 }, { parent }).hex.apply((hex) =>
-      vaultName(clusterName, hex),
-    );
+    (vaultPattern && !vaultPattern.includes(RANDOM)
+      ? vaultPattern
+      : new RandomId(`${name}.vault-name`, { byteLength: RANDOM_BYTES }, { parent }).hex.apply(
+          (hex) => vaultPattern?.replaceAll(RANDOM, hex) ?? vaultName(clusterName, hex),
+        ));
   const vault = new KeyVaultResource(
     "Vault",
     name,

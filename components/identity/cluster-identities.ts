@@ -1,8 +1,9 @@
 import { RoleAssignment, RoleDefinition } from "@pulumi/azure-native/authorization";
 import * as pulumi from "@pulumi/pulumi";
-import { clusterNames } from "../../model/azure/names";
 import { clientIdsIn, existingIdentityProblems } from "../../model/cluster/identity/rules";
 import { identitiesSettings } from "../../model/cluster/identity/settings";
+import type { ChosenNames } from "../../model/cluster/naming/names";
+import { componentNames } from "../../model/cluster/naming/used";
 import { mapValues } from "../../model/schema/objects";
 import { type Late, whenKnown } from "../../model/schema/pending";
 import { under } from "../../model/schema/problem";
@@ -21,7 +22,8 @@ import { MISSING_ACTIONS, NARROW_ROLES } from "../../model/upstream/narrow-roles
 import type { RoleKey } from "../../model/upstream/roles";
 import { type AzureAd, azureAdFor } from "../azure/azuread";
 import { azureContext, type AzureContext, type AzureInputs } from "../azure/context";
-import type { IdentitiesInputs } from "../inputs.generated";
+import { checkedNames } from "../azure/naming";
+import type { IdentitiesInputs, NamingInputs } from "../inputs.generated";
 import { checkArguments } from "../pulumi/arguments";
 import { LibraryComponent } from "../pulumi/component";
 import type { Scope } from "../pulumi/inputs";
@@ -49,6 +51,8 @@ export interface ClusterIdentitiesArgs extends IdentitiesInputs {
   readonly clusterName: string;
   /** The cluster's infra ID, which is part of the identities' names. A change replaces them. */
   readonly infraId: string;
+  /** Patterns for the Azure names, as a cluster's `naming`. A change of a name replaces its resource. */
+  readonly naming?: NamingInputs;
   /** The identities' resource group, in which none of them may hold a role. */
   readonly resourceGroup: pulumi.Input<string>;
   /** The issuer whose tokens the identities trust. */
@@ -92,6 +96,7 @@ export class ClusterIdentities extends LibraryComponent {
         "azure",
         "clusterName",
         "infraId",
+        "naming",
         "resourceGroup",
         "issuer",
         "scopes",
@@ -103,11 +108,11 @@ export class ClusterIdentities extends LibraryComponent {
       rules: ({ existing }) =>
         existing ? under("existing", existingIdentityProblems(existing.workloadIdentities, components)) : [],
     });
+    const names = checkedNames(`ClusterIdentities(${name})`, args, (chosen) => componentNames(chosen, components, settings));
     super("ClusterIdentities", name, opts, passed);
     const { roles, existing } = settings;
     const azure = azureContext(args.azure, opts);
     const identities: Partial<Record<Component, WorkloadIdentity>> = {};
-    const names = clusterNames(args.clusterName, args.infraId);
 
     let entra: AzureAd | undefined;
     const lookUp = (clientId: Late<string>): pulumi.Output<string> => {
@@ -118,7 +123,7 @@ export class ClusterIdentities extends LibraryComponent {
     const setUpIdentity = (component: Component): pulumi.Output<string> => {
       const { slug } = IDENTITIES[component];
       const child = `${name}.${slug}`;
-      const grants = (): Grant[] => this.componentGrants(child, component, { ...args, azure, roles });
+      const grants = (): Grant[] => this.componentGrants(child, component, { ...args, azure, roles, names });
       if (!existing) {
         const federation = { issuer: args.issuer, serviceAccounts: serviceAccountsOf(component) };
         const [resourceGroup, identityName] = [args.resourceGroup, names.identity(slug)];
@@ -144,7 +149,7 @@ export class ClusterIdentities extends LibraryComponent {
   private componentGrants(
     child: string,
     component: Component,
-    args: Omit<ClusterIdentitiesArgs, "azure"> & { readonly azure: AzureContext },
+    args: Omit<ClusterIdentitiesArgs, "azure"> & { readonly azure: AzureContext; readonly names: ChosenNames },
   ): Grant[] {
     const facts: IdentityFacts = IDENTITIES[component];
     if (facts.capability && args.disabledCapabilities?.includes(facts.capability)) return [];
@@ -155,7 +160,7 @@ export class ClusterIdentities extends LibraryComponent {
     const missing = isNarrow ? MISSING_ACTIONS[component] : undefined;
     const role = missing && {
       azure: args.azure,
-      roleName: clusterNames(args.clusterName, args.infraId).identity(facts.slug),
+      roleName: args.names.customRole(facts.slug),
       description: `What HyperShift's ${component} calls beyond its built-in role.`,
       actions: missing.actions,
       scopes: missing.scopes.map((scope) => args.scopes[scope]),

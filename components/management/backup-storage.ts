@@ -1,7 +1,7 @@
 import { BlobContainer, BlobServiceProperties } from "@pulumi/azure-native/storage";
 import * as pulumi from "@pulumi/pulumi";
 import { partsOf } from "../../model/azure/resource-id";
-import { backupGroupName, type PlatformBackupSettings } from "../../model/platform/backup";
+import type { PlatformBackupSettings } from "../../model/platform/backup";
 import { azureOptions } from "../azure/context";
 import { newGroup, scopeFor } from "../azure/scopes";
 import { newStorageAccount } from "../azure/storage";
@@ -22,7 +22,7 @@ export interface BackupAccount {
 export function backupAccount(
   name: string,
   settings: PlatformBackupSettings["storage"],
-  { azure, management, deletionProtection }: ManagementLogins,
+  { azure, management, names, deletionProtection }: ManagementLogins,
   parent: pulumi.Resource,
 ): BackupAccount {
   if (settings.type === "existing") {
@@ -30,14 +30,14 @@ export function backupAccount(
     return { scope: scopeFor(settings.id, "storage"), resourceGroup, accountName };
   }
   const opts = { parent, protect: deletionProtection, retainOnDelete: !settings.deleteWithPlatform };
-  const { name: resourceGroup } = newGroup(name, azure, backupGroupName(management.name), opts);
+  const { name: resourceGroup } = newGroup(name, azure, names.group("backup"), opts);
   const { scope, resourceGroupName, accountName } = newStorageAccount(
     name,
     {
       azure,
       resourceGroup,
       label: `backup${management.name}`,
-      accountName: settings.storageAccount,
+      accountName: settings.storageAccount ?? names.storageAccount("backup"),
       redundancy: settings.redundancy,
       allowBlobPublicAccess: false,
       allowSharedKeyAccess: false,

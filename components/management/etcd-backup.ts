@@ -39,7 +39,7 @@ export function etcdBackupStorage(
       azure,
       resourceGroup,
       label: `etcd${management.name}`,
-      accountName: management.etcdBackup?.storageAccount,
+      accountName: management.etcdBackup?.storageAccount ?? logins.names.storageAccount("etcd"),
       allowBlobPublicAccess: false,
       allowSharedKeyAccess: false,
     },

@@ -1,6 +1,5 @@
 import * as pulumi from "@pulumi/pulumi";
 import { isWithinDomain } from "../../model/azure/domains";
-import { platformNames } from "../../model/platform/facts";
 import { installerRunsExternalDns } from "../../model/platform/rules";
 import type { ExternalDnsSettings } from "../../model/platform/settings";
 import { CLOUDS } from "../../model/upstream/clouds";
@@ -36,7 +35,7 @@ export class ExternalDns extends LibraryComponent {
     const parentZoneId =
       settings.parentZoneId ?? (isWithinDomain(domain, baseZone.domain) ? baseZone.zone.id : undefined);
     const parentSubscriptionId = settings.parentZoneId ? undefined : baseZone.subscriptionId;
-    const createIn = platformNames(management.name).externalZoneGroup;
+    const createIn = logins.names.group("external-dns");
     const where = existingIn
       ? { existingIn }
       : { createIn, parentZoneId, parentSubscriptionId, deletionProtection };

@@ -1,7 +1,7 @@
 import { Subnet } from "@pulumi/azure-native/network";
 import * as pulumi from "@pulumi/pulumi";
 import { partsOf, sameId } from "../../model/azure/resource-id";
-import { platformNames } from "../../model/platform/facts";
+import type { PlatformNames } from "../../model/platform/names";
 import type { ManagementSettings } from "../../model/platform/settings";
 import { known, type Late } from "../../model/schema/pending";
 import { CLOUDS } from "../../model/upstream/clouds";
@@ -25,6 +25,7 @@ export class ManagementLogins {
     private readonly name: string,
     readonly azure: AzureContext,
     readonly management: ManagementSettings,
+    readonly names: PlatformNames,
     readonly opts: pulumi.CustomResourceOptions & { readonly parent: pulumi.Resource },
     readonly deletionProtection: boolean,
   ) {}
@@ -32,8 +33,7 @@ export class ManagementLogins {
   /** The platform's own resource group, created when something first needs it. */
   group(): Group {
     const opts = { ...this.opts, protect: this.deletionProtection };
-    const { group } = platformNames(this.management.name);
-    return (this.platformGroup ??= newGroup(this.name, this.azure, group, opts));
+    return (this.platformGroup ??= newGroup(this.name, this.azure, this.names.group("platform"), opts));
   }
 
   federated(
@@ -48,16 +48,16 @@ export class ManagementLogins {
       serviceAccounts: [account],
       audience,
     };
-    const identityName = `${management.name}-${purpose}`;
+    const identityName = this.names.identity(purpose);
     const args = { azure, resourceGroup: this.group().name, identityName, federation, grants };
     return new WorkloadIdentity(`${this.name}.${purpose}`, args, this.opts);
   }
 
   withSecret(purpose: string, grants: readonly Grant[]): ServicePrincipal {
-    const { name, clientSecrets: secret } = this.management;
+    const { clientSecrets: secret } = this.management;
     return new ServicePrincipal(
       `${this.name}.${purpose}`,
-      { ...prechecked({ secret }), azure: this.azure, displayName: `hypershift-${name}-${purpose}`, grants },
+      { ...prechecked({ secret }), azure: this.azure, displayName: this.names.application(purpose), grants },
       this.opts,
     );
   }
@@ -88,7 +88,7 @@ export function privateLinkAccess(
   return { resourceGroup, credential };
 }
 
-function createNatSubnet(name: string, { management, opts, deletionProtection }: ManagementLogins): Subnet[] {
+function createNatSubnet(name: string, { management, names, opts, deletionProtection }: ManagementLogins): Subnet[] {
   const settings = management.privateLink?.natSubnet;
   if (!settings || settings.type === "existing") return [];
   const vnet = pulumi.output(settings.vnetId).apply(partsOf);
@@ -97,7 +97,7 @@ function createNatSubnet(name: string, { management, opts, deletionProtection }:
     {
       resourceGroupName: vnet.resourceGroup,
       virtualNetworkName: vnet.name,
-      subnetName: platformNames(management.name).natSubnet,
+      subnetName: names.natSubnet,
       addressPrefix: settings.cidr,
       privateLinkServiceNetworkPolicies: "Disabled",
     },
@@ -112,7 +112,7 @@ export function scaleFromZeroAccess(name: string, logins: ManagementLogins): Cli
   if (!management.scaleFromZero || management.operator.type === "existing") return undefined;
   const role = {
     azure,
-    roleName: `${management.name}-scale-from-zero`,
+    roleName: logins.names.scaleFromZeroRole,
     description: "Lists VM sizes, for the HyperShift operator.",
     actions: [LIST_VM_SIZES_ACTION],
     scopes: [subscriptionScope(azure)],

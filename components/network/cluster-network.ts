@@ -10,8 +10,10 @@ import {
 import { PrivateZone, VirtualNetworkLink } from "@pulumi/azure-native/privatedns";
 import type { ResourceGroup } from "@pulumi/azure-native/resources";
 import * as pulumi from "@pulumi/pulumi";
-import { clusterNames, type ClusterNames, fitName } from "../../model/azure/names";
+import { clusterNames } from "../../model/azure/names";
 import { RESOURCE_TYPES } from "../../model/azure/resource-id";
+import type { ChosenNames } from "../../model/cluster/naming/names";
+import { networkNames } from "../../model/cluster/naming/used";
 import {
   existingVnetId,
   isCreated,
@@ -24,9 +26,9 @@ import { networkValueProblems } from "../../model/cluster/network/values";
 import { mapValues } from "../../model/schema/objects";
 import { isPending, type Late } from "../../model/schema/pending";
 import { allowTeardown } from "../../model/schema/problem";
-import { NAME_LIMITS } from "../../model/upstream/azure";
 import type { ScopeName } from "../../model/upstream/identities";
 import { azureContext, type AzureContext, azureOptions, placedIn } from "../azure/context";
+import { checkedNames } from "../azure/naming";
 import { existingGroup, type Group, newGroup } from "../azure/scopes";
 import { checkArguments } from "../pulumi/arguments";
 import { LibraryComponent } from "../pulumi/component";
@@ -71,7 +73,7 @@ export class ClusterNetwork extends LibraryComponent implements NetworkRef {
 
   private readonly child: string;
   private readonly azure: AzureContext;
-  private readonly names: ClusterNames;
+  private readonly names: ChosenNames;
   private readonly group: (purpose: GroupPurpose, dependsOn?: pulumi.Resource[]) => Group;
   private readonly createdGroups: Partial<Record<GroupPurpose, ResourceGroup>> = {};
   /** Azure refuses to write a VNet's children in parallel, so each waits for the last. */
@@ -85,6 +87,7 @@ export class ClusterNetwork extends LibraryComponent implements NetworkRef {
         "azure",
         "clusterName",
         "infraId",
+        "naming",
         "clusterDomain",
         "resourceGroup",
         "nodes",
@@ -96,6 +99,10 @@ export class ClusterNetwork extends LibraryComponent implements NetworkRef {
         ...allowTeardown(networkValueProblems(network), deletionProtection),
       ],
     });
+    const pools = Object.keys(extraSubnets ?? {});
+    const names = checkedNames(`ClusterNetwork(${name})`, args, (chosen) =>
+      networkNames(chosen, { network: settings, resourceGroup: args.resourceGroup && "existing", nodes, pools }),
+    );
     super("ClusterNetwork", name, opts, passed);
     // An Output stays the same object, which may have a key.
     const resourceGroup = (
@@ -103,17 +110,19 @@ export class ClusterNetwork extends LibraryComponent implements NetworkRef {
     ) as Late<string> | undefined;
     this.child = name;
     this.azure = azureContext(azure, opts, { deletionProtection });
-    this.names = clusterNames(clusterName, infraId);
+    this.names = names;
     this.group = (purpose, dependsOn) => {
       if (resourceGroup !== undefined) return existingGroup(this.azure, resourceGroup);
       const options = { parent: this, protect: deletionProtection, dependsOn };
       const { resource, ...group } = newGroup(`${name}.${purpose}`, this.azure, this.names[purpose], options);
       this.createdGroups[purpose] = resource;
-      return group;
+      // The key names role assignments in Pulumi, so no pattern has a part in it.
+      return { ...group, key: clusterNames(clusterName, infraId)[purpose].toLowerCase() };
     };
     const egressIn = (group: Group): EgressArgs => ({
       placement: placedIn(this.azure, group.name),
       infraId,
+      names,
       deletedWith: this.createdGroups.managedGroup,
     });
 
@@ -145,10 +154,10 @@ export class ClusterNetwork extends LibraryComponent implements NetworkRef {
     this.subnetId =
       settings.type === "existingSubnet"
         ? pulumi.output(settings.subnetId)
-        : subnet("subnet", isCreated(settings) ? "default" : infraId, nodeSubnetCidr(settings));
+        : subnet("subnet", names.nodeSubnet(isCreated(settings)), nodeSubnetCidr(settings));
     this.extraSubnetIds = mapValues<string, pulumi.Input<string>, pulumi.Output<string>>(
       extraSubnets ?? {},
-      (cidr, key) => subnet(`subnet.${key}`, fitName(`${infraId}-${key}`, NAME_LIMITS.networkResource), cidr),
+      (cidr, key) => subnet(`subnet.${key}`, names.poolSubnet(key), cidr),
     );
     const managedGroup =
       earlyGroup ?? this.group("managedGroup", subnetOwner ? [subnetOwner] : this.lastVnetWrite);
@@ -158,7 +167,7 @@ export class ClusterNetwork extends LibraryComponent implements NetworkRef {
       planOutboundRule(egress, nodes),
       this,
     );
-    const link = { azure: this.azure, settings, vnet, linkName: this.names.vnet };
+    const link = { azure: this.azure, settings, vnet, names };
     const peerings = peerWithHub(name, link, this.lastVnetWrite, this);
     const zone = { domain: clusterDomain, group: managedGroup, deletedWith: this.createdGroups.managedGroup };
     this.privateZoneId = privateZone(name, { ...link, ...zone }, this);

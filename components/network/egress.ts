@@ -1,5 +1,6 @@
 import { getPublicIPAddress, LoadBalancer, NatGateway, PublicIPAddress } from "@pulumi/azure-native/network";
 import * as pulumi from "@pulumi/pulumi";
+import { addressSuffixes, type ChosenNames, numbered } from "../../model/cluster/naming/names";
 import type { OutboundRule } from "../../model/cluster/network/rules";
 import { azureOptions, type Placement } from "../azure/context";
 import { keptInPreview } from "../pulumi/outputs";
@@ -9,6 +10,7 @@ const IDLE_MINUTES = 4;
 export interface EgressArgs {
   readonly placement: Placement;
   readonly infraId: string;
+  readonly names: ChosenNames;
   /** The managed resource group, if the stack creates it. A machine left in the load balancer's pool blocks any other deletion. */
   readonly deletedWith?: pulumi.Resource;
 }
@@ -20,8 +22,8 @@ export interface Gateway {
 }
 
 export function natGateway(name: string, args: EgressArgs, count: number, parent: pulumi.Resource): Gateway {
-  const addresses = publicAddresses(name, args, numbered("-nat", count), { parent });
-  const natGatewayName = `${args.infraId}-nat`;
+  const addresses = publicAddresses(name, args, addressSuffixes("natGateway", count), { parent });
+  const natGatewayName = args.names.natGateway;
   const resource = new NatGateway(
     name,
     {
@@ -49,7 +51,7 @@ export function loadBalancer(
   // Azure allows no backend pool without a frontend, so there is one even when no rule uses it.
   const create = (suffixes: string[]): PublicIPAddress[] =>
     publicAddresses(name, args, suffixes, { parent, deletedWith });
-  const addresses = create(numbered("", rule?.addresses ?? 1));
+  const addresses = create(addressSuffixes("loadBalancer", rule?.addresses ?? 1));
   const frontends = numbered(infraId, addresses.length);
   const outboundRule = {
     name: infraId,
@@ -82,7 +84,7 @@ export function loadBalancer(
   // It keeps the frontends that it was created with, so their addresses stay when the pools shrink or a NAT gateway takes over.
   const kept = balancer.frontendIPConfigurations.apply((deployed = []) => {
     const names = deployed.map((frontend) => frontend.name);
-    const suffixes = numbered("", names.length).slice(addresses.length);
+    const suffixes = addressSuffixes("loadBalancer", names.length).slice(addresses.length);
     return readAddresses(create(suffixes.filter((suffix) => names.includes(infraId + suffix))), parent);
   });
   return rule
@@ -92,7 +94,7 @@ export function loadBalancer(
 
 function publicAddresses(
   name: string,
-  { placement, infraId }: EgressArgs,
+  { placement, names }: EgressArgs,
   suffixes: readonly string[],
   opts: pulumi.CustomResourceOptions,
 ): PublicIPAddress[] {
@@ -102,7 +104,7 @@ function publicAddresses(
         `${name}.egress${suffix}`,
         {
           ...placement,
-          publicIpAddressName: `${infraId}${suffix}`,
+          publicIpAddressName: names.publicAddress(suffix),
           sku: { name: "Standard" },
           publicIPAddressVersion: "IPv4",
           publicIPAllocationMethod: "Static",
@@ -123,9 +125,4 @@ function readAddresses(
     }).apply(String),
   );
   return pulumi.all(values);
-}
-
-/** `name`, `name-2`, `name-3` and so on. */
-function numbered(name: string, count: number): string[] {
-  return Array.from({ length: count }, (_, index) => (index === 0 ? name : `${name}-${index + 1}`));
 }

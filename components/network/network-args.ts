@@ -3,7 +3,7 @@ import type { PrivateZone, VirtualNetworkLink } from "@pulumi/azure-native/priva
 import type { ResourceGroup } from "@pulumi/azure-native/resources";
 import type * as pulumi from "@pulumi/pulumi";
 import type { AzureInputs } from "../azure/context";
-import type { NetworkInputs } from "../inputs.generated";
+import type { NamingInputs, NetworkInputs } from "../inputs.generated";
 import type { Ready } from "../pulumi/outputs";
 
 /** What a hosted cluster needs to know of its network. */
@@ -35,6 +35,8 @@ export type ClusterNetworkArgs = NetworkInputs & {
   readonly clusterName: string;
   /** The cluster's infra ID, which is part of the Azure names. A change replaces the network. */
   readonly infraId: string;
+  /** Patterns for the Azure names, as a cluster's `naming`. A change of a name replaces its resource. */
+  readonly naming?: NamingInputs;
   /** `NAME.baseDomain`, which names the private DNS zone. */
   readonly clusterDomain: string;
   /** An existing resource group for all that is created here. When omitted, upstream's three are created. */

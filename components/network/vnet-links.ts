@@ -3,6 +3,7 @@ import { VirtualNetworkPeering } from "@pulumi/azure-native/network";
 import { PrivateZone, VirtualNetworkLink } from "@pulumi/azure-native/privatedns";
 import * as pulumi from "@pulumi/pulumi";
 import { RESOURCE_TYPES } from "../../model/azure/resource-id";
+import type { ChosenNames } from "../../model/cluster/naming/names";
 import { isCreated } from "../../model/cluster/network/rules";
 import type { NetworkSettings } from "../../model/cluster/network/settings";
 import { type AzureContext, azureOptions, tagsFor } from "../azure/context";
@@ -25,8 +26,7 @@ export interface LinkArgs {
   readonly azure: AzureContext;
   readonly settings: NetworkSettings;
   readonly vnet: Located;
-  /** Names the hub's side of the peering, and the private zone's link. */
-  readonly linkName: string;
+  readonly names: ChosenNames;
 }
 
 /** Azure refuses to write a VNet's children in parallel, so the peerings wait for `lastVnetWrite`. */
@@ -62,14 +62,14 @@ export function peerWithHub(
     const { provider, suffix, parts } = reach(args.azure, vnetId);
     const hubSide = {
       resourceGroupName: parts.resourceGroup,
-      virtualNetworkPeeringName: args.linkName,
+      virtualNetworkPeeringName: args.names.peeringFromHub,
       allowGatewayTransit: useRemoteGateways,
     };
     return peer(`from-hub${suffix}`, [hub, vnet], hubSide, { provider, dependsOn: lastVnetWrite });
   };
   // The hub must offer its gateway before a spoke may use it.
   const fromHub = peerBack ? [peerFromHub()] : [];
-  const spokeSide = { virtualNetworkPeeringName: "hub", useRemoteGateways };
+  const spokeSide = { virtualNetworkPeeringName: args.names.peeringToHub, useRemoteGateways };
   return [
     ...fromHub,
     peer("to-hub", [vnet, hub], spokeSide, { dependsOn: peerBack ? fromHub : lastVnetWrite }),
@@ -106,7 +106,7 @@ export function privateZone(
       ...global,
       resourceGroupName: zone.group.name,
       privateZoneName: zone.name,
-      virtualNetworkLinkName: args.linkName,
+      virtualNetworkLinkName: args.names.privateZoneLink,
       virtualNetwork: { id: args.vnet.id },
       registrationEnabled: false,
     },

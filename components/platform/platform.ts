@@ -93,7 +93,7 @@ export class Platform extends LibraryComponent implements PlatformRef {
 
     const createIn = this.facts.zoneResourceGroup;
     this.publicZone = baseZone(name, { azure, dns, createIn, deletionProtection }, guarded);
-    const logins = new ManagementLogins(name, azure, management, guarded, deletionProtection);
+    const logins = new ManagementLogins(name, azure, management, resolved.names, guarded, deletionProtection);
     const externalDns =
       externalDnsSettings &&
       externalDnsSettings.type !== "existing" &&

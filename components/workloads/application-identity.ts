@@ -1,11 +1,13 @@
 import { NamespacePatch, ServiceAccountPatch } from "@pulumi/kubernetes/core/v1";
 import type * as pulumi from "@pulumi/pulumi";
-import { clusterNames } from "../../model/azure/names";
+import { applicationPurpose } from "../../model/cluster/naming/names";
+import { identityNames } from "../../model/cluster/naming/used";
 import { roleGuidOf, unknownScopeProblems } from "../../model/cluster/workloads/access";
 import { applicationScopes } from "../../model/cluster/workloads/rules";
 import { applicationSettings } from "../../model/cluster/workloads/settings";
 import { WEBHOOK } from "../../model/upstream/workloads";
 import { azureContext } from "../azure/context";
+import { checkedNames } from "../azure/naming";
 import type { Grant } from "../identity/grants";
 import { WorkloadIdentity } from "../identity/workload-identity";
 import type { ApplicationInputs } from "../inputs.generated";
@@ -54,10 +56,12 @@ export class ApplicationIdentity extends LibraryComponent {
       ignoresShared: true,
       rules: (own) => unknownScopeProblems(applicationScopes(own), args.scopes),
     });
+    const purpose = applicationPurpose(args.applicationName ?? name);
+    const names = checkedNames(`ApplicationIdentity(${name})`, args, (chosen) => identityNames(chosen, [purpose]));
     super("ApplicationIdentity", name, opts, passed);
     const { namespace, serviceAccount, roles } = settings;
     const azure = azureContext(args.azure, opts);
-    const { applicationName = name, identityLocation: location = azure.location, issuer, guest } = args;
+    const { identityLocation: location = azure.location, issuer, guest } = args;
     const account = { name: serviceAccount, namespace };
     const grants = roles.flatMap(({ role, scope }) => {
       const [guid, place] = [roleGuidOf(role), resolveScope(scope, args.scopes)];
@@ -69,7 +73,7 @@ export class ApplicationIdentity extends LibraryComponent {
       {
         azure: { ...azure, location },
         resourceGroup: args.resourceGroup,
-        identityName: clusterNames(args.clusterName, args.infraId).identity(`app-${applicationName}`),
+        identityName: names.identity(purpose),
         federation: { issuer, serviceAccounts: [account], audience: WEBHOOK.audience },
         grants: [...grants, ...(args.grants ?? [])],
       },

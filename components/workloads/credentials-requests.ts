@@ -1,7 +1,8 @@
 import { RoleDefinition } from "@pulumi/azure-native/authorization";
 import { NamespacePatch, Secret } from "@pulumi/kubernetes/core/v1";
 import type * as pulumi from "@pulumi/pulumi";
-import { clusterNames } from "../../model/azure/names";
+import { type ChosenNames, requestPurpose } from "../../model/cluster/naming/names";
+import { requestNames } from "../../model/cluster/naming/used";
 import { unknownScopeProblems } from "../../model/cluster/workloads/access";
 import {
   type PlannedRequest,
@@ -14,6 +15,7 @@ import { mapValues } from "../../model/schema/objects";
 import { under } from "../../model/schema/problem";
 import { CLIENT_ID_ENTRY } from "../../model/upstream/workloads";
 import { azureContext, type AzureContext } from "../azure/context";
+import { checkedNames } from "../azure/naming";
 import { customRole, type Grant } from "../identity/grants";
 import { WorkloadIdentity } from "../identity/workload-identity";
 import type { RequestsInputs } from "../inputs.generated";
@@ -31,7 +33,7 @@ export interface CredentialsRequestsArgs extends RequestsInputs, WorkloadRefs {
   readonly settingPath?: string;
 }
 
-type Context = Omit<CredentialsRequestsArgs, "azure"> & { readonly azure: AzureContext };
+type Context = Omit<CredentialsRequestsArgs, "azure"> & { readonly azure: AzureContext; readonly names: ChosenNames };
 
 /**
  * Answers operators' CredentialsRequests, as ccoctl and the cloud credential operator do elsewhere: each gets
@@ -73,8 +75,9 @@ export class CredentialsRequests extends LibraryComponent {
         return { ...plan, problems: under("sources", problems) };
       },
     });
+    const names = checkedNames(`CredentialsRequests(${name})`, args, (chosen) => requestNames(chosen, [...resolved.requests.values()]));
     super("CredentialsRequests", name, opts, passed);
-    const context = { ...args, azure: azureContext(args.azure, opts) };
+    const context = { ...args, names, azure: azureContext(args.azure, opts) };
 
     for (const [key, request] of resolved.requests) {
       // Named for the Secret alone, so that renaming a request or moving its file replaces nothing.
@@ -93,12 +96,12 @@ export class CredentialsRequests extends LibraryComponent {
 
   private identityFor(child: string, request: PlannedRequest, context: Context): WorkloadIdentity {
     const { azure, identityLocation: location = azure.location, resourceGroup, issuer } = context;
-    const { namespace, name } = request.secret;
-    // Neither part can hold an underscore, so no two Secrets give one name.
-    const identityName = clusterNames(context.clusterName, context.infraId).identity(`${namespace}_${name}`);
+    const { namespace } = request.secret;
+    const purpose = requestPurpose(request.secret);
+    const identityName = context.names.identity(purpose);
     const serviceAccounts = request.serviceAccounts.map((account) => ({ namespace, name: account }));
     const federation = { issuer, serviceAccounts, audience: request.audience };
-    const grants = this.grantsFor(child, identityName, request, context);
+    const grants = this.grantsFor(child, context.names.customRole(purpose), request, context);
     const args = { azure: { ...azure, location }, resourceGroup, identityName, federation, grants };
     return new WorkloadIdentity(child, args, { parent: this });
   }

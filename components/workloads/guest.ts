@@ -5,6 +5,7 @@ import * as pulumi from "@pulumi/pulumi";
 import { manifestText } from "../../model/openshift/manifests";
 import type { AzureInputs } from "../azure/context";
 import type { IssuerRef } from "../identity/workload-identity";
+import type { NamingInputs } from "../inputs.generated";
 import type { NamedScopes } from "./access";
 
 /** How objects are written to a hosted cluster. */
@@ -27,6 +28,8 @@ export interface WorkloadRefs {
   readonly clusterName: string;
   /** The cluster's infra ID, which is part of the identities' names. A change replaces them. */
   readonly infraId: string;
+  /** Patterns for the Azure names, as a cluster's `naming`. A change of a name replaces its resource. */
+  readonly naming?: NamingInputs;
   /** The identities' resource group. Whoever can write there can log in as them. */
   readonly resourceGroup: pulumi.Input<string>;
   /** The cluster's service account issuer. */
@@ -42,6 +45,7 @@ export const WORKLOAD_REFS = [
   "identityLocation",
   "clusterName",
   "infraId",
+  "naming",
   "resourceGroup",
   "issuer",
   "scopes",

@@ -1,14 +1,16 @@
 import type { RoleAssignment } from "@pulumi/azure-native/authorization";
 import { getUserAssignedIdentityOutput } from "@pulumi/azure-native/managedidentity";
 import * as pulumi from "@pulumi/pulumi";
-import { clusterNames } from "../../model/azure/names";
 import { partsOf } from "../../model/azure/resource-id";
+import { NODES_PURPOSE } from "../../model/cluster/naming/names";
+import { identityNames } from "../../model/cluster/naming/used";
 import { pullMachineConfig } from "../../model/cluster/workloads/pull-config";
 import { nodeIdentityProblems } from "../../model/cluster/workloads/rules";
 import { attachedIdentitySettings, type NodeIdentitySettings } from "../../model/cluster/workloads/settings";
 import type { Late } from "../../model/schema/pending";
 import { under } from "../../model/schema/problem";
 import { azureContext, type AzureContext } from "../azure/context";
+import { checkedNames } from "../azure/naming";
 import { scopeFor } from "../azure/scopes";
 import { assignRoles, grant, type Grant } from "../identity/grants";
 import { WorkloadIdentity } from "../identity/workload-identity";
@@ -20,7 +22,7 @@ import { after } from "../pulumi/outputs";
 import type { WorkloadRefs } from "./guest";
 
 export type NodeIdentityArgs = NodeIdentityInputs &
-  Pick<WorkloadRefs, "azure" | "clusterName" | "infraId" | "resourceGroup">;
+  Pick<WorkloadRefs, "azure" | "clusterName" | "infraId" | "naming" | "resourceGroup">;
 
 /**
  * The managed identity of a cluster's machines, with the right to pull from some registries and no other.
@@ -44,16 +46,17 @@ export class NodeIdentity extends LibraryComponent {
   readonly machineConfigs: Readonly<Record<string, pulumi.Output<string>>>;
 
   constructor(name: string, args: NodeIdentityArgs, opts?: pulumi.ComponentResourceOptions) {
-    const { clusterName, infraId, resourceGroup } = args;
+    const { resourceGroup } = args;
     const path = `NodeIdentity(${name})`;
     const { settings, passed } = checkArguments(path, args, {
       schema: attachedIdentitySettings,
-      references: ["azure", "clusterName", "infraId", "resourceGroup"],
+      references: ["azure", "clusterName", "infraId", "naming", "resourceGroup"],
     });
+    const names = checkedNames(path, args, (chosen) => identityNames(chosen, settings.type === "existing" ? [] : [NODES_PURPOSE]));
     super("NodeIdentity", name, opts, passed);
     const azure = azureContext(args.azure, opts);
 
-    const identityName = clusterNames(clusterName, infraId).identity("nodes");
+    const identityName = names.identity(NODES_PURPOSE);
     const identity =
       settings.type === "existing"
         ? this.existing(settings, azure, path)

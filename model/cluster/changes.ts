@@ -10,7 +10,7 @@ import { clusterSettings, type ClusterSettings } from "./settings";
 
 /** These remove nothing that the cluster runs on, or have rules of their own. */
 const ROUTINE_SETTINGS = [
-  ...["release", "nodePools", "overrides", "deletionProtection"],
+  ...["release", "nodePools", "overrides", "deletionProtection", "naming"],
   ...[
     "issuer.signingKey",
     "encryption.generation",

@@ -15,6 +15,7 @@ import { type Late, whenKnown } from "../schema/pending";
 import { parseKeyUrl } from "./encryption/rules";
 import type { EncryptionSettings } from "./encryption/settings";
 import type { ClusterLayout } from "./layout";
+import { immutableNames } from "./naming/rules";
 import { existingVnetId, nodeSubnetCidr, useNatGateway } from "./network/rules";
 import { poolSettings, type PoolSettings } from "./pools/settings";
 import { clusterSettings } from "./settings";
@@ -81,7 +82,10 @@ export function immutableClusterValues(
     clusterName: cluster.name,
     overrides: overridden(settings.overrides, IMMUTABLE_FIELDS.HostedCluster),
   };
+  const { issuer } = settings;
+  const isAccountPatterned = issuer.type !== "existing" && !issuer.storageAccount && cluster.names.storageAccount;
   const effective = {
+    ...(isAccountPatterned && { "issuer.storageAccount": cluster.names.storageAccount }),
     location: cluster.location,
     infraId: cluster.infraId,
     identities: settings.identities ? "your own" : "created",
@@ -98,10 +102,10 @@ export function immutableClusterValues(
   const issuerAccount = whenKnown(login.subscriptionId, (id) =>
     storageAccountName(`oidc${cluster.name}`, id, cluster.identityGroup),
   );
-  return refined(values, {
+  return refined({ ...values, ...immutableNames(cluster) }, {
     ...Object.fromEntries(CASE_INSENSITIVE.map((key) => [key, IGNORES_CASE])),
     identityLocation: defaultsTo(cluster.location),
-    "issuer.storageAccount": defaultsTo(issuerAccount),
+    "issuer.storageAccount": { ...defaultsTo(issuerAccount), ...(isAccountPatterned && { setting: "naming.storageAccount" }) },
     ...egressChanges(cluster),
   });
 }

@@ -1,14 +1,15 @@
 /** The values that derive from a cluster's settings before any resource exists. */
 import type { Tags } from "../azure/fields";
-import { clusterNames, type ClusterNames, deriveInfraId } from "../azure/names";
+import { deriveInfraId } from "../azure/names";
 import type { Versions } from "../openshift/versions";
 import type { PlatformFacts } from "../platform/facts";
-import type { Late } from "../schema/pending";
+import { known, type Late } from "../schema/pending";
 import type { Cloud } from "../upstream/clouds";
 import type { OptionalComponent } from "../upstream/identities";
 import type { OperatorVersion } from "../upstream/releases";
 import { readVersions } from "./control-plane/rules";
 import { usesVault } from "./encryption/rules";
+import { chooseNames, type ChosenNames } from "./naming/names";
 import { type OutboundRule, planOutboundRule } from "./network/rules";
 import { peakNodes } from "./pools/sizes";
 import type { ClusterSettings } from "./settings";
@@ -48,7 +49,7 @@ export interface ClusterLayout extends ClusterOutline {
   readonly cloud: Cloud;
   readonly location: Late<string>;
   readonly infraId: string;
-  readonly names: ClusterNames;
+  readonly names: ChosenNames;
   readonly domain: string;
   readonly externalDnsDomain?: string;
   readonly natSubnetId?: Late<string>;
@@ -86,12 +87,13 @@ export function layOutCluster(
   const infraId =
     settings.infraId ??
     deriveInfraId({ name, namespace: settings.namespace, management: platform.name, baseDomain });
-  const names = clusterNames(name, infraId);
+  const location = settings.location ?? context.location ?? platform.location;
+  const names = chooseNames({ clusterName: name, infraId, location: known(location) }, settings.naming);
   return {
     ...outlineCluster(name, settings, context, platform.operatorVersion),
     platform,
     cloud,
-    location: settings.location ?? context.location ?? platform.location,
+    location,
     infraId,
     names,
     domain: `${name}.${baseDomain}`,

@@ -7,6 +7,7 @@ import {
   outlineCluster,
   type PlatformContext,
 } from "./layout";
+import { namingProblems } from "./naming/rules";
 import { checkOverriddenCluster } from "./overrides/resolve";
 import { platformFitProblems } from "./platform-rules";
 import { clusterProblems } from "./rules";
@@ -30,6 +31,7 @@ export function resolveCluster(
     return [
       ...clusterProblems(seen, context),
       ...platformFitProblems(seen),
+      ...namingProblems(seen),
       ...backupProblems(seen),
       ...asWarnings(clusterWarnings(seen)),
     ];

@@ -11,6 +11,7 @@ import { controlPlaneSettings } from "./control-plane/settings";
 import { encryptionSettings } from "./encryption/settings";
 import { identitiesSettings, issuerSettings } from "./identity/settings";
 import { loginSettings } from "./login/settings";
+import { namingSettings } from "./naming/settings";
 import { networkSettings } from "./network/settings";
 import { poolSettings } from "./pools/settings";
 import { referencedSettings } from "./referenced/settings";
@@ -41,6 +42,10 @@ export const clusterSettings = z.strictObject({
       ...IMMUTABLE_IN_0_1,
       remedy: "or, if it is derived, whichever of namespace, baseDomain and management.name it follows",
     },
+  ),
+  naming: plain(
+    namingSettings.optional(),
+    "A pattern for each kind of Azure name, with `{cluster}`, `{infraId}`, `{location}`, `{hash}` and `{purpose}`. A kind without one has derived names. A name cannot change once it is deployed.",
   ),
   tags: input(tags.optional(), "Tags for the cluster's Azure resources, in addition to the stack's."),
   resourceGroup: input(

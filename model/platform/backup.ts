@@ -84,14 +84,10 @@ export const backupFacts = z.object({
 });
 export type BackupFacts = z.output<typeof backupFacts>;
 
-/** A stored format. */
-export function backupGroupName(platform: string): string {
-  return `${platform}-backup`;
-}
-
-export function resolveBackup(platform: string, settings: PlatformBackupSettings): BackupFacts {
+/** @param ownGroup The resource group of a created account. */
+export function resolveBackup(ownGroup: string, settings: PlatformBackupSettings): BackupFacts {
   const { mode, namespace, storage } = settings;
-  if (storage.type !== "existing") return { mode, namespace, resourceGroup: backupGroupName(platform) };
+  if (storage.type !== "existing") return { mode, namespace, resourceGroup: ownGroup };
   const id = known(storage.id);
   return { mode, namespace, resourceGroup: id && partsOf(id).resourceGroup };
 }

@@ -4,6 +4,8 @@ import { platformSettings, type PlatformSettings } from "./settings";
 
 const ROUTINE_SETTINGS = [
   "tags",
+  // It has rules of its own.
+  "management.naming",
   ...["operator.image", "operator.version", "clientSecrets", "externalDns.image", "deletionProtection"].map(
     (key) => `management.${key}`,
   ),

@@ -26,15 +26,3 @@ export const platformFacts = z.object({
   backup: backupFacts.optional(),
 });
 export type PlatformFacts = z.output<typeof platformFacts>;
-
-/** The platform's derived Azure names, which are a stored format. */
-export function platformNames(
-  name: string,
-): Record<"zoneGroup" | "externalZoneGroup" | "group" | "natSubnet", string> {
-  return {
-    zoneGroup: `${name}-dns`,
-    externalZoneGroup: `${name}-external-dns`,
-    group: `${name}-platform`,
-    natSubnet: `${name}-pls-nat`,
-  };
-}

@@ -4,13 +4,15 @@ import { immutableValues, type ImmutableValues, releasedValues } from "../schema
 import { known, type Late, whenKnown } from "../schema/pending";
 import type { Problem } from "../schema/problem";
 import { resolveBackup } from "./backup";
-import { type PlatformFacts, platformNames } from "./facts";
+import type { PlatformFacts } from "./facts";
+import { immutablePlatformNames, type PlatformNames, platformNames } from "./names";
 import { platformProblems } from "./rules";
 import { platformSettings, type PlatformSettings } from "./settings";
 
 export interface ResolvedPlatform {
   readonly settings: PlatformSettings;
   readonly facts: PlatformFacts;
+  readonly names: PlatformNames;
   readonly natSubnetId?: Late<string>;
   /** The objects of a rendered operator. */
   readonly render?: Manifests;
@@ -21,11 +23,12 @@ export interface ResolvedPlatform {
 export function resolvePlatform(settings: PlatformSettings): ResolvedPlatform {
   const { location, cloud, dns, management } = settings;
   const { name, operator, privateLink } = management;
+  const names = platformNames(settings);
   const subnet = privateLink?.natSubnet;
   const natSubnetId =
     subnet?.type === "existing"
       ? subnet.id
-      : subnet && whenKnown(subnet.vnetId, (id) => `${id}/subnets/${platformNames(name).natSubnet}`);
+      : subnet && whenKnown(subnet.vnetId, (id) => `${id}/subnets/${names.natSubnet}`);
   const facts = {
     name,
     runsOn: management.runsOn,
@@ -33,16 +36,16 @@ export function resolvePlatform(settings: PlatformSettings): ResolvedPlatform {
     cloud,
     operatorVersion: operator.version,
     baseDomain: dns.baseDomain,
-    zoneResourceGroup: dns.resourceGroup ?? platformNames(name).zoneGroup,
+    zoneResourceGroup: dns.resourceGroup ?? names.group("dns"),
     zoneSubscriptionId: dns.subscriptionId,
     externalDnsDomain: management.externalDns?.domain,
     privateLink: privateLink !== undefined,
     natSubnetId: known(natSubnetId),
     scaleFromZero: management.scaleFromZero,
-    ...(management.backup && { backup: resolveBackup(name, management.backup) }),
+    ...(management.backup && { backup: resolveBackup(names.group("backup"), management.backup) }),
   };
   const render = operator.type === "rendered" ? readManifests(operator.manifests) : undefined;
-  return { settings, facts, natSubnetId, render, problems: platformProblems(settings, render) };
+  return { settings, facts, names, natSubnetId, render, problems: platformProblems(settings, render) };
 }
 
 export function immutablePlatformValues(
@@ -50,5 +53,5 @@ export function immutablePlatformValues(
   subscriptionId: Late<string>,
 ): ImmutableValues {
   const effective = { "dns.resourceGroup": settings.dns.resourceGroup?.toLowerCase() };
-  return { ...releasedValues({ subscriptionId }), ...immutableValues(platformSettings, settings, effective) };
+  return { ...releasedValues({ subscriptionId }), ...immutableValues(platformSettings, settings, effective), ...immutablePlatformNames(settings) };
 }

@@ -19,6 +19,7 @@ import {
   type JobSettings,
 } from "./install-flags";
 import { type ManagementSettings, platformSettings, type PlatformSettings } from "./settings";
+import { platformNamingProblems } from "./names";
 import { platformValueProblems } from "./values";
 
 const NEEDS_ISSUER =
@@ -29,6 +30,7 @@ export function platformProblems(platform: PlatformSettings, render?: Manifests)
   const problems = [
     ...releaseNeeds(platformSettings, platform, { operator: management.operator.version }),
     ...platformValueProblems(platform),
+    ...platformNamingProblems(platform),
     ...under("dns", zoneProblems(dns.baseDomain, dns)),
     ...under("management", [
       ...under("externalDns", externalDnsProblems(platform)),

@@ -8,6 +8,7 @@ import { CLOUD_NAMES, DEFAULT_CLOUD } from "../upstream/clouds";
 import { FEATURES } from "../upstream/releases";
 import { platformBackupSettings } from "./backup";
 import { dnsSettings, parentZoneId } from "./dns";
+import { platformNamingSettings } from "./naming-settings";
 import { operatorSettings } from "./operator-settings";
 
 const externalDomain = plain(
@@ -95,6 +96,10 @@ export const managementSettings = z.strictObject({
     dnsLabel(40),
     "A name for the management cluster. It is the provider's `clusterIdentifier`, the DNS owner ID, and part of derived names.",
     IMMUTABLE_IN_0_1,
+  ),
+  naming: plain(
+    platformNamingSettings.optional(),
+    "A pattern for each kind of the platform's Azure names, with `{platform}`, `{location}`, `{hash}` and `{purpose}`. A kind without one has derived names. A name cannot change once it is deployed.",
   ),
   context: input(
     anyText.optional(),

@@ -16,6 +16,10 @@ export interface ImmutableValue extends Pick<Traits, "immutable" | "remedy"> {
   readonly value: unknown;
   /** Decides about texts that differ. When omitted, they are a change. */
   readonly accepts?: Late<Accepts>;
+  /** The setting that messages name, where that is not its key. */
+  readonly setting?: string;
+  /** Its text in every stack that release 0.1.0 deployed, which has no record of it. */
+  readonly inFirstRelease?: string;
 }
 
 /** By keys that are a stored format: the settings' paths. */
