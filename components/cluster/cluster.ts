@@ -107,7 +107,11 @@ export class Cluster extends LibraryComponent implements ClusterParts {
     const issuerArgs = { ...prechecked(namedIssuer(cluster)), ...place, secrets, deletionProtection };
     this.issuer = new OidcIssuer(name, issuerArgs, guarded);
     const keyArgs = { ...prechecked(settings.encryption), ...place, goesWithGroup, deletionProtection };
-    this.etcdKey = new EtcdKey(name, { ...keyArgs, vaultPattern: cluster.names.vault, keys: secrets }, guarded);
+    this.etcdKey = new EtcdKey(
+      name,
+      { ...keyArgs, vaultPattern: cluster.names.vault, keys: secrets },
+      guarded,
+    );
     this.network = new ClusterNetwork(name, networkArgs(cluster, azure), guarded);
     if (settings.nodeIdentity.type !== "none") {
       const nodeArgs = { ...prechecked(settings.nodeIdentity), ...place, infraId, naming };

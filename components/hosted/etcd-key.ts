@@ -79,8 +79,20 @@ export class EtcdKey extends LibraryComponent {
     const vaultNames = vaultPattern ? [{ kind: "vault" as const, name: vaultPattern }] : [];
     const { settings, passed } = checkArguments(`EtcdKey(${name})`, args, {
       schema: encryptionSettings,
-      references: ["azure", "resourceGroup", "clusterName", "vaultPattern", "keys", "goesWithGroup", "deletionProtection"],
-      rules: (own) => [...encryptionProblems(own, {}, azure.cloud), ...aesKeyProblems(own, named), ...mapPaths(nameProblems({ vault: vaultPattern }, vaultNames), () => "vaultPattern")],
+      references: [
+        "azure",
+        "resourceGroup",
+        "clusterName",
+        "vaultPattern",
+        "keys",
+        "goesWithGroup",
+        "deletionProtection",
+      ],
+      rules: (own) => [
+        ...encryptionProblems(own, {}, azure.cloud),
+        ...aesKeyProblems(own, named),
+        ...mapPaths(nameProblems({ vault: vaultPattern }, vaultNames), () => "vaultPattern"),
+      ],
     });
     super("EtcdKey", name, opts, passed);
     let created: CreatedVault | undefined;

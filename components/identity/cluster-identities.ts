@@ -108,7 +108,9 @@ export class ClusterIdentities extends LibraryComponent {
       rules: ({ existing }) =>
         existing ? under("existing", existingIdentityProblems(existing.workloadIdentities, components)) : [],
     });
-    const names = checkedNames(`ClusterIdentities(${name})`, args, (chosen) => componentNames(chosen, components, settings));
+    const names = checkedNames(`ClusterIdentities(${name})`, args, (chosen) =>
+      componentNames(chosen, components, settings),
+    );
     super("ClusterIdentities", name, opts, passed);
     const { roles, existing } = settings;
     const azure = azureContext(args.azure, opts);
@@ -149,7 +151,10 @@ export class ClusterIdentities extends LibraryComponent {
   private componentGrants(
     child: string,
     component: Component,
-    args: Omit<ClusterIdentitiesArgs, "azure"> & { readonly azure: AzureContext; readonly names: ChosenNames },
+    args: Omit<ClusterIdentitiesArgs, "azure"> & {
+      readonly azure: AzureContext;
+      readonly names: ChosenNames;
+    },
   ): Grant[] {
     const facts: IdentityFacts = IDENTITIES[component];
     if (facts.capability && args.disabledCapabilities?.includes(facts.capability)) return [];

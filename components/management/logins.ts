@@ -88,7 +88,10 @@ export function privateLinkAccess(
   return { resourceGroup, credential };
 }
 
-function createNatSubnet(name: string, { management, names, opts, deletionProtection }: ManagementLogins): Subnet[] {
+function createNatSubnet(
+  name: string,
+  { management, names, opts, deletionProtection }: ManagementLogins,
+): Subnet[] {
   const settings = management.privateLink?.natSubnet;
   if (!settings || settings.type === "existing") return [];
   const vnet = pulumi.output(settings.vnetId).apply(partsOf);

@@ -101,7 +101,12 @@ export class ClusterNetwork extends LibraryComponent implements NetworkRef {
     });
     const pools = Object.keys(extraSubnets ?? {});
     const names = checkedNames(`ClusterNetwork(${name})`, args, (chosen) =>
-      networkNames(chosen, { network: settings, resourceGroup: args.resourceGroup && "existing", nodes, pools }),
+      networkNames(chosen, {
+        network: settings,
+        resourceGroup: args.resourceGroup && "existing",
+        nodes,
+        pools,
+      }),
     );
     super("ClusterNetwork", name, opts, passed);
     // An Output stays the same object, which may have a key.

@@ -57,7 +57,9 @@ export class ApplicationIdentity extends LibraryComponent {
       rules: (own) => unknownScopeProblems(applicationScopes(own), args.scopes),
     });
     const purpose = applicationPurpose(args.applicationName ?? name);
-    const names = checkedNames(`ApplicationIdentity(${name})`, args, (chosen) => identityNames(chosen, [purpose]));
+    const names = checkedNames(`ApplicationIdentity(${name})`, args, (chosen) =>
+      identityNames(chosen, [purpose]),
+    );
     super("ApplicationIdentity", name, opts, passed);
     const { namespace, serviceAccount, roles } = settings;
     const azure = azureContext(args.azure, opts);

@@ -33,7 +33,10 @@ export interface CredentialsRequestsArgs extends RequestsInputs, WorkloadRefs {
   readonly settingPath?: string;
 }
 
-type Context = Omit<CredentialsRequestsArgs, "azure"> & { readonly azure: AzureContext; readonly names: ChosenNames };
+type Context = Omit<CredentialsRequestsArgs, "azure"> & {
+  readonly azure: AzureContext;
+  readonly names: ChosenNames;
+};
 
 /**
  * Answers operators' CredentialsRequests, as ccoctl and the cloud credential operator do elsewhere: each gets
@@ -75,7 +78,9 @@ export class CredentialsRequests extends LibraryComponent {
         return { ...plan, problems: under("sources", problems) };
       },
     });
-    const names = checkedNames(`CredentialsRequests(${name})`, args, (chosen) => requestNames(chosen, [...resolved.requests.values()]));
+    const names = checkedNames(`CredentialsRequests(${name})`, args, (chosen) =>
+      requestNames(chosen, [...resolved.requests.values()]),
+    );
     super("CredentialsRequests", name, opts, passed);
     const context = { ...args, names, azure: azureContext(args.azure, opts) };
 

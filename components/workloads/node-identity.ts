@@ -52,7 +52,9 @@ export class NodeIdentity extends LibraryComponent {
       schema: attachedIdentitySettings,
       references: ["azure", "clusterName", "infraId", "naming", "resourceGroup"],
     });
-    const names = checkedNames(path, args, (chosen) => identityNames(chosen, settings.type === "existing" ? [] : [NODES_PURPOSE]));
+    const names = checkedNames(path, args, (chosen) =>
+      identityNames(chosen, settings.type === "existing" ? [] : [NODES_PURPOSE]),
+    );
     super("NodeIdentity", name, opts, passed);
     const azure = azureContext(args.azure, opts);
 

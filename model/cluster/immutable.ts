@@ -83,7 +83,8 @@ export function immutableClusterValues(
     overrides: overridden(settings.overrides, IMMUTABLE_FIELDS.HostedCluster),
   };
   const { issuer } = settings;
-  const isAccountPatterned = issuer.type !== "existing" && !issuer.storageAccount && cluster.names.storageAccount;
+  const isAccountPatterned =
+    issuer.type !== "existing" && !issuer.storageAccount && cluster.names.storageAccount;
   const effective = {
     ...(isAccountPatterned && { "issuer.storageAccount": cluster.names.storageAccount }),
     location: cluster.location,
@@ -102,12 +103,18 @@ export function immutableClusterValues(
   const issuerAccount = whenKnown(login.subscriptionId, (id) =>
     storageAccountName(`oidc${cluster.name}`, id, cluster.identityGroup),
   );
-  return refined({ ...values, ...immutableNames(cluster) }, {
-    ...Object.fromEntries(CASE_INSENSITIVE.map((key) => [key, IGNORES_CASE])),
-    identityLocation: defaultsTo(cluster.location),
-    "issuer.storageAccount": { ...defaultsTo(issuerAccount), ...(isAccountPatterned && { setting: "naming.storageAccount" }) },
-    ...egressChanges(cluster),
-  });
+  return refined(
+    { ...values, ...immutableNames(cluster) },
+    {
+      ...Object.fromEntries(CASE_INSENSITIVE.map((key) => [key, IGNORES_CASE])),
+      identityLocation: defaultsTo(cluster.location),
+      "issuer.storageAccount": {
+        ...defaultsTo(issuerAccount),
+        ...(isAccountPatterned && { setting: "naming.storageAccount" }),
+      },
+      ...egressChanges(cluster),
+    },
+  );
 }
 
 /** The outbound rule stays as it was deployed. It can serve fewer nodes, and a NAT gateway takes precedence over it. */

@@ -26,7 +26,11 @@ export interface PlatformNames {
   storageAccount(purpose: "backup" | "etcd"): string | undefined;
 }
 
-export function platformNames({ location, dns, management: { name, naming } }: PlatformSettings): PlatformNames {
+export function platformNames({
+  location,
+  dns,
+  management: { name, naming },
+}: PlatformSettings): PlatformNames {
   const hash = shortHash(HASH_LENGTH, name, dns.baseDomain);
   const patterns = expandAll(naming, { platform: name, location, hash });
   const named = (kind: NameKind, purpose: string, prefix = ""): string =>
@@ -47,16 +51,21 @@ export function platformNamingProblems(settings: PlatformSettings): Problem[] {
 }
 
 export function immutablePlatformNames(settings: PlatformSettings): ImmutableValues {
-  const derived = usedPlatformNames({ ...settings, management: { ...settings.management, naming: undefined } });
+  const derived = usedPlatformNames({
+    ...settings,
+    management: { ...settings.management, naming: undefined },
+  });
   const values = immutablePatterns(platformNames(settings).patterns, usedPlatformNames(settings), derived);
   return Object.fromEntries(Object.entries(values).map(([key, value]) => [`management.${key}`, value]));
 }
 
 /** The names of what these settings create. */
 export function usedPlatformNames(settings: PlatformSettings): UsedName[] {
-  const { externalDns, privateLink, issuerUrl, scaleFromZero, operator, etcdBackup, backup } = settings.management;
+  const { externalDns, privateLink, issuerUrl, scaleFromZero, operator, etcdBackup, backup } =
+    settings.management;
   const names = platformNames(settings);
-  const used = (kind: NameKind, isUsed: unknown, name = "derived"): UsedName[] => (isUsed ? [{ kind, name }] : []);
+  const used = (kind: NameKind, isUsed: unknown, name = "derived"): UsedName[] =>
+    isUsed ? [{ kind, name }] : [];
   const login = (isUsed: unknown, isFederated: unknown, purpose: string): UsedName[] =>
     isFederated
       ? used("identity", isUsed, names.identity(purpose))

@@ -53,5 +53,9 @@ export function immutablePlatformValues(
   subscriptionId: Late<string>,
 ): ImmutableValues {
   const effective = { "dns.resourceGroup": settings.dns.resourceGroup?.toLowerCase() };
-  return { ...releasedValues({ subscriptionId }), ...immutableValues(platformSettings, settings, effective), ...immutablePlatformNames(settings) };
+  return {
+    ...releasedValues({ subscriptionId }),
+    ...immutableValues(platformSettings, settings, effective),
+    ...immutablePlatformNames(settings),
+  };
 }

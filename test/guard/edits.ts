@@ -39,6 +39,7 @@ const SAMPLES: unknown[] = [
   ...twice((n) => `https://vault1.vault.azure.net/keys/key${n}/${String(n).repeat(32)}`),
   ...ID_TYPES.flatMap((type) => twice((n) => idIn("other", `${type}${n}`))),
   ...twice((n) => idIn(`parent${n}`, "Network/dnsZones/example.com")),
+  ...twice((n) => `sample${n}{purpose}`),
 ];
 const KEYS = ["extra", "1"];
 

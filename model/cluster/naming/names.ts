@@ -32,7 +32,10 @@ export interface ChosenNames extends ClusterNames {
   publicAddress(suffix: string): string;
 }
 
-export function chooseNames({ clusterName, infraId, location }: NamedCluster, naming?: Patterns): ChosenNames {
+export function chooseNames(
+  { clusterName, infraId, location }: NamedCluster,
+  naming?: Patterns,
+): ChosenNames {
   const hash = shortHash(HASH_LENGTH, clusterName, infraId);
   const patterns = expandAll(naming, { cluster: clusterName, infraId, location, hash });
   const derived = clusterNames(clusterName, infraId);

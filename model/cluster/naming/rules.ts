@@ -64,7 +64,11 @@ export function sharedNameProblems(
 }
 
 /** Derived infra IDs differ with or without the platform's part in them, which is all that a comparison needs. */
-function namesWithoutPlatform(name: string, settings: ClusterSettings, context: ClusterContext): PlacedName[] {
+function namesWithoutPlatform(
+  name: string,
+  settings: ClusterSettings,
+  context: ClusterContext,
+): PlacedName[] {
   const { namespace, naming } = settings;
   const infraId = settings.infraId ?? deriveInfraId({ name, namespace, management: "", baseDomain: "" });
   const location = known(settings.location ?? context.location);

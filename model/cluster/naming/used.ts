@@ -10,7 +10,13 @@ import { existingVnetId, isCreated, planOutboundRule } from "../network/rules";
 import type { NetworkSettings } from "../network/settings";
 import type { ClusterSettings } from "../settings";
 import type { PlannedRequest } from "../workloads/request-plan";
-import { addressSuffixes, applicationPurpose, type ChosenNames, NODES_PURPOSE, requestPurpose } from "./names";
+import {
+  addressSuffixes,
+  applicationPurpose,
+  type ChosenNames,
+  NODES_PURPOSE,
+  requestPurpose,
+} from "./names";
 
 export interface PlacedName extends UsedName {
   /** The resource group or parent that holds it. It is empty for a wider scope, and undefined where it is not known. */
@@ -42,7 +48,11 @@ export function usedNames(outline: ClusterOutline, names: ChosenNames): PlacedNa
     ...identityNames(names, workloads, group),
     ...requestNames(names, [...requests.requests.values()], group),
     ...placed("entraApplication", "", login?.entra && !login.entra.application && names.loginApplication),
-    ...placed("storageAccount", "", issuer.type !== "existing" && !issuer.storageAccount && names.storageAccount),
+    ...placed(
+      "storageAccount",
+      "",
+      issuer.type !== "existing" && !issuer.storageAccount && names.storageAccount,
+    ),
     ...placed("vault", "", encryption.type === "kms" && !encryption.vaultName && names.vault),
   ];
 }
@@ -62,7 +72,11 @@ export function networkNames(
 ): PlacedName[] {
   const { egress, securityGroupId, privateZoneId } = network;
   const [isOwnVnet, hub] = isCreated(network) ? [true, network.hub] : [false];
-  const created = [names.managedGroup, isOwnVnet && names.vnetGroup, !securityGroupId && names.securityGroupGroup];
+  const created = [
+    names.managedGroup,
+    isOwnVnet && names.vnetGroup,
+    !securityGroupId && names.securityGroupGroup,
+  ];
   const [managedGroup, vnetGroup] = [resourceGroup ?? names.managedGroup, resourceGroup ?? names.vnetGroup];
   // What is in a VNet or a zone of the cluster's own can meet nothing of another cluster's.
   const vnet = existingVnetId(network);
@@ -72,12 +86,20 @@ export function networkNames(
   return [
     ...placed("resourceGroup", "", ...(resourceGroup ? [] : created)),
     ...placed("vnet", vnetGroup, isOwnVnet && names.vnet),
-    ...placed("securityGroup", resourceGroup ?? names.securityGroupGroup, !securityGroupId && names.securityGroup),
+    ...placed(
+      "securityGroup",
+      resourceGroup ?? names.securityGroupGroup,
+      !securityGroupId && names.securityGroup,
+    ),
     ...placed("subnet", vnet, network.type !== "existingSubnet" && names.nodeSubnet(isOwnVnet)),
     ...placed("subnet", vnet, ...pools.map(names.poolSubnet)),
     ...placed("natGateway", natGroup, nat && names.natGateway),
     ...placed("publicAddress", managedGroup, ...outbound.map(names.publicAddress)),
-    ...placed("publicAddress", natGroup, ...addressSuffixes("natGateway", nat?.addresses ?? 0).map(names.publicAddress)),
+    ...placed(
+      "publicAddress",
+      natGroup,
+      ...addressSuffixes("natGateway", nat?.addresses ?? 0).map(names.publicAddress),
+    ),
     ...placed("peering", undefined, hub && names.peeringToHub),
     ...placed("peering", hub?.vnetId, hub?.peerBack && names.peeringFromHub),
     ...placed("privateZoneLink", privateZoneId, (isOwnVnet || !privateZoneId) && names.privateZoneLink),
@@ -95,7 +117,10 @@ export function identityNames(names: ChosenNames, purposes: readonly string[], g
 export function componentNames(
   names: ChosenNames,
   components: readonly Component[],
-  { roles, existing }: { readonly roles: ClusterSettings["roles"]; readonly existing?: ClusterSettings["identities"] },
+  {
+    roles,
+    existing,
+  }: { readonly roles: ClusterSettings["roles"]; readonly existing?: ClusterSettings["identities"] },
   group?: string,
 ): PlacedName[] {
   const slugs = (some: readonly Component[]): string[] => some.map((component) => IDENTITIES[component].slug);
@@ -114,6 +139,10 @@ export function requestNames(
 ): PlacedName[] {
   return requests.flatMap(({ secret, actions, dataActions }) => [
     ...identityNames(names, [requestPurpose(secret)], group),
-    ...placed("customRole", "", actions.length + dataActions.length > 0 && names.customRole(requestPurpose(secret))),
+    ...placed(
+      "customRole",
+      "",
+      actions.length + dataActions.length > 0 && names.customRole(requestPurpose(secret)),
+    ),
   ]);
 }
