@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { basename, extname } from "node:path";
 import type { Command } from "commander";
 import { CannotRun } from "./exit";
-import { findProject, type Project, stackFileOf } from "./stack/project";
+import { findProject, type Project, projectBeside, stackFileOf } from "./stack/project";
 import { readStack, type Stack } from "./stack/stack";
 
 export const DEFAULT_STACK = "dev";
@@ -43,11 +43,11 @@ function readNamedStack(project: Project, name: string): Stack {
   return readStack(project, file, name, existsSync(file) ? undefined : {});
 }
 
-/** For a command that works on one stack. */
+/** For a command that works on one deployed stack. It runs `pulumi` in the project whose config the stack gets. */
 export function selectStack(options: StackOptions, project?: Project): Stack {
   const [stack, ...others] = selectStacks(options, project);
   if (!stack || others.length > 0) throw new CannotRun("give one stack, with either --stack or --config");
-  return stack;
+  return { ...stack, project: projectBeside(stack.file, stack.project) };
 }
 
 /** A lone file's name stays out of the URNs, so that two copies of a file give the same result. */

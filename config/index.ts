@@ -9,6 +9,7 @@ import { mapValues } from "../model/schema/objects";
 import type { Problem } from "../model/schema/problem";
 import { unencryptedSecrets } from "../model/schema/secrets";
 import { fromJson } from "../model/schema/text";
+import { atTheirPlaces, placeOf } from "./profiles";
 import { type RawConfig, readStackConfig, type StackSettings } from "./read";
 import { clusterConfigPath, type ClusterOnlyStack, configPath, type WholeStack } from "./schema";
 
@@ -31,8 +32,8 @@ export function stackSettings(): StackSettings {
 
 /** Searches every namespace, since the providers' logins are in the same file. `settings` has the text of included files. */
 function plainSecrets(raw: RawConfig, secretKeys: readonly string[], settings?: StackSettings): Problem[] {
-  const maps = ["tags", "dns", "management", "platform", "clusters"] as const;
-  return Object.entries(raw).flatMap(([key, text]) => {
+  const maps = ["tags", "dns", "management", "platform", "clusters", "profiles"] as const;
+  const found = Object.entries(raw).flatMap(([key, text]) => {
     if (secretKeys.includes(key)) return [];
     const map = maps.find((name) => configPath(name) === key);
     return map
@@ -42,6 +43,7 @@ function plainSecrets(raw: RawConfig, secretKeys: readonly string[], settings?: 
         )
       : unencryptedSecrets({ [key]: text }, "set it again with `pulumi config set --secret`");
   });
+  return atTheirPlaces(settings?.written ?? {}, found);
 }
 
 function toSecrets({ secrets }: StackSettings): Record<string, pulumi.Output<string>> {
@@ -59,21 +61,38 @@ export function platformArgs(settings: StackSettings & WholeStack): PlatformArgs
 }
 
 export function platformStackArgs(settings: StackSettings & ClusterOnlyStack): PlatformStackArgs {
-  const { clusters: _clusters, secrets: _secrets, resolved: _resolved, platform, ...place } = settings;
+  const {
+    clusters: _clusters,
+    secrets: _secrets,
+    resolved: _resolved,
+    written: _written,
+    platform,
+    ...place
+  } = settings;
   return { ...place, ...platform, kubeconfig: toSecrets(settings).kubeconfig };
 }
 
 export function clusterArgs(settings: StackSettings, platform: PlatformRef): Record<string, ClusterArgs> {
   const secrets = toSecrets(settings);
   const { pullSecret = "" } = secrets;
+  const warned = new Set<string>();
   return mapValues(settings.clusters, (cluster, name) => {
+    const ownPath = clusterConfigPath(name, cluster);
+    const settingPath = (setting: string, isDeployed = false): string =>
+      isDeployed ? ownPath(setting) : placeOf(settings.written ?? {}, ownPath(setting));
+    // Clusters of one profile have the same warnings.
+    const isNew = ({ path, message }: Problem): boolean => {
+      const line = `${settingPath(path)}: ${message}`;
+      return settingPath(path) === ownPath(path) || (!warned.has(line) && Boolean(warned.add(line)));
+    };
+    const resolved = settings.resolved?.clusters?.[name];
     // The checks have ruled out a public cluster with `privateLink`, which the type cannot see.
     return {
-      ...prechecked(cluster, settings.resolved?.clusters?.[name] ?? null),
+      ...prechecked(cluster, resolved ? { ...resolved, problems: resolved.problems.filter(isNew) } : null),
       platform,
       pullSecret,
       secrets,
-      settingPath: clusterConfigPath(name, cluster),
+      settingPath,
     } as ClusterArgs;
   });
 }

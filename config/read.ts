@@ -10,6 +10,14 @@ import { fromJson, locate, readText } from "../model/schema/text";
 import { settingsIn } from "../model/schema/walk";
 import { CLOUD_NAMES, cloudOfEnvironment, CLOUDS } from "../model/upstream/clouds";
 import { keyProblems, lostValueWarnings, withoutNulls } from "./lost-keys";
+import {
+  atTheirPlaces,
+  effectiveClusters,
+  followsFrom,
+  profileProblems,
+  usageProblems,
+  type Written,
+} from "./profiles";
 import { type ResolvedStack, resolveStack } from "./resolve";
 import {
   clusterOnlyStack,
@@ -17,6 +25,7 @@ import {
   configPath,
   MAX_CLUSTERS,
   NAMESPACE,
+  profileSettings,
   PROVIDER_KEYS,
   secretSettings,
   wholeStack,
@@ -31,6 +40,8 @@ export type StackSettings = (WholeStack | ClusterOnlyStack) & {
   /** In plain text, by key: `pullSecret`, `kubeconfig` and the existing keys. */
   readonly secrets: Readonly<Record<string, string>>;
   readonly resolved?: ResolvedStack;
+  /** Shows which of the clusters' settings come from a profile. */
+  readonly written?: Written;
 };
 
 export interface StackConfig {
@@ -41,7 +52,7 @@ export interface StackConfig {
   readonly warnings?: readonly Problem[];
 }
 
-const STRUCTURED = ["tags", "dns", "management", "platform", "clusters"];
+const STRUCTURED = ["tags", "dns", "management", "platform", "clusters", "profiles"];
 const OUR_KEYS = [...STRUCTURED, ...Object.keys(secretSettings.shape)];
 
 /** Reads and checks a stack's config. `baseDir` is where relative paths start. */
@@ -83,12 +94,15 @@ export function readStackConfig(
   ];
   if (early.length > 0) return { problems: firstFew(early).map(inConfigTerms) };
 
+  const { profiles, ...stackMaps } = maps;
+  const written = { clusters: maps.clusters, profiles };
+  const effective = { ...stackMaps, ...("clusters" in maps && { clusters: effectiveClusters(written) }) };
   const schema = (maps.platform ? clusterOnlyStack : wholeStack) as z.ZodType<WholeStack | ClusterOnlyStack>;
   const fileProblems: Problem[] = [];
   const environment = raw[PROVIDER_KEYS.cloud];
   const cloud = environment === undefined ? undefined : cloudOfEnvironment(environment);
   const input = {
-    ...(withFiles(schema, withoutNulls(maps), baseDir, fileProblems) as object),
+    ...(withFiles(schema, withoutNulls(effective), baseDir, fileProblems) as object),
     ...mapValues(PROVIDER_KEYS, (key) => raw[key]),
     cloud,
   };
@@ -100,32 +114,48 @@ export function readStackConfig(
   );
 
   const needsPullSecret = clusterCount > 0 || valueAt(maps, "management.externalDns") !== undefined;
+  const inProfiles = checkProfiles(profiles, baseDir).map(inConfigTerms);
   const own = [
+    ...firstFew(usageProblems(written)),
     ...when(environment !== undefined && !cloud, "cloud", environmentError(environment ?? "")),
-    ...firstFew(secretProblems(secrets, maps, needsPullSecret, secretKeys)),
-    ...firstFew(lostValueWarnings(schema, maps)),
+    ...firstFew(secretProblems(secrets, [effective.clusters, profiles], needsPullSecret, secretKeys)),
+    ...firstFew(lostValueWarnings(schema, effective)),
     ...fileProblems,
     // A file that could not be read also shows as a missing setting.
     ...found.filter(({ path }) => !fileProblems.some((problem) => problem.path === `${path}.file`)),
   ].map(inConfigTerms);
-  const all = [...firstFew(strayKeyProblems(Object.keys(raw), OUR_KEYS, project)), ...own];
+  const all = [
+    ...firstFew(strayKeyProblems(Object.keys(raw), OUR_KEYS, project)),
+    ...firstFew(inProfiles),
+    ...atTheirPlaces(
+      written,
+      own.filter((problem) => !followsFrom(written, inProfiles, problem)),
+    ),
+  ];
   const problems = all.filter(({ isWarning }) => !isWarning);
   return {
-    settings: settings && problems.length === 0 ? { ...settings, secrets, resolved } : undefined,
+    settings: settings && problems.length === 0 ? { ...settings, secrets, resolved, written } : undefined,
     problems,
     warnings: unlessEmpty(all.filter(({ isWarning }) => isWarning)),
   };
 }
 
+function checkProfiles(profiles: unknown, baseDir: string): Problem[] {
+  const unread: Problem[] = [];
+  const read = withFiles(profileSettings, withoutNulls({ profiles }), baseDir, unread) as Written;
+  return [...unread, ...profileProblems(read.profiles)];
+}
+
+/** `holders` are the maps of clusters and of profiles. */
 function secretProblems(
   secrets: Readonly<Record<string, string>>,
-  maps: Record<string, unknown>,
+  holders: readonly unknown[],
   needsPullSecret: boolean,
   encrypted: readonly string[],
 ): Problem[] {
   const { pullSecret = "", kubeconfig } = secrets;
   const error = needsPullSecret ? pullSecretError(pullSecret) : undefined;
-  const clusters = Object.values(isPlainObject(maps.clusters) ? maps.clusters : {});
+  const clusters = holders.flatMap((map) => Object.values(isPlainObject(map) ? map : {}));
   const keyNames = clusters.flatMap((cluster) => [
     ...["issuer.signingKey", "encryption"].flatMap((key) =>
       Object.values(valueAt(cluster, `${key}.secrets`) ?? {}),

@@ -20,6 +20,27 @@ export const PROVIDER_KEYS = {
   cloud: "azure-native:environment",
 } as const;
 
+const profileName = matching(/^[\w-]{1,63}$/, "a profile's name; use up to 63 letters, digits, - and _");
+
+/** A cluster's `profile` is merged away before its settings are parsed. It is declared for editors, the manual and hints. */
+const configuredCluster = z.strictObject({
+  profile: plain(
+    profileName.optional(),
+    "The entry of `profiles` to start from. Maps merge, and the cluster's own settings win.",
+  ),
+  ...clusterSettings.shape,
+});
+
+/** A profile may lack what a cluster must have. */
+export const profileSettings = z.strictObject({
+  profiles: z
+    .record(profileName, clusterSettings)
+    .optional()
+    .describe(
+      "Settings that clusters share, by the name that a cluster gives as its `profile`. Each takes any settings of a cluster.",
+    ),
+});
+
 const everyStack = {
   subscriptionId: plain(
     guid.optional(),
@@ -32,7 +53,7 @@ const everyStack = {
     IMMUTABLE_IN_0_1,
   ),
   tags: platformSettings.shape.tags,
-  clusters: z.record(clusterName, clusterSettings).default({}).describe("The hosted clusters, by name."),
+  clusters: z.record(clusterName, configuredCluster).default({}).describe("The hosted clusters, by name."),
 };
 
 export const wholeStack = z.strictObject({ ...platformSettings.shape, ...everyStack });

@@ -22,7 +22,7 @@ type ProjectConfig = StackConfig & { readonly project: Project };
 
 /** Undefined for a config with problems, which the program will report, and for another program's. */
 function settingsOf({ config, project, secretKeys }: ProjectConfig): StackSettings | undefined {
-  return readStackConfig(config, project.dir, secretKeys).settings;
+  return readStackConfig(config, project.workDir ?? project.dir, secretKeys).settings;
 }
 
 /** The clusters' namespaces that this stack does not create. */
@@ -100,8 +100,10 @@ export class Prerequisites {
 
   private seed(config: StackConfig["config"], existing: readonly string[], settings?: StackSettings): void {
     const before = new Set(this.ids());
+    // The clusters have what they use of the profiles.
+    const { [configPath("profiles")]: _profiles, ...own } = config;
     this.sandbox.azure.seedFromConfig({
-      ...config,
+      ...own,
       existing,
       ...(settings && { clusters: settings.clusters }),
     });

@@ -17,6 +17,8 @@ export interface Engine {
 export interface Project {
   readonly name: string;
   readonly dir: string;
+  /** Where the program runs, if that is not `dir`. */
+  readonly workDir?: string;
 }
 
 export interface StackConfig {

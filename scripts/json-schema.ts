@@ -1,6 +1,6 @@
 /** The JSON Schema of a stack file. It takes every spelling that the stack does, and leaves the rules to `plan`. */
 import { mapValues } from "../model/schema/objects";
-import { NAMESPACE } from "../config/schema";
+import { configPath, NAMESPACE } from "../config/schema";
 import { meaningOf, type SettingTree } from "./settings-tree";
 
 type Schema = Record<string, unknown>;
@@ -45,14 +45,56 @@ export function jsonSchema(tree: Record<string, SettingTree>): Schema {
       },
     },
   };
+  // Pulumi.yaml, which has a `runtime`, holds each map under `value`.
+  const projectConfig = {
+    type: ["object", "string", "null"],
+    properties: mapValues(config.properties, (value: Schema) => ({
+      type: ["object", "string", "null"],
+      properties: { value },
+    })),
+  };
   return {
     $schema: "http://json-schema.org/draft-07/schema#",
     title: `A stack file of ${NAMESPACE}`,
     type: "object",
-    properties: { config },
-    definitions: Object.fromEntries(
-      Object.entries(tree).map(([key, setting]) => [nameOf(key), orEmpty(schemaOf(setting))]),
-    ),
+    if: { required: ["runtime"] },
+    then: { properties: { config: projectConfig } },
+    else: { properties: { config } },
+    definitions: {
+      ...Object.fromEntries(
+        Object.entries(tree).map(([key, setting]) => [nameOf(key), orEmpty(schemaOf(setting))]),
+      ),
+      ...withProfiles(tree),
+    },
+  };
+}
+
+/** A profile, and a cluster that has one, may each lack any setting. */
+function withProfiles(tree: Record<string, SettingTree>): Record<string, Schema> {
+  const [clusters = {}, profiles = {}] = [tree[configPath("clusters")], tree[configPath("profiles")]];
+  const cluster = clusters.additionalProperties as SettingTree;
+  const part = { $ref: "#/definitions/partOfCluster" };
+  const hasProfile = { type: "object", required: ["profile"] };
+  const entries = (setting: SettingTree, entry: Schema): Schema =>
+    orEmpty({ ...schemaOf(setting), additionalProperties: entry });
+  return {
+    partOfCluster: orEmpty(schemaOf(partial(cluster))),
+    clusters: entries(clusters, { if: hasProfile, then: part, else: orEmpty(schemaOf(cluster)) }),
+    profiles: entries(profiles, { allOf: [part], not: hasProfile }),
+  };
+}
+
+/** Lists and files are not merged, so they stay whole. */
+function partial(setting: SettingTree): SettingTree {
+  if (setting.acceptsFile) return setting;
+  const { required: _required, properties, additionalProperties: others, oneOf, ...rest } = setting;
+  return {
+    ...rest,
+    ...(properties && { properties: mapValues(properties, partial) }),
+    ...(others !== undefined && {
+      additionalProperties: typeof others === "object" ? partial(others) : others,
+    }),
+    ...(oneOf && { oneOf: oneOf.map(partial) }),
   };
 }
 

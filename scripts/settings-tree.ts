@@ -1,6 +1,6 @@
 /** The stack's settings as a plain tree, from which the editors' schema and the manual's page are both made. */
 import { z } from "zod";
-import { clusterOnlyStack, configPath, secretSettings, wholeStack } from "../config/schema";
+import { clusterOnlyStack, configPath, profileSettings, secretSettings, wholeStack } from "../config/schema";
 import type { Declaration } from "../model/schema/setting";
 import { CLOUD_NAMES, CLOUDS, DEFAULT_CLOUD } from "../model/upstream/clouds";
 
@@ -42,6 +42,9 @@ export function settingsTree(): Record<string, SettingTree> {
   const { platform } = clusterOnlyStack.shape;
   const shape = { location, subscriptionId, tenantId, cloud, ...shared, platform, clusters };
   const plain = Object.entries(shape).map(([key, schema]): [string, SettingTree] => [key, treeOf(schema)]);
+  // A profile's settings are those of a cluster, which are listed once.
+  const { description } = profileSettings.shape.profiles;
+  plain.push(["profiles", { type: "object", description }]);
   const secrets = Object.entries(secretSettings.shape).map(([key, schema]): [string, SettingTree] => [
     key,
     { ...treeOf(schema), secret: true },

@@ -10,6 +10,7 @@ import type { Run } from "../../testing";
 import type { Properties } from "../../testing/values";
 import type { DoctorContext } from "../doctor/context";
 import { type KubeObject, pathOf } from "../doctor/systems/kubernetes";
+import { clustersIn } from "../stack/profiles";
 import { compact, leavesOf, patchBetween } from "./compare";
 import { type Edit, settingOf } from "./config-file";
 import { clusterSettingsOf, externalDomainOf } from "./derive-cluster";
@@ -172,7 +173,7 @@ async function platformEdits(context: DoctorContext, cluster: LiveCluster): Prom
   const isForeign = async (namespace: string): Promise<boolean> =>
     !deployed.some(({ id }) => id === namespace) &&
     (await kube.get(pathOf("v1", "namespaces", undefined, namespace))) !== undefined;
-  const used = Object.values(settingOf(stack, [configPath("clusters")]) ?? {}).map(
+  const used = Object.values(clustersIn(stack.config)).map(
     (other) => knownText(other, "namespace") ?? DEFAULT_NAMESPACE,
   );
   const created = deployed.filter(({ urn }) => urn.includes(`:Platform$${NAMESPACE_TYPE}`));

@@ -1,5 +1,6 @@
 /** `plan` has no login. It assumes one under which the two sides of a change, and a platform and its clusters, agree. */
 import { knownText, peek } from "../../model/graph/values";
+import { clustersIn } from "../stack/profiles";
 import { shortStackName } from "../stack/project";
 import type { Stack } from "../stack/stack";
 
@@ -26,7 +27,7 @@ export function assumeLogins(stacks: readonly Stack[]): (stack: Stack) => Login 
 function mayShareSubscription({ config }: Stack, platform: Stack): boolean {
   if (!Object.keys(config).some((key) => key.startsWith("hypershift-azure:"))) return true;
   const reference = knownText(objectAt(config, "hypershift-azure:platform"), "stack") ?? "";
-  const clusters = Object.values(objectAt(config, "hypershift-azure:clusters") ?? {});
+  const clusters = Object.values(clustersIn(config));
   const hasOwnZones =
     config["hypershift-azure:dns"] || clusters.some((cluster) => String(peek(cluster, "ownZone")) === "true");
   return !hasOwnZones && shortStackName(reference) === platform.name;

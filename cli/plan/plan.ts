@@ -11,6 +11,7 @@ import { compareWith } from "./comparison";
 import { type Earlier, foldersOf } from "./earlier";
 import { assumeLogins } from "./login";
 import { plainText } from "./phrase";
+import { placed } from "./places";
 import { applyRules, resourcesOf, type RuleSetting, type Verdicts } from "./policy";
 import { planStacks, type StackPlan } from "./stacks";
 
@@ -47,13 +48,10 @@ export async function makePlan(
     rules,
     resources.map((each) => (isChosen(each) ? each : { ...each, external: true })),
   );
-  const within = ({ stack }: StackPlan, text: string): string =>
-    plans.length > 1 ? [stack.file, text].filter(Boolean).join(": ") : text;
+  const areSeveral = plans.length > 1;
   const inFiles = (areWarnings: boolean): Problem[] =>
-    chosen.flatMap((plan) =>
-      plan.stack.problems
-        .filter(({ isWarning = false }) => isWarning === areWarnings)
-        .map(({ path, message }) => ({ path: within(plan, path), message })),
+    placed(chosen, areSeveral, ({ stack }) =>
+      stack.problems.filter(({ isWarning = false }) => isWarning === areWarnings),
     );
   const changes = comparison && computeChanges(chosen);
   return {
@@ -61,9 +59,7 @@ export async function makePlan(
     resources: resources.filter(isChosen),
     refusals: [
       ...inFiles(false),
-      ...plans.flatMap((plan) =>
-        plan.problems.map(({ path, message }) => ({ path: within(plan, path), message })),
-      ),
+      ...placed(plans, areSeveral, ({ problems }) => problems),
       ...chosen.flatMap(protectionProblems),
       ...(comparison?.events ?? []).flatMap(({ problem }) => problem ?? []),
     ],
@@ -72,10 +68,10 @@ export async function makePlan(
     assessments: changes && assess(plans, comparison, changes, verdicts.violations),
     warnings: [
       ...inFiles(true),
-      ...chosen.flatMap((plan) =>
-        plan.run.warnings
+      ...placed(chosen, areSeveral, ({ run }) =>
+        run.warnings
           .filter((message) => !comparison || !isLetThrough(message))
-          .map((message) => ({ path: within(plan, ""), message })),
+          .map((message) => ({ path: "", message })),
       ),
     ],
     notes: notesOf(plans, verdicts),

@@ -3,6 +3,7 @@ import { existsSync, readdirSync, statSync } from "node:fs";
 import { dirname, extname, join, relative, resolve } from "node:path";
 import { isObject } from "../../testing/values";
 import { CannotRun } from "../exit";
+import { projectDefaults } from "./project-config";
 import { type Mapping, readYamlFile, type Respelt } from "./yaml-file";
 
 const PROJECT_FILES = ["Pulumi.yaml", "Pulumi.yml", "Pulumi.json"];
@@ -31,6 +32,14 @@ export function projectAround(from: string): Project | undefined {
   return dir === dirname(dir) ? undefined : projectAround(dirname(dir));
 }
 
+/** The project whose config a stack file gets: one of the same name in the file's own folder, or else `project`. */
+export function projectBeside(stackFile: string, project: Project): Project {
+  const dir = resolve(dirname(stackFile));
+  const file = PROJECT_FILES.map((name) => join(dir, name)).find(existsSync);
+  const isOther = file && dir !== project.dir && dir !== project.stackDir;
+  return isOther && readYamlFile(file).name === project.name ? readProject(file) : project;
+}
+
 export function findProject(from: string = process.cwd()): Project {
   const project = projectAround(from);
   if (project) return project;
@@ -44,10 +53,6 @@ function readProject(file: string): Project {
   const dir = dirname(file);
   const pathOf = (value: unknown): string => resolve(dir, typeof value === "string" ? value : ".");
   const program = pathOf(main);
-  const declared = Object.entries(isObject(config) ? config : {});
-  const defaults = declared
-    .map(([key, entry]) => [key, isObject(entry) ? (entry.default ?? entry.value) : entry])
-    .filter(([, value]) => value !== undefined && value !== null);
   return {
     name,
     dir,
@@ -56,7 +61,7 @@ function readProject(file: string): Project {
     workDir: statSync(program, { throwIfNoEntry: false })?.isDirectory() ? program : dirname(program),
     // `config: FOLDER` is the older spelling.
     stackDir: pathOf(stackConfigDir ?? config),
-    defaults: Object.fromEntries(defaults),
+    defaults: projectDefaults(file, name, isObject(config) ? config : {}),
     respelt: respelt.flatMap(({ path: [section, key = "", _wrapper, ...below], ...rest }) =>
       section === "config" ? { ...rest, path: [key, ...below] } : [],
     ),

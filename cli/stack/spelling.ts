@@ -1,6 +1,6 @@
 /** YAML turns an unquoted 004210 into 2184 before any program sees it, so only the file can show the loss. */
 import { isDeepStrictEqual } from "node:util";
-import { clusterOnlyStack, NAMESPACE, wholeStack } from "../../config/schema";
+import { clusterOnlyStack, NAMESPACE, profileSettings, wholeStack } from "../../config/schema";
 import { withValueAt } from "../../model/schema/objects";
 import { asWarnings, firstFew, type Problem } from "../../model/schema/problem";
 import { settingsIn } from "../../model/schema/walk";
@@ -15,10 +15,9 @@ export function spellingWarnings(values: Mapping, respelt: readonly Respelt[]): 
     ),
   );
   const settings = new Map(
-    settingsIn(ours.platform ? clusterOnlyStack : wholeStack, ours).map((setting) => [
-      `${NAMESPACE}:${setting.path.join(".")}`,
-      setting,
-    ]),
+    [ours.platform ? clusterOnlyStack : wholeStack, profileSettings]
+      .flatMap((schema) => settingsIn(schema, ours))
+      .map((setting) => [`${NAMESPACE}:${setting.path.join(".")}`, setting]),
   );
 
   /** Whether quotes would give the setting another value. Where there is no setting, a flag is taken to be meant. */

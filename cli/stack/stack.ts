@@ -1,7 +1,7 @@
 /** A stack's config as the engine hands it to a program, with placeholders for the secrets. */
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { PROVIDER_KEYS } from "../../config/schema";
+import { configPath, PROVIDER_KEYS } from "../../config/schema";
 import { parseResourceId } from "../../model/azure/resource-id";
 import type { Problem } from "../../model/schema/problem";
 
@@ -9,7 +9,8 @@ import { cloudOfEnvironment } from "../../model/upstream/clouds";
 import { isObject } from "../../testing/values";
 import { CannotRun } from "../exit";
 import { expectedSecrets, PLACEHOLDER } from "./placeholders";
-import { type Project, shortStackName } from "./project";
+import { withProfilesApplied } from "./profiles";
+import { type Project, projectBeside, shortStackName } from "./project";
 import { sizeProblems, variableBytes } from "./size";
 import { spellingWarnings } from "./spelling";
 import { overrideNotes } from "./undecided";
@@ -20,6 +21,8 @@ export interface Stack {
   /** As the user named it. */
   readonly file: string;
   readonly project: Project;
+  /** The project whose file gives the stack its profiles, unless the stack has its own. */
+  readonly profilesFrom?: Project;
   /** Namespaced keys; objects and lists as JSON. */
   readonly config: Readonly<Record<string, string>>;
   readonly secretKeys: readonly string[];
@@ -39,30 +42,33 @@ export function readStack(project: Project, file: string, name: string, given?: 
   const respelt: Respelt[] = [];
   const content = given ?? readYamlFile(file, respelt);
   const own = namespaced(configOf(content, file), project.name, file);
-  const values = { ...namespaced(project.defaults, project.name, project.file), ...own };
+  const shared = projectBeside(file, project);
+  const values = { ...namespaced(shared.defaults, project.name, shared.file), ...own };
+  const effective = withProfilesApplied(values);
   const inConfig = ({ path: [key = "", ...below], ...rest }: Respelt): Respelt => ({
     ...rest,
     path: [fullKey(key, project.name), ...below],
   });
   const spellings = [
-    ...(project.respelt ?? []).map(inConfig).filter(({ path: [key = ""] }) => !(key in own)),
+    ...(shared.respelt ?? []).map(inConfig).filter(({ path: [key = ""] }) => !(key in own)),
     ...respelt.flatMap(({ path: [section, ...path], ...rest }) =>
       section === "config" ? inConfig({ ...rest, path }) : [],
     ),
   ];
-  const expected = expectedSecrets(values, project.name, shortStackName(name));
+  const expected = expectedSecrets(effective, project.name, shortStackName(name));
   const encrypted = Object.keys(values).filter((key) => ciphertextsIn(values[key]).length > 0);
   const unset = [...expected].flatMap(([key, { required }]) => (required && !(key in values) ? key : []));
   const placeholders = [...encrypted, ...unset];
   const config = Object.fromEntries(Object.entries(values).map(([key, value]) => [key, asText(value)]));
   for (const key of placeholders) config[key] = expected.get(key)?.placeholder() ?? config[key] ?? "";
   guessProviderSettings(config, encrypted);
-  const subscriptionId = config[SUBSCRIPTION_KEY] ? undefined : inferSubscription(values);
+  const subscriptionId = config[SUBSCRIPTION_KEY] ? undefined : inferSubscription(effective);
   if (subscriptionId) config[SUBSCRIPTION_KEY] = subscriptionId;
   return {
     name: shortStackName(name),
     file,
     project,
+    profilesFrom: configPath("profiles") in own ? undefined : shared,
     config,
     secretKeys: Object.keys(config).filter((key) => placeholders.includes(key) || expected.has(key)),
     placeholders,
@@ -76,7 +82,7 @@ export function readStack(project: Project, file: string, name: string, given?: 
         "The login is assumed to be in the subscription of the config's existing resources,",
       ),
       ...(content.environment ? ["Values from the stack's ESC environments are not read."] : []),
-      ...overrideNotes(values),
+      ...overrideNotes(effective),
     ],
     problems: [...sizeProblems(bytesOf(values, config)), ...spellingWarnings(values, spellings)],
   };

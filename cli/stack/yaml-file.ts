@@ -3,6 +3,7 @@ import { readFileSync, statSync } from "node:fs";
 import {
   type Document,
   isMap,
+  isNode,
   isScalar,
   isSeq,
   Lexer,
@@ -54,9 +55,20 @@ const GO_SCALARS = [
 
 /** The file's first document, which is all that Pulumi reads. It adds to `respelt` what it finds. */
 export function readYamlFile(file: string, respelt: Respelt[] = []): Mapping {
-  const lineCounter = new LineCounter();
   const text = readText(file);
   refuseDeepNesting(text, file);
+  const { document, lineAt } = parseText(text);
+  if (!document) return {};
+  const error = syntaxError(document, text) ?? repeatedKey(document);
+  if (error) throw new CannotRun(error.message, `${file}:${lineAt(error.offset)}`);
+  const value = expand(document, file) ?? {};
+  if (!isObject(value)) throw new CannotRun("this is not a Pulumi file: it must hold keys and values", file);
+  for (const each of respeltIn(document.contents, [])) respelt.push(each);
+  return value;
+}
+
+function parseText(text: string): { document?: Document; lineAt(offset?: number): number } {
+  const lineCounter = new LineCounter();
   const [document] = parseAllDocuments(text, {
     lineCounter,
     merge: true,
@@ -67,13 +79,35 @@ export function readYamlFile(file: string, respelt: Respelt[] = []): Mapping {
     uniqueKeys: false,
     logLevel: "error",
   });
-  if (!document) return {};
-  const error = syntaxError(document, text) ?? repeatedKey(document);
-  if (error) throw new CannotRun(error.message, `${file}:${lineCounter.linePos(error.offset).line}`);
-  const value = expand(document, file) ?? {};
-  if (!isObject(value)) throw new CannotRun("this is not a Pulumi file: it must hold keys and values", file);
-  for (const each of respeltIn(document.contents, [])) respelt.push(each);
-  return value;
+  return { document, lineAt: (offset = 0) => lineCounter.linePos(offset).line };
+}
+
+/** The line of the last key or item of a dotted path that a readable file spells out. */
+export function lineOf(file: string, path: string): number {
+  const { document, lineAt } = parseText(readText(file));
+  const offsetIn = (node: unknown, rest: string): number | undefined => {
+    const children = isMap(node)
+      ? node.items.map(({ key, value }) => ({ name: String(key), start: key, value }))
+      : (isSeq(node) ? node.items : []).map((value, index) => ({ name: String(index), start: value, value }));
+    const child = children.find(({ name }) => `${rest}.`.startsWith(`${name}.`));
+    if (!child || !isNode(child.start)) return undefined;
+    return offsetIn(child.value, rest.slice(child.name.length + 1)) ?? child.start.range?.[0];
+  };
+  return lineAt(offsetIn(document?.contents, path));
+}
+
+/** The first key in a section of a readable file that YAML takes for a number or a flag. */
+export function firstKeyNotText(file: string, section: string): { key: string; line: number } | undefined {
+  const { document, lineAt } = parseText(readText(file));
+  const node = document?.get(section);
+  let found: { key: string; line: number } | undefined;
+  visit(isNode(node) ? node : null, {
+    Pair(_, { key }) {
+      if (isScalar(key) && ["number", "boolean"].includes(typeof key.value))
+        found ??= { key: key.source ?? "", line: lineAt(key.range?.[0]) };
+    },
+  });
+  return found;
 }
 
 /** The parser takes long over deep nesting, and then overflows the stack. */

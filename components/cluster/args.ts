@@ -30,8 +30,8 @@ export type ClusterArgs = WithTopology<ClusterInputs> & {
   readonly clusterName?: string;
   /** The keys that `issuer.signingKey.secrets` names, in PEM, and those of `encryption.secrets`, in base64. */
   readonly secrets?: Secrets;
-  /** How errors name a setting of this cluster. */
-  readonly settingPath?: (setting: string) => string;
+  /** How errors name a setting of this cluster. `isDeployed` marks the guard's, which concern this cluster alone. */
+  readonly settingPath?: (setting: string, isDeployed?: boolean) => string;
 };
 
 export interface CheckedArgs {
@@ -39,7 +39,7 @@ export interface CheckedArgs {
   readonly platform: PlatformRef;
   readonly pullSecret: pulumi.Output<string>;
   readonly secrets: Secrets;
-  readonly pathOf: (setting: string) => string;
+  readonly pathOf: (setting: string, isDeployed?: boolean) => string;
   readonly passed?: Promise<void>;
 }
 

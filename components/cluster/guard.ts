@@ -93,7 +93,7 @@ export function guardArgs(
     ),
     settings,
     isProtected: settings.deletionProtection,
-    pathOf,
+    pathOf: (setting) => pathOf(setting, true),
   };
 }
 

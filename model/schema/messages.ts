@@ -18,11 +18,18 @@ export function show(value: unknown): string {
   return typeof value === "string" ? JSON.stringify(text) : text;
 }
 
-export function unknownKeyMessage(key: string, known: readonly string[]): string {
+/** The known name that `typed` is probably a slip for. */
+export function nearest(typed: string, known: readonly string[]): string | undefined {
   const lower = known.map((name) => name.toLowerCase());
-  const nearest = closest(key.toLowerCase(), lower) ?? "";
-  return distance(key.toLowerCase(), nearest) <= Math.max(1, Math.floor(key.length / 4))
-    ? `is not a setting; did you mean ${known[lower.indexOf(nearest)]}?`
+  const best = closest(typed.toLowerCase(), lower) ?? "";
+  const isNear = distance(typed.toLowerCase(), best) <= Math.max(1, Math.floor(typed.length / 4));
+  return isNear ? known[lower.indexOf(best)] : undefined;
+}
+
+export function unknownKeyMessage(key: string, known: readonly string[]): string {
+  const meant = nearest(key, known);
+  return meant
+    ? `is not a setting; did you mean ${meant}?`
     : `is not a setting here; remove it, or use one of ${known.join(", ")}`;
 }
 

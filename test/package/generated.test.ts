@@ -47,6 +47,18 @@ describe("stack.schema.json", () => {
     expect(errorsOf(stackFileOf(snippet))).toEqual([]),
   );
 
+  it("takes a cluster's required settings from its profile, which Pulumi.yaml has under `value`", () => {
+    const withCluster = (demo: object) => ({ config: { "hypershift-azure:clusters": { demo } } });
+    expect(errorsOf(withCluster({ profile: "prod", nodePools: { gpu: null } }))).toEqual([]);
+    expect(validate(withCluster({ profile: "prod", topology: "Internal" }))).toBe(false);
+    const project = (prod: object) => ({
+      runtime: "nodejs",
+      config: { "hypershift-azure:profiles": { value: { prod } } },
+    });
+    expect(errorsOf(project({ roles: "narrow" }))).toEqual([]);
+    expect(validate(project({ roles: "wide open" }))).toBe(false);
+  });
+
   const POOL = "clusters.demo.nodePools.workers";
   it.for<[boolean, string, string]>([
     [true, POOL, "zones: [1, '2', 3]"],
@@ -61,6 +73,14 @@ describe("stack.schema.json", () => {
     [true, "pullSecret", "secure: v1:abc"],
     [true, "azure-native:environment", "AzureCloud"],
     [true, "other:setting", "anything: [1]"],
+    [
+      true,
+      "profiles.unused",
+      "{ network: { type: existingVnet }, nodePools: { a: { autoscaling: { min: 1 } } } }",
+    ],
+    [false, "profiles.unused", "topology: Internal"],
+    [false, "profiles.unused", "nodePools: { a: { taints: [{ value: a }] } }"],
+    [false, "profiles.unused", "profile: other"],
     [false, POOL, "zones: [4]"],
     [false, POOL, "replicas: -1"],
     [false, POOL, "replicas: many"],
