@@ -5,7 +5,7 @@ import tseslint from "typescript-eslint";
 
 /** In each list, a folder may import only from those before it. */
 const LAYERS = {
-  ".": ["model", "components", "config", "testing", "sandbox", "cli", "scripts"],
+  ".": ["model", "components", "config", "provider", "testing", "sandbox", "cli", "scripts"],
   model: ["upstream", "schema", "azure", "openshift", "oidc", "guard", "platform", "cluster", "graph"],
   components: [
     ...["pulumi", "azure", "kubernetes", "guard"],
@@ -21,9 +21,13 @@ const zones = [
     const order = `Imports run one way: ${folders.join(" < ")}.`;
     return paths.slice(0, -1).map((path, index) => zone(path, paths.slice(index + 1), order));
   }),
-  zone(["index.ts", "model", "components", "config"], tools, "`pulumi up` loads no tooling."),
-  zone("policy", ["components", "config", ...tools.slice(0, -1)], "The policy pack uses only the model."),
-  zone("testing", ["config", "policy"], "Users' unit tests load only the mocks."),
+  zone(["index.ts", "model", "components", "config", "provider"], tools, "`pulumi up` loads no tooling."),
+  zone(
+    "policy",
+    ["components", "config", "provider", ...tools.slice(0, -1)],
+    "The policy pack uses only the model.",
+  ),
+  zone("testing", ["config", "provider", "policy"], "Users' unit tests load only the mocks."),
 ];
 
 export default defineConfig(

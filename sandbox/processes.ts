@@ -21,7 +21,7 @@ export interface ProcessOptions {
   readonly env?: NodeJS.ProcessEnv;
   readonly cwd?: string;
   readonly input?: string;
-  readonly onOutput?: (text: string) => void;
+  readonly onOutput?: (text: string, isError: boolean) => void;
 }
 
 export interface RunningProcess {
@@ -76,11 +76,11 @@ export function startProcess(
     stdio: ["pipe", "pipe", "pipe", "pipe"],
   });
   let output = "";
-  const collect = (text: string): void => {
+  const collect = (text: string, isError = true): void => {
     output += text;
-    onOutput?.(text);
+    onOutput?.(text, isError);
   };
-  child.stdout?.setEncoding("utf8").on("data", collect);
+  child.stdout?.setEncoding("utf8").on("data", (text: string) => collect(text, false));
   child.stderr?.setEncoding("utf8").on("data", collect);
   child.stdin?.on("error", () => undefined).end(input);
   const kill = atExit(() => killGroup(child.pid));

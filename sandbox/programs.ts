@@ -63,21 +63,31 @@ export async function ensurePrograms(projectDir: string): Promise<Programs> {
   return Object.fromEntries(NAMES.map((name) => [name, locate(name, projectDir)])) as Programs;
 }
 
-async function install(name: Program, projectDir: string): Promise<void> {
+function install(name: Program, projectDir: string): Promise<void> {
   const lack = `The sandbox needs ${missingPrograms(projectDir).join(", ")} on PATH`;
+  return installFromCondaForge(join(prefixOf(name, projectDir), "bin", name), [PACKAGES[name]], lack);
+}
+
+/** `program` is where the packages put it: in `bin` of a prefix in the sandbox's folder. `lack` starts an error. */
+export async function installFromCondaForge(
+  program: string,
+  packages: string[],
+  lack: string,
+): Promise<void> {
   const installer = INSTALLERS.map((candidate) => findExecutable(candidate)).find(Boolean);
   if (!installer) {
     throw new MissingPrograms(
       `${lack}, or else one of ${INSTALLERS.join(", ")} to install from conda-forge.`,
     );
   }
-  mkdirSync(join(projectDir, FOLDER), { recursive: true });
-  writeFileSync(join(projectDir, FOLDER, ".gitignore"), "*\n");
-  const source = ["--override-channels", "--channel", "conda-forge", PACKAGES[name]];
-  const run = startProcess(installer, ["create", "--yes", "--prefix", prefixOf(name, projectDir), ...source]);
-  if ((await run.exited) === 0 && locate(name, projectDir)) return;
+  const prefix = dirname(dirname(program));
+  mkdirSync(dirname(prefix), { recursive: true });
+  writeFileSync(join(dirname(prefix), ".gitignore"), "*\n");
+  const source = ["--override-channels", "--channel", "conda-forge", ...packages];
+  const run = startProcess(installer, ["create", "--yes", "--prefix", prefix, ...source]);
+  if ((await run.exited) === 0 && isExecutable(program)) return;
   const lastWords = run.output().trim().split("\n").slice(-3).join("\n");
-  throw new MissingPrograms(`${lack}; ${installer} could not install ${PACKAGES[name]}:\n${lastWords}`);
+  throw new MissingPrograms(`${lack}; ${installer} could not install ${packages.join(" ")}:\n${lastWords}`);
 }
 
 /** Pulumi's own language host, which a normal install has beside `pulumi`. */

@@ -104,8 +104,8 @@ export function argumentTypes(): string {
   return [HEAD, ...[...declared.values()].map(({ text }) => text)].join("\n\n");
 }
 
-const capitalised = (word: string): string => word.replace(/^./, (first) => first.toUpperCase());
-const singular = (stem: string): string => stem.replace(/s$/, "");
+export const capitalised = (word: string): string => word.replace(/^./, (first) => first.toUpperCase());
+export const singular = (stem: string): string => stem.replace(/s$/, "");
 
 /** A zone may be written as a number. */
 function literals(values: readonly unknown[]): string {

@@ -7,10 +7,12 @@ import { configurationTables } from "./configuration-page";
 import { crdFacts } from "./crd-facts";
 import { crdTypes } from "./crd-types";
 import { jsonSchema } from "./json-schema";
+import { packageSchema } from "./package-schema";
 import { settingsTree } from "./settings-tree";
 import { withSymptomTables } from "./troubleshooting-page";
 
 const SCHEMA = join(__dirname, "..", "stack.schema.json");
+const PACKAGE_SCHEMA = join(__dirname, "..", "schema.json");
 const PAGE = join(__dirname, "..", "docs", "configuration.md");
 const TROUBLESHOOTING = join(__dirname, "..", "docs", "troubleshooting.md");
 export const SPECS = join(__dirname, "..", "model", "upstream", "specs.generated.ts");
@@ -26,6 +28,7 @@ export async function generatedFiles(): Promise<Record<string, string>> {
   const options = await resolveConfig(PAGE);
   return {
     [SCHEMA]: await format(JSON.stringify(jsonSchema(tree)), { ...options, parser: "json" }),
+    [PACKAGE_SCHEMA]: await format(JSON.stringify(packageSchema()), { ...options, parser: "json" }),
     [INPUTS]: await format(argumentTypes(), { ...options, parser: "typescript" }),
     [TROUBLESHOOTING]: withSymptomTables(readFileSync(TROUBLESHOOTING, "utf8")),
     [PAGE]: await format(`${introduction}${MARK}\n\n${configurationTables(tree)}`, {

@@ -32,3 +32,7 @@ export function transformationsOf(resource: pulumi.Resource): pulumi.ResourceTra
 export function packageOf(provider: pulumi.ProviderResource): string {
   return internal<() => string>(provider, "getPackage").call(provider);
 }
+
+export function dependenciesOf(output: pulumi.Output<unknown>): Promise<Set<pulumi.Resource>> {
+  return internal<() => Promise<Set<pulumi.Resource>>>(output, "allResources")();
+}

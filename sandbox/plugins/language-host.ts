@@ -1,8 +1,10 @@
 /** A stand-in for `pulumi-language-nodejs`, where that is not installed. It starts the SDK's own runner. */
 import { createRequire } from "node:module";
 import { join } from "node:path";
+import { type ServerWritableStream, status } from "@grpc/grpc-js";
 import { LanguageRuntimeService } from "@pulumi/pulumi/proto/language_grpc_pb";
 import { GetRequiredPluginsResponse, type RunRequest, RunResponse } from "@pulumi/pulumi/proto/language_pb";
+import { type RunPluginRequest, RunPluginResponse } from "@pulumi/pulumi/proto/language_pb";
 import { startProcess } from "../processes";
 import type { Service } from "./rpc";
 
@@ -26,7 +28,34 @@ export function languageHost(launch: Launch): Service {
       getRequiredPlugins: () => new GetRequiredPluginsResponse(),
       run: (request: RunRequest) => run(request, launch),
     },
+    streams: { runPlugin: (call) => void runPlugin(call, launch) },
   };
+}
+
+/** Runs a plugin from its source. As in the real host, `nodeargs` follow the runner, where Node.js does not read them. */
+async function runPlugin(
+  call: ServerWritableStream<RunPluginRequest, RunPluginResponse>,
+  launch: Launch,
+): Promise<void> {
+  const { request } = call;
+  const folder = request.getInfo()?.getProgramDirectory() ?? "";
+  const { typescript = true, nodeargs = "" } = request.getInfo()?.getOptions()?.toJavaScript() ?? {};
+  const variables = [...request.getEnvList(), ...(typescript ? ["PULUMI_NODEJS_TYPESCRIPT=true"] : [])];
+  const runner = createRequire(join(folder, "package.json")).resolve("@pulumi/pulumi/cmd/run-plugin");
+  const args = [runner, ...wordsOf(String(nodeargs)), folder, ...request.getArgsList()];
+  const plugin = startProcess(process.execPath, args, {
+    // Without any variable, Go gives a child those of its parent.
+    env: variables[0] ? Object.fromEntries(variables.map((each) => each.split(/=(.*)/s))) : launch.env,
+    cwd: request.getPwd(),
+    onOutput: (text, isError) =>
+      call.write(new RunPluginResponse()[isError ? "setStderr" : "setStdout"](Buffer.from(text))),
+  });
+  call.on("cancelled", plugin.stop);
+  void launch.ended.then(plugin.stop);
+  const code = await plugin.exited;
+  if (code === 0) call.end();
+  else
+    call.emit("error", { code: status.UNKNOWN, details: `Program exited with non-zero exit code: ${code}` });
 }
 
 async function run(request: RunRequest, launch: Launch): Promise<RunResponse> {

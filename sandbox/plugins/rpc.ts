@@ -13,6 +13,8 @@ export interface Service {
   readonly definition: grpc.ServiceDefinition;
   /** Methods that are left out answer "unimplemented", which the engine expects of older plugins. */
   readonly handlers: Handlers;
+  /** The methods that answer with a stream. */
+  readonly streams?: Record<string, grpc.handleServerStreamingCall<never, unknown>>;
 }
 
 /** An error with details that the engine reads. */
@@ -25,11 +27,15 @@ export class RpcError extends Error {
   }
 }
 
-export async function serve({ definition, handlers }: Service): Promise<{ port: number; stop: () => void }> {
+export async function serve({
+  definition,
+  handlers,
+  streams,
+}: Service): Promise<{ port: number; stop: () => void }> {
   const server = new grpc.Server({ "grpc.max_receive_message_length": MAX_MESSAGE_BYTES });
   const all: Handlers = { getPluginInfo: () => new PluginInfo(), cancel: () => new Empty(), ...handlers };
   const methods = Object.entries(all).map(([name, handler]) => [name, unary(handler)]);
-  server.addService(definition, Object.fromEntries(methods));
+  server.addService(definition, { ...Object.fromEntries(methods), ...streams });
   const port = await new Promise<number>((resolve, reject) =>
     server.bindAsync(`${LOOPBACK}:0`, grpc.ServerCredentials.createInsecure(), (error, bound) =>
       error ? reject(error) : resolve(bound),

@@ -13,9 +13,9 @@ import { isStackConfig, stackFileOf } from "../docs/stack-snippets";
 
 const read = (file: string) => readFileSync(join(ROOT, file), "utf8");
 
-it("has the argument types, the schema and the manual's tables that `npm run generate` writes", async () => {
+it("has the argument types, the schemas and the manual's tables that `npm run generate` writes", async () => {
   const files = Object.entries(await generatedFiles());
-  expect(files).toHaveLength(4);
+  expect(files).toHaveLength(5);
   for (const [path, text] of files) expect(readFileSync(path, "utf8"), "run `npm run generate`").toBe(text);
 });
 

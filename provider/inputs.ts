@@ -1,0 +1,41 @@
+/** Turns what the engine delivers into what a TypeScript program would have passed. */
+import * as pulumi from "@pulumi/pulumi";
+import { dependenciesOf, peek } from "../components/pulumi/sdk-internals";
+import { isPlainObject } from "../model/schema/objects";
+
+/** An SDK may send a literal as an Output. One that is known, not secret and depends on nothing is plain again. */
+export async function withLiterals(value: unknown): Promise<unknown> {
+  if (Array.isArray(value)) return Promise.all(value.map(withLiterals));
+  if (isPlainObject(value)) {
+    const entries = Object.entries(value).map(async ([key, held]) => [key, await withLiterals(held)]);
+    return Object.fromEntries(await Promise.all(entries));
+  }
+  if (!pulumi.Output.isInstance(value)) return value;
+  const [known, isSecret, resources] = await Promise.all([
+    peek(value),
+    pulumi.isSecret(value),
+    dependenciesOf(value),
+  ]);
+  return known === undefined || isSecret || resources.size > 0 ? value : withLiterals(known);
+}
+
+/** A reference to a resource of this package arrives as its URN, in an Output if it came with dependencies. */
+export async function urnIn(reference: unknown): Promise<unknown> {
+  const known: unknown = await peek(pulumi.output(reference));
+  return pulumi.Resource.isInstance(known) ? peek(known.urn) : known;
+}
+
+/** Each request has objects of its own for the same provider, and the components compare providers by identity. */
+export class KnownProviders {
+  private readonly byUrn = new Map<unknown, pulumi.ProviderResource>();
+
+  async in(opts: pulumi.ComponentResourceOptions): Promise<pulumi.ComponentResourceOptions> {
+    const providers: Record<string, pulumi.ProviderResource> = {};
+    for (const [name, provider] of Object.entries(opts.providers ?? {})) {
+      const urn = await peek(provider.urn);
+      providers[name] = this.byUrn.get(urn) ?? provider;
+      this.byUrn.set(urn, providers[name]);
+    }
+    return { ...opts, providers };
+  }
+}

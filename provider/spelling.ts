@@ -1,0 +1,40 @@
+/** Names an argument as the calling program writes it. */
+import { existsSync, readFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { parse } from "yaml";
+import { type PackageSchema, type Properties, TYPE_REFERENCE, type TypeSpec } from "./package-schema";
+
+type Spelling = (name: string) => string;
+
+const snakeCase: Spelling = (name) => name.replace(/([a-z\d])([A-Z])/g, "$1_$2").toLowerCase();
+const pascalCase: Spelling = (name) => name.replace(/^./, (first) => first.toUpperCase());
+/** By runtime. The others keep the schema's names. */
+const SPELLINGS = new Map([
+  ["python", snakeCase],
+  ["go", pascalCase],
+  ["dotnet", pascalCase],
+]);
+
+/** No request says what language it comes from, but the engine starts a provider in the program's folder. */
+export function runtimeOf(folder: string): string | undefined {
+  const file = ["yaml", "yml", "json"].map((end) => join(folder, `Pulumi.${end}`)).find(existsSync);
+  if (!file) return dirname(folder) === folder ? undefined : runtimeOf(dirname(folder));
+  const { runtime } = parse(readFileSync(file, "utf8")) as { runtime?: string | { name: string } };
+  return typeof runtime === "object" ? runtime.name : runtime;
+}
+
+/** Respells the arguments in a path such as `nodePools.gpuA.vmSize`, and leaves the user's own keys as they are. */
+export function spelledPath(schema: PackageSchema, token: string, path: string, runtime = ""): string {
+  const spell = SPELLINGS.get(runtime);
+  if (!spell) return path;
+  const fieldsOf = (type?: TypeSpec): Properties | undefined =>
+    schema.types[type?.$ref?.replace(TYPE_REFERENCE, "") ?? ""]?.properties;
+  let type: TypeSpec | undefined;
+  let fields = schema.resources[token]?.inputProperties;
+  return path.replace(/[^.[\]]+/g, (key) => {
+    const field = fields && Object.hasOwn(fields, key) ? fields[key] : undefined;
+    type = field ?? type?.items ?? type?.additionalProperties;
+    fields = fieldsOf(type);
+    return field ? spell(key) : key;
+  });
+}
