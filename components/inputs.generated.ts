@@ -242,6 +242,11 @@ export interface NetworkCreatedInputs {
    */
   serviceCidr?: string;
   /**
+   * The nodes' address range as OpenShift is told it, which a proxy then exempts: `vnet` for `vnetCidr`,
+   * `subnet` for `subnetCidr`, or a range. When omitted, the cluster has none. Immutable.
+   */
+  machineNetwork?: Input<"vnet" | "subnet" | string>;
+  /**
    * An existing private DNS zone for the cluster's domain. If the VNet exists too, link the two yourself.
    * When omitted, a zone is created. Immutable.
    */
@@ -279,6 +284,11 @@ export interface NetworkExistingVnetInputs {
    * @default "172.31.0.0/16"
    */
   serviceCidr?: string;
+  /**
+   * The nodes' address range as OpenShift is told it, which a proxy then exempts: `vnet` for `vnetCidr`,
+   * `subnet` for `subnetCidr`, or a range. When omitted, the cluster has none. Immutable.
+   */
+  machineNetwork?: Input<"vnet" | "subnet" | string>;
   /**
    * An existing private DNS zone for the cluster's domain. If the VNet exists too, link the two yourself.
    * When omitted, a zone is created. Immutable.
@@ -325,6 +335,11 @@ export interface NetworkExistingSubnetInputs {
    * @default "172.31.0.0/16"
    */
   serviceCidr?: string;
+  /**
+   * The nodes' address range as OpenShift is told it, which a proxy then exempts: `vnet` for `vnetCidr`,
+   * `subnet` for `subnetCidr`, or a range. When omitted, the cluster has none. Immutable.
+   */
+  machineNetwork?: Input<"vnet" | "subnet" | string>;
   /**
    * An existing private DNS zone for the cluster's domain. If the VNet exists too, link the two yourself.
    * When omitted, a zone is created. Immutable.
@@ -459,6 +474,18 @@ export interface NodePoolUpgradeInPlaceInputs {
 export type NodePoolUpgradeInputs =
   NodePoolUpgradeReplaceInputs | NodePoolUpgradeOnDeleteInputs | NodePoolUpgradeInPlaceInputs;
 
+export interface NodePoolHealthCheckInputs {
+  /** How long a node may be not ready before it is replaced. When omitted, it is 8 minutes. */
+  unhealthyTimeout?: Input<string>;
+  /**
+   * How long a new machine may take to become a node before it is replaced. When omitted, it is 20
+   * minutes.
+   */
+  nodeStartupTimeout?: Input<string>;
+  /** Repair stops while more nodes of a zone's NodePool than this are unhealthy. When omitted, it is 2. */
+  maxUnhealthy?: Input<number | string>;
+}
+
 export type NodePoolInputs = {
   /**
    * The NodePool's name, to which each of `zones` adds `-ZONE`. When omitted, it is `CLUSTER-POOL`.
@@ -513,6 +540,8 @@ export type NodePoolInputs = {
    * @default false
    */
   autoRepair?: Input<boolean>;
+  /** When `autoRepair` replaces a node. A change rolls no node. */
+  healthCheck?: NodePoolHealthCheckInputs;
   /**
    * How long a node's removal waits for it to drain. `0s` waits without limit, which can hang a teardown.
    * @default "30m"
@@ -900,6 +929,16 @@ export interface ControlPlaneInputs {
    */
   availability?: Input<"HighlyAvailable" | "SingleReplica">;
   /**
+   * Whether the router of the console and the applications has a public or an internal load balancer.
+   * When omitted, it is `External` on a `Public` cluster, and otherwise `Internal`. Immutable.
+   */
+  routerScope?: Input<"External" | "Internal">;
+  /**
+   * Whether the router and the image registry run two replicas or one. When omitted, it is
+   * `SingleReplica`. Immutable.
+   */
+  infrastructureAvailability?: Input<"HighlyAvailable" | "SingleReplica">;
+  /**
    * Whether the nodes run in FIPS mode. Immutable.
    * @default false
    */
@@ -1116,6 +1155,16 @@ export interface ClusterInputs {
    * @default "HighlyAvailable"
    */
   availability?: Input<"HighlyAvailable" | "SingleReplica">;
+  /**
+   * Whether the router of the console and the applications has a public or an internal load balancer.
+   * When omitted, it is `External` on a `Public` cluster, and otherwise `Internal`. Immutable.
+   */
+  routerScope?: Input<"External" | "Internal">;
+  /**
+   * Whether the router and the image registry run two replicas or one. When omitted, it is
+   * `SingleReplica`. Immutable.
+   */
+  infrastructureAvailability?: Input<"HighlyAvailable" | "SingleReplica">;
   /**
    * Whether the nodes run in FIPS mode. Immutable.
    * @default false

@@ -12,6 +12,6 @@ config:
   hypershift-azure:clusters:
     demo:
       release: 4.22.9
-      overrides: { infrastructureAvailabilityPolicy: HighlyAvailable } # two routers; HyperShift's default is one
+      infrastructureAvailability: HighlyAvailable # two routers; HyperShift's default is one
       nodePools:
         workers: { replicas: 2 }

@@ -25,17 +25,17 @@ config:
         vnetId: /subscriptions/00000000-0000-4000-8000-000000000001/resourceGroups/network/providers/Microsoft.Network/virtualNetworks/spoke
         vnetCidr: 10.40.0.0/20
         subnetCidr: 10.40.0.0/23
+        machineNetwork: vnet # the proxy exempts it
         securityGroupId: /subscriptions/00000000-0000-4000-8000-000000000001/resourceGroups/network/providers/Microsoft.Network/networkSecurityGroups/demo
         egress:
           type: routeTable
           routeTableId: /subscriptions/00000000-0000-4000-8000-000000000001/resourceGroups/network/providers/Microsoft.Network/routeTables/to-firewall
-      annotations:
-        # The firewall would drop a public router's replies, so the console is reached from inside the network.
-        hypershift.openshift.io/ingress-controller-load-balancer-scope: Internal
+      # The firewall would drop a public router's replies, so the console is reached from inside the network.
+      routerScope: Internal
       proxy:
         httpProxy: http://proxy.example.com:3128
         httpsProxy: http://proxy.example.com:3128
-        noProxy: [.example.com, 10.40.0.0/20]
+        noProxy: [.example.com]
       imageMirrors:
         quay.io/openshift-release-dev: [mirror.example.com/openshift-release-dev]
       nodePools:

@@ -2,8 +2,13 @@
 import { sshKey } from "../../model/cluster/control-plane/fields";
 import { etcdKeySecretName, objectNameOf } from "../../model/cluster/control-plane/object-names";
 import { isOlder, parseRelease } from "../../model/openshift/versions";
-import { mapValues } from "../../model/schema/objects";
-import { CLEANUP_ANNOTATION, DEFAULT_NAMESPACE } from "../../model/upstream/hypershift";
+import { mapValues, valueAt } from "../../model/schema/objects";
+import {
+  CLEANUP_ANNOTATION,
+  DEFAULT_NAMESPACE,
+  PRIVATE_ROUTER_ANNOTATION,
+  ROUTER_SCOPE_ANNOTATION,
+} from "../../model/upstream/hypershift";
 import { OLDEST_GUEST_WITH_STORAGE } from "../../model/upstream/releases";
 import type { HostedClusterSpec, VaultKey } from "../../model/upstream/specs";
 import type { Properties } from "../../testing/values";
@@ -47,9 +52,11 @@ export function clusterSettingsOf(cluster: LiveCluster, around: Surroundings): P
   );
   const urlOf = (key?: VaultKey): string | undefined =>
     key && `https://${key.keyVaultName}.${vaultHost(spec, around)}/keys/${key.keyName}/${key.keyVersion}`;
+  const routerScope = routerScopeOf(cluster);
   const own = Object.entries(annotations).filter(
     ([key]) =>
       ![LAST_APPLIED, CLEANUP_ANNOTATION].includes(key) &&
+      !(key === ROUTER_SCOPE_ANNOTATION && routerScope === "Internal") &&
       !/^(pulumi\.com|hypershift-azure)\//.test(key) &&
       isTakenOver(cluster, "metadata", "annotations", key),
   );
@@ -67,6 +74,8 @@ export function clusterSettingsOf(cluster: LiveCluster, around: Surroundings): P
     externalDns: externalDomainOf(cluster) ? undefined : false,
     oauth: unless("Route", publishingOf(spec, "OAuthServer")?.type),
     availability: unless("HighlyAvailable", spec.controllerAvailabilityPolicy),
+    routerScope,
+    infrastructureAvailability: unless("SingleReplica", spec.infrastructureAvailabilityPolicy),
     fips: spec.fips || undefined,
     capabilities: spec.capabilities,
     etcdStorage: { size: unless("8Gi", volume?.size), storageClass: volume?.storageClassName },
@@ -105,6 +114,19 @@ export function clusterSettingsOf(cluster: LiveCluster, around: Surroundings): P
       ),
     },
   };
+}
+
+/** Where the setting would write what the cluster has. Any other way to publish the router stays as it is written. */
+function routerScopeOf(cluster: LiveCluster): string | undefined {
+  const { metadata, spec } = cluster;
+  const strategy = spec.operatorConfiguration?.ingressOperator?.endpointPublishingStrategy;
+  if (strategy) {
+    const isPrivate = (spec.platform.azure.topology ?? "Public") !== "Public";
+    return isPrivate && valueAt(strategy, "loadBalancer.scope") === "External" ? "External" : undefined;
+  }
+  const { [ROUTER_SCOPE_ANNOTATION]: scope, [PRIVATE_ROUTER_ANNOTATION]: hasNone } =
+    metadata.annotations ?? {};
+  return scope === "Internal" && hasNone !== "true" ? scope : undefined;
 }
 
 function publishingOf(

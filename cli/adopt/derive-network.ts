@@ -1,4 +1,5 @@
 /** The network settings of a running cluster. The stack owns the network only if it is upstream's, and nobody else's. */
+import { isCidr } from "../../model/azure/cidr";
 import { clusterNames } from "../../model/azure/names";
 import { covers, partsOf, RESOURCE_TYPES, sameId } from "../../model/azure/resource-id";
 import { DEFAULT_HOST_PREFIX, DEFAULT_PORTS_PER_NODE, DEFAULT_RANGES } from "../../model/upstream/hypershift";
@@ -67,6 +68,7 @@ export async function deriveNetwork(
   const zoneId = spec.dns?.privateZoneID ?? "";
   const domain = `${metadata.name}.${spec.dns?.baseDomain}`;
   const [pods] = spec.networking.clusterNetwork;
+  const [machines, second] = spec.networking.machineNetwork ?? [];
 
   return {
     resourceGroup: ownsGroup ? undefined : resourceGroup,
@@ -89,6 +91,7 @@ export async function deriveNetwork(
           }
         : { type: "existing" },
       clusterCidr: unless<unknown>(DEFAULT_RANGES.clusterCidr, pods?.cidr),
+      machineNetwork: machines && !second && isCidr(machines.cidr) ? machines.cidr : undefined,
       hostPrefix: unless(DEFAULT_HOST_PREFIX, pods?.hostPrefix),
       serviceCidr: unless(DEFAULT_RANGES.serviceCidr, valueAt(spec.networking, "serviceNetwork", 0, "cidr")),
     },

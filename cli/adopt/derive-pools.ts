@@ -1,6 +1,10 @@
 /** The `nodePools` of a running cluster. */
 import { isDeepStrictEqual } from "node:util";
 import { sameId } from "../../model/azure/resource-id";
+import { healthCheck } from "../../model/cluster/pools/settings";
+import { mapValues } from "../../model/schema/objects";
+import { known } from "../../model/schema/pending";
+import { HEALTH_CHECK_ANNOTATIONS } from "../../model/upstream/hypershift";
 import type { AzureMachineSpec, HostedClusterSpec, NodePoolSpec } from "../../model/upstream/specs";
 import { parseRelease } from "../../model/openshift/versions";
 import { type Properties, withValueAt } from "../../testing/values";
@@ -24,8 +28,10 @@ export function releaseOf({ release: { image } }: Pick<NodePoolSpec, "release">)
 export function derivePools({ metadata, spec }: LiveCluster, pools: readonly LivePool[]): DerivedPool[] {
   const zoneOf = (pool: LivePool): string | undefined => pool.spec.platform.azure.availabilityZone;
   const stemOf = (pool: LivePool): string => pool.metadata.name.replace(RegExp(`-${zoneOf(pool)}$`), "");
-  const inAnyZone = (pool: LivePool): unknown =>
-    withValueAt(pool.spec, ["platform", "azure", "availabilityZone"], undefined);
+  const inAnyZone = (pool: LivePool): unknown => [
+    withValueAt(pool.spec, ["platform", "azure", "availabilityZone"], undefined),
+    healthCheckOf(pool),
+  ];
   const derived = new Map<string, DerivedPool>();
   for (const live of pools) {
     const peers = pools.filter((other) => stemOf(other) === stemOf(live));
@@ -40,6 +46,7 @@ export function derivePools({ metadata, spec }: LiveCluster, pools: readonly Liv
       name: unless(`${metadata.name}-${key}`, name),
       zones: isZonal ? peers.map(zoneOf) : undefined,
       ...poolSettingsOf(live.spec, spec),
+      healthCheck: healthCheckOf(live),
     };
     derived.set(key, { key, settings, live });
   }
@@ -76,6 +83,12 @@ function poolSettingsOf(pool: NodePoolSpec, cluster: HostedClusterSpec): Propert
     drainTimeout: pool.nodeDrainTimeout,
     volumeDetachTimeout: pool.nodeVolumeDetachTimeout,
   };
+}
+
+function healthCheckOf({ metadata }: LivePool): Properties {
+  return mapValues(HEALTH_CHECK_ANNOTATIONS, (annotation, setting) =>
+    known(healthCheck.shape[setting].safeParse(metadata.annotations?.[annotation]).data),
+  );
 }
 
 /** The operator writes the image that it chose into the spec, where it then stays. */

@@ -17,6 +17,8 @@ import { type ClusterWorkloads, workloadOutputs, type WorkloadOutputs } from "./
 export interface ClusterOutputs extends AccessOutputs {
   readonly apiUrl: pulumi.Output<string>;
   readonly consoleUrl: string;
+  /** The last version that the control plane finished rolling out. */
+  readonly version: pulumi.Output<string | undefined>;
   readonly namespace: string;
   readonly infraId: string;
   readonly issuerUrl: pulumi.Output<string>;
@@ -79,6 +81,7 @@ export function clusterOutputs(
   return {
     apiUrl: hostedCluster.apiUrl,
     consoleUrl: `https://console-openshift-console.apps.${layout.domain}`,
+    version: hostedCluster.version,
     namespace: hostedCluster.namespace,
     infraId: layout.infraId,
     issuerUrl: issuer.url,

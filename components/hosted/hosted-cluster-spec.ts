@@ -1,5 +1,6 @@
 import * as pulumi from "@pulumi/pulumi";
 import { canonicalId } from "../../model/azure/resource-id";
+import { routerConfiguration } from "../../model/cluster/control-plane/router";
 import { publishServices } from "../../model/cluster/control-plane/services";
 import type { ControlPlaneSettings } from "../../model/cluster/control-plane/settings";
 import { parseKeyUrl } from "../../model/cluster/encryption/rules";
@@ -46,6 +47,7 @@ export function hostedClusterSpec(settings: ControlPlaneSettings, refs: SpecInpu
           hostPrefix: network.hostPrefix === DEFAULT_HOST_PREFIX ? undefined : network.hostPrefix,
         },
       ],
+      machineNetwork: lift(network.machineCidr, (cidr) => (cidr ? [{ cidr }] : undefined)),
       serviceNetwork: [{ cidr: network.serviceCidr }],
       apiServer: whenKnown(settings.apiAllowedCidrs, (ranges) =>
         ranges.length > 0 ? { allowedCIDRBlocks: allowedRanges(ranges, settings, refs) } : undefined,
@@ -65,6 +67,8 @@ export function hostedClusterSpec(settings: ControlPlaneSettings, refs: SpecInpu
     },
     secretEncryption: secretEncryption(refs),
     controllerAvailabilityPolicy: settings.availability,
+    infrastructureAvailabilityPolicy: settings.infrastructureAvailability,
+    operatorConfiguration: routerConfiguration(settings),
     fips: settings.fips,
     capabilities: lift(capabilities, ({ enabled, disabled }) =>
       unlessEmpty({ enabled: unlessEmpty(enabled), disabled: unlessEmpty(disabled) }),

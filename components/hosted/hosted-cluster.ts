@@ -13,7 +13,7 @@ import {
   type Versions,
 } from "../../model/openshift/versions";
 import { mergePatch } from "../../model/schema/objects";
-import { API_VERSION, CLEANUP_ANNOTATION } from "../../model/upstream/hypershift";
+import { API_VERSION, CLEANUP_ANNOTATION, ROUTER_SCOPE_ANNOTATION } from "../../model/upstream/hypershift";
 import { statedContext } from "../azure/context";
 import { everyOperation, lifecycleAnnotations } from "../kubernetes/objects";
 import { LibraryComponent } from "../pulumi/component";
@@ -27,7 +27,14 @@ import { checkHostedCluster, type HostedClusterArgs } from "./hosted-cluster-arg
 import { hostedClusterSpec } from "./hosted-cluster-spec";
 import type { ControlPlaneRef } from "./node-pool";
 
+interface VersionStatus {
+  /** The newest comes first. */
+  readonly history?: readonly { readonly state: string; readonly version?: string }[];
+}
+
 interface Status {
+  readonly controlPlaneVersion?: VersionStatus;
+  readonly version?: VersionStatus;
   readonly kubeconfig?: { readonly name: string };
   readonly controlPlaneEndpoint?: { readonly host: string; readonly port: number };
 }
@@ -51,6 +58,8 @@ export class HostedCluster extends LibraryComponent implements ControlPlaneRef {
   readonly deletionProtection?: boolean;
   /** The API server's URL. */
   readonly apiUrl: pulumi.Output<string>;
+  /** The last version that the control plane finished rolling out, as of the last `up`. */
+  readonly version: pulumi.Output<string | undefined>;
   /** The administrator's kubeconfig, as a secret. */
   readonly kubeconfig: pulumi.Output<string>;
   readonly ready: readonly pulumi.Resource[];
@@ -83,11 +92,12 @@ export class HostedCluster extends LibraryComponent implements ControlPlaneRef {
 
     const lifecycle = lifecycleAnnotations(statesToAwait(settings, versions, args.etcdKey, objects));
     const annotations = lift(
-      { own: settings.annotations, cleansUp: settings.cleanUpCloudResources },
-      ({ own, cleansUp }) => ({
+      { own: settings.annotations, cleansUp: settings.cleanUpCloudResources, scope: settings.routerScope },
+      ({ own, cleansUp, scope }) => ({
         ...own,
         ...lifecycle,
         ...(cleansUp && { [CLEANUP_ANNOTATION]: "true" }),
+        ...(scope === "Internal" && { [ROUTER_SCOPE_ANNOTATION]: scope }),
         ...(settings.acceptBrokenStorage && { [BROKEN_STORAGE_ANNOTATION]: "true" }),
       }),
     );
@@ -131,6 +141,7 @@ export class HostedCluster extends LibraryComponent implements ControlPlaneRef {
       const endpoint = known?.controlPlaneEndpoint;
       return endpoint ? `https://${endpoint.host}:${endpoint.port}` : "";
     });
+    this.version = status.apply(runningVersion);
     // A read happens in preview too, and fails if the Secret is missing. An unknown ID defers the read.
     const secretId = status.apply((known) =>
       known?.kubeconfig ? `${namespace}/${known.kubeconfig.name}` : unknownValue(),
@@ -147,6 +158,12 @@ export class HostedCluster extends LibraryComponent implements ControlPlaneRef {
     );
     this.finish({ clusterName, namespace, apiUrl: this.apiUrl });
   }
+}
+
+/** Before 4.22 there is only the whole cluster's history, whose entries complete once there are nodes. */
+function runningVersion(status: Status | undefined): string | undefined {
+  const history = [status?.controlPlaneVersion, status?.version].flatMap((each) => each?.history ?? []);
+  return history.find(({ state }) => state === "Completed")?.version;
 }
 
 /** A new cluster reaches these with no node, so the pools can wait for them. */

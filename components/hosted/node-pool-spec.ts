@@ -6,6 +6,7 @@ import { poolReplicas, poolVmSize } from "../../model/cluster/pools/sizes";
 import { reportedVersion, toRelease } from "../../model/openshift/versions";
 import { mergePatch, unlessEmpty, valueAt } from "../../model/schema/objects";
 import { type Late, whenKnown } from "../../model/schema/pending";
+import { HEALTH_CHECK_ANNOTATIONS } from "../../model/upstream/hypershift";
 import type { AzureMachineSpec, NodePoolSpec } from "../../model/upstream/specs";
 import { type DeepInput, lift } from "../pulumi/inputs";
 
@@ -33,6 +34,14 @@ export function nodePoolSpec(
     nodeVolumeDetachTimeout: pool.volumeDetachTimeout,
   };
   return mergePatch(spec, pool.overrides);
+}
+
+export function healthCheckAnnotations({ healthCheck }: PoolSettings): Record<string, Late<string>> {
+  const entries = Object.entries(HEALTH_CHECK_ANNOTATIONS).flatMap(([setting, annotation]) => {
+    const value = valueAt(healthCheck, setting);
+    return value === undefined ? [] : [[annotation, whenKnown(value, (known) => known?.toString())]];
+  });
+  return Object.fromEntries(entries);
 }
 
 /** The states that `up` waits for. They are known as soon as the few fields that decide them are. */

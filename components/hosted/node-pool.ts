@@ -19,7 +19,7 @@ import { checkArguments } from "../pulumi/arguments";
 import { LibraryComponent } from "../pulumi/component";
 import { lift } from "../pulumi/inputs";
 import { type Ready, readyResources } from "../pulumi/outputs";
-import { nodePoolSpec, poolStatesToAwait } from "./node-pool-spec";
+import { healthCheckAnnotations, nodePoolSpec, poolStatesToAwait } from "./node-pool-spec";
 
 /** Changes when something outside the spec rolls the pool, so that the provider updates the pool and waits for it. */
 const CONFIG_HASH_ANNOTATION = "hypershift-azure/config-hash";
@@ -123,6 +123,7 @@ export class NodePool extends LibraryComponent {
       const spec = nodePoolSpec(pool, zone, refs);
       const annotations = {
         ...lifecycleAnnotations(poolStatesToAwait(pool, spec)),
+        ...healthCheckAnnotations(pool),
         [CONFIG_HASH_ANNOTATION]: configHash,
       };
       const metadata = { name: nodePoolName(clusterName, poolName, zone, pool.name), namespace, annotations };

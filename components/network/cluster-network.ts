@@ -21,6 +21,7 @@ import {
   nodeSubnetCidr,
   planOutboundRule,
 } from "../../model/cluster/network/rules";
+import { machineCidr, machineNetworkProblems } from "../../model/cluster/network/machine-network";
 import { networkSettings, type NetworkSettings } from "../../model/cluster/network/settings";
 import { networkValueProblems } from "../../model/cluster/network/values";
 import { mapValues } from "../../model/schema/objects";
@@ -61,6 +62,8 @@ export class ClusterNetwork extends LibraryComponent implements NetworkRef {
   readonly clusterCidr: string;
   readonly serviceCidr: string;
   readonly hostPrefix: number;
+  /** The range that `machineNetwork` stands for. */
+  readonly machineCidr?: pulumi.Input<string | undefined>;
   /** Where the nodes' traffic comes from, for others' allow lists. It is empty when you provide the egress. */
   readonly egressAddresses: pulumi.Output<string[]>;
   /** For the `scopes` of `ClusterIdentities`. */
@@ -96,6 +99,7 @@ export class ClusterNetwork extends LibraryComponent implements NetworkRef {
       ],
       rules: (network) => [
         ...networkProblems(network, { nodes, addresses: 0 }, clusterDomain),
+        ...machineNetworkProblems(network),
         ...allowTeardown(networkValueProblems(network), deletionProtection),
       ],
     });
@@ -182,6 +186,7 @@ export class ClusterNetwork extends LibraryComponent implements NetworkRef {
     this.securityGroupId = securityGroup.id;
     this.clusterCidr = settings.clusterCidr;
     this.serviceCidr = settings.serviceCidr;
+    this.machineCidr = machineCidr(settings);
     this.hostPrefix = settings.hostPrefix;
     this.egressAddresses = gateway?.addresses ?? outboundAddresses;
     if (gateway && !earlyGroup) {

@@ -22,6 +22,8 @@ export interface NetworkRef extends Ready {
   readonly clusterCidr: string;
   /** The address range of the services. */
   readonly serviceCidr: string;
+  /** The address range of the nodes, for `networking.machineNetwork`. When omitted, the cluster has none. */
+  readonly machineCidr?: pulumi.Input<string | undefined>;
   /** The prefix length of each node's share of the pods' range. When omitted, it is 23. */
   readonly hostPrefix?: number;
   /** The nodes' public addresses. They join `apiAllowedCidrs`, which would otherwise shut a public cluster's nodes out. */

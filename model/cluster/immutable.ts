@@ -12,6 +12,7 @@ import {
 } from "../schema/immutable";
 import { valueAt } from "../schema/objects";
 import { type Late, whenKnown } from "../schema/pending";
+import { creationValues, effectiveMachineNetwork, MACHINE_NETWORK } from "./creation";
 import { parseKeyUrl } from "./encryption/rules";
 import type { EncryptionSettings } from "./encryption/settings";
 import type { ClusterLayout } from "./layout";
@@ -80,7 +81,10 @@ export function immutableClusterValues(
     // A stack of release 0.1.0 has no record of `ownZone`, but it has one of this.
     "dns.resourceGroup": settings.ownZone ? "that of the cluster's ownZone" : platform.zoneResourceGroup,
     clusterName: cluster.name,
-    overrides: overridden(settings.overrides, IMMUTABLE_FIELDS.HostedCluster),
+    overrides: {
+      ...overridden(settings.overrides, IMMUTABLE_FIELDS.HostedCluster),
+      [MACHINE_NETWORK]: effectiveMachineNetwork(settings),
+    },
   };
   const { issuer } = settings;
   const isAccountPatterned =
@@ -113,6 +117,7 @@ export function immutableClusterValues(
         ...(isAccountPatterned && { setting: "naming.storageAccount" }),
       },
       ...egressChanges(cluster),
+      ...creationValues(settings),
     },
   );
 }

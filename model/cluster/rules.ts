@@ -14,6 +14,7 @@ import { aesKeyProblems, encryptionProblems } from "./encryption/rules";
 import { existingIdentityProblems, issuerProblems } from "./identity/rules";
 import type { ClusterContext, ClusterLayout, ClusterOutline } from "./layout";
 import { loginProblems } from "./login/rules";
+import { machineNetworkProblems } from "./network/machine-network";
 import {
   existingVnetId,
   networkProblems,
@@ -49,6 +50,7 @@ export function clusterProblems(
     ...under("objectNames", objectNameProblems(name, cluster)),
     ...releaseNeeds(clusterSettings, cluster, versions),
     ...under("network", networkProblems(cluster.network, demand, outline.domain)),
+    ...under("network", machineNetworkProblems(cluster.network, demand.reserved)),
     ...under("issuer", issuerProblems(cluster.issuer, context.secrets)),
     ...under("encryption", encryptionProblems(cluster.encryption, versions, outline.platform?.cloud)),
     ...under("encryption", aesKeyProblems(cluster.encryption, context.secrets)),

@@ -1,6 +1,6 @@
 /** A cluster's values, checked as their consumers will read them. A deployed stack may hold any that these rules refuse. */
 import { rangeProblems, regionProblems, tagNameProblems } from "../azure/rules";
-import { known } from "../schema/pending";
+import { isPending, known } from "../schema/pending";
 import { asWarnings, mayBeDeployed, type Problem, under, when } from "../schema/problem";
 import { CLOUDS } from "../upstream/clouds";
 import { controlPlaneNamespace } from "../upstream/hypershift";
@@ -48,7 +48,11 @@ export function clusterValueProblems(
   ];
 }
 
-function schedulingProblems({ nodePools, autoscaler }: ClusterSettings): Problem[] {
+function schedulingProblems({
+  nodePools,
+  autoscaler,
+  infrastructureAvailability,
+}: ClusterSettings): Problem[] {
   const pools = Object.values(nodePools);
   const ceiling = known(autoscaler)?.maxNodesTotal;
   const least = pools.reduce(
@@ -62,6 +66,13 @@ function schedulingProblems({ nodePools, autoscaler }: ClusterSettings): Problem
         pools.every(({ taints }) => known(taints)?.some(({ effect }) => effect !== "PreferNoSchedule")),
       "nodePools",
       "all have taints, so the router, the console and other parts of OpenShift have no node to run on; add a pool with none",
+    ),
+    ...when(
+      infrastructureAvailability === "HighlyAvailable" &&
+        least === 1 &&
+        pools.every((pool) => !isPending(pool.autoscaling ?? pool.replicas)),
+      "infrastructureAvailability",
+      "HighlyAvailable needs two nodes, but the pools have one at their smallest; add a node",
     ),
     ...when(
       ceiling && ceiling <= least && pools.some(({ autoscaling }) => autoscaling),

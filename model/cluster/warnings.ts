@@ -3,14 +3,16 @@ import { sizeFacts } from "../azure/vm-sizes";
 import { exemptsApi } from "../openshift/proxy";
 import { isOlder, reportedVersion, toRelease } from "../openshift/versions";
 import { valueAt } from "../schema/objects";
-import { isPending, known } from "../schema/pending";
+import { known } from "../schema/pending";
 import { type Problem, when } from "../schema/problem";
 import { REGIONS_WITHOUT_FEDERATION } from "../upstream/azure";
 import { DEFAULT_CLOUD } from "../upstream/clouds";
-import { NODE_API_ADDRESS, PRIVATE_ROUTER_ANNOTATION, ROUTER_SCOPE_ANNOTATION } from "../upstream/hypershift";
+import { NODE_API_ADDRESS } from "../upstream/hypershift";
 import { OLDEST_GUEST_WITH_CLEAN_PRIVATE_TEARDOWN } from "../upstream/releases";
+import { effectiveRouterScope } from "./control-plane/router";
 import { publishServices } from "./control-plane/services";
 import type { ClusterLayout } from "./layout";
+import { poolsOutsideMachineNetwork } from "./network/machine-network";
 import { poolVmSize } from "./pools/sizes";
 import type { ClusterSettings } from "./settings";
 import { workloadWarnings } from "./workloads/rules";
@@ -38,6 +40,7 @@ export function clusterWarnings(layout: ClusterLayout): Problem[] {
     ...releaseWarnings(cluster),
     ...oauthWarnings(cluster),
     ...routerWarnings(cluster),
+    ...poolsOutsideMachineNetwork(cluster),
     ...proxyWarnings(cluster, layout),
     ...when(
       known(cluster.apiAllowedCidrs)?.length &&
@@ -96,26 +99,11 @@ function oauthWarnings({ topology, oauth, release }: ClusterSettings): Problem[]
 
 function routerWarnings(cluster: ClusterSettings): Problem[] {
   return when(
-    cluster.network.egress.type === "routeTable" && hasPublicRouter(cluster),
+    cluster.network.egress.type === "routeTable" &&
+      !cluster.capabilities.disabled.includes("Ingress") &&
+      known(effectiveRouterScope(cluster)) === "External",
     "network.egress",
-    `is a route table, and behind a default route to a firewall the public router's replies are dropped, so the console and the applications cannot be reached; for an internal router, create the cluster with the annotation ${ROUTER_SCOPE_ANNOTATION}: Internal`,
-  );
-}
-
-/** Source: ingress/{params,reconcile}.go of HyperShift's hosted cluster config operator. */
-function hasPublicRouter({ capabilities, overrides, annotations, topology }: ClusterSettings): boolean {
-  if (capabilities.disabled.includes("Ingress") || isPending(annotations)) return false;
-  const strategy = valueAt(overrides, "operatorConfiguration.ingressOperator.endpointPublishingStrategy");
-  if (strategy) {
-    return (
-      valueAt(strategy, "type") === "LoadBalancerService" &&
-      valueAt(strategy, "loadBalancer.scope") !== "Internal"
-    );
-  }
-  return (
-    topology === "Public" &&
-    annotations[ROUTER_SCOPE_ANNOTATION] !== "Internal" &&
-    annotations[PRIVATE_ROUTER_ANNOTATION] !== "true"
+    `is a route table, and behind a default route to a firewall the public router's replies are dropped, so the console and the applications cannot be reached; for an internal router, create the cluster with routerScope: Internal`,
   );
 }
 

@@ -30,20 +30,27 @@ export type KnownRules = Readonly<Record<string, KnownRule>>;
 
 export function immutableChanges(
   rules: KnownRules,
-  deployed: Pick<Snapshot, "immutable" | "secrets">,
+  deployed: Pick<Snapshot, "immutable" | "secrets"> & Partial<Pick<Snapshot, "settings">>,
 ): Finding[] {
-  return Object.entries(rules).flatMap(
-    ([key, { setting, remedy, text: is, isSecret, isSettable, isKey, accepts }]) => {
-      const was = deployed.immutable[key];
-      if (was === undefined || is === NOT_KNOWN || was === is) return [];
-      if ((isSettable && was === UNSET) || accepts?.(was, is)) return [];
-      const effect =
-        isSecret || deployed.secrets.includes(key)
-          ? "cannot change once it is deployed"
-          : `was deployed as ${was} and cannot change to ${is}`;
-      return { setting, effect, remedy: `set it back, ${remedy}`, allowance: isKey ? "never" : "accepted" };
-    },
-  );
+  return Object.entries(rules).flatMap(([key, rule]) => {
+    const { setting, remedy, reason, formerly, text: is } = rule;
+    const source = key in deployed.immutable ? undefined : formerly;
+    const stored = deployed.immutable[source?.key ?? key];
+    const was = stored && source ? source.read(stored) : stored;
+    if (was === undefined || is === NOT_KNOWN || was === is) return [];
+    if ((rule.isSettable && was === UNSET) || rule.accepts?.(was, is)) return [];
+    if (rule.isOmitted && !deployed.settings?.[key]) return [];
+    const change =
+      rule.isSecret || deployed.secrets.includes(source?.key ?? key)
+        ? "cannot change once it is deployed"
+        : `was deployed as ${was} and cannot change to ${is}`;
+    return {
+      setting,
+      effect: reason ? `${change}, because ${reason}` : change,
+      remedy: `set it back, ${remedy}`,
+      allowance: rule.isKey ? "never" : reason ? "offered" : "accepted",
+    };
+  });
 }
 
 /** What to record. Where a rule accepts another text, the deployed one stays, as it is what exists. */

@@ -21,6 +21,9 @@ export const duration = matching(DURATION, "a duration; write it like 90s, 30m o
   return `${hours ? `${hours}h` : ""}${total >= 60 ? `${minutes}m` : ""}${total % 60}s`;
 });
 
+/** For an annotation, which nothing rewrites in Go's form. */
+export const durationAsWritten = matching(DURATION, "a duration; write it like 90s, 30m or 1h30m");
+
 export const image = checkedText((text) =>
   isImage(text) ? undefined : "is not an image; write it as REGISTRY/NAME:TAG or REGISTRY/NAME@sha256:DIGEST",
 );

@@ -20,6 +20,12 @@ export interface ImmutableValue extends Pick<Traits, "immutable" | "remedy"> {
   readonly setting?: string;
   /** Its text in every stack that release 0.1.0 deployed, which has no record of it. */
   readonly inFirstRelease?: string;
+  /** Why a change that the API server would take is refused. `allowChanges` is then offered. */
+  readonly reason?: string;
+  /** The value comes from elsewhere than its setting. Unless the setting was deployed, it is recorded and not compared. */
+  readonly isOmitted?: boolean;
+  /** Where a record that lacks this key has the value. */
+  readonly formerly?: { readonly key: string; read(text: string): string };
 }
 
 /** By keys that are a stored format: the settings' paths. */
@@ -60,7 +66,7 @@ export function releasedValues(values: Readonly<Record<string, unknown>>): Immut
 /** Adds to the values that these keys name. */
 export function refined(
   values: ImmutableValues,
-  additions: Readonly<Record<string, Omit<ImmutableValue, "value">>>,
+  additions: Readonly<Record<string, Partial<ImmutableValue>>>,
 ): ImmutableValues {
   return mapValues(values, (value, key) => ({ ...value, ...additions[key] }));
 }

@@ -25,6 +25,11 @@ export function valueAt(value: unknown, path: string): unknown {
     .reduce((map, key) => (isPlainObject(map) ? map[key] : map === null ? null : undefined), value);
 }
 
+/** As `valueAt`, but a path that passes through an Output gives an Output. */
+export function lateValueAt(value: unknown, path: string): unknown {
+  return path.split(".").reduce((map, key) => whenKnown(map, (known) => valueAt(known, key)), value);
+}
+
 export function mapValues<K extends string, V, R>(
   map: Readonly<Partial<Record<K, V>>>,
   change: (value: V, key: K) => R,

@@ -6,6 +6,12 @@ export const CLEANUP_ANNOTATION = "hypershift.openshift.io/cleanup-cloud-resourc
 export const ROUTER_SCOPE_ANNOTATION = "hypershift.openshift.io/ingress-controller-load-balancer-scope";
 /** With `true`, the default router gets no load balancer. */
 export const PRIVATE_ROUTER_ANNOTATION = "hypershift.openshift.io/private-ingress-controller";
+/** On a NodePool with `autoRepair`, by our setting. Source: `reconcileMachineHealthCheck` in controllers/nodepool/capi.go. */
+export const HEALTH_CHECK_ANNOTATIONS = {
+  unhealthyTimeout: "hypershift.openshift.io/machine-health-check-timeout",
+  nodeStartupTimeout: "hypershift.openshift.io/machine-health-check-node-startup-timeout",
+  maxUnhealthy: "hypershift.openshift.io/machine-health-check-max-unhealthy",
+} as const;
 
 export const DEFAULT_NAMESPACE = "clusters";
 export const OPERATOR = {

@@ -204,6 +204,35 @@ describe("a cluster that upstream's CLI built", () => {
     expect(result.owned).not.toContain("clusters/demo-ssh-key");
   });
 
+  it("gives the router, the machine network and health checks as settings, not as overrides", async () => {
+    running("public");
+    const { metadata, spec } = named("HostedCluster");
+    const prefix = "hypershift.openshift.io/";
+    metadata.annotations = {
+      ...metadata.annotations,
+      [`${prefix}ingress-controller-load-balancer-scope`]: "Internal",
+    };
+    spec.infrastructureAvailabilityPolicy = "HighlyAvailable";
+    spec.networking.machineNetwork = [{ cidr: "10.0.0.0/16" }];
+    named("NodePool").spec.management.autoRepair = true;
+    named("NodePool").metadata.annotations = {
+      [`${prefix}machine-health-check-timeout`]: "10m",
+      [`${prefix}machine-health-check-max-unhealthy`]: "3",
+    };
+
+    const result = await look();
+    expectLiveSpecs(result);
+    expect(result.cluster).toMatchObject({
+      routerScope: "Internal",
+      infrastructureAvailability: "HighlyAvailable",
+      network: { machineNetwork: "10.0.0.0/16" },
+      nodePools: { workers: { healthCheck: { unhealthyTimeout: "10m", maxUnhealthy: 3 } } },
+    });
+    expect(JSON.stringify([result.cluster.overrides, result.cluster.annotations])).not.toMatch(
+      /infrastructure|machineNetwork|scope/,
+    );
+  });
+
   it("references what another cluster uses, and says what that costs", async () => {
     running("public");
     neighbour(({ issuerURL, pullSecret, platform: { azure } }) => ({

@@ -3,6 +3,7 @@ import { known, type Late } from "../../schema/pending";
 import { mayBeDeployed, type Problem, when } from "../../schema/problem";
 import { controlPlaneNamespace } from "../../upstream/hypershift";
 import { FEATURES, type OperatorVersion } from "../../upstream/releases";
+import { routerProblems } from "./router";
 import type { ControlPlaneSettings } from "./settings";
 import { controlPlaneValueProblems } from "./values";
 
@@ -30,6 +31,7 @@ export function hostedClusterProblems(
   return [
     ...releaseProblems(versions, cluster.acceptBrokenStorage),
     ...controlPlaneValueProblems(cluster),
+    ...routerProblems(cluster),
     ...when(
       namespace.length > MAX_NAMESPACE,
       "namespace",

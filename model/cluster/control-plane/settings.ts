@@ -190,6 +190,16 @@ export const controlPlaneSettings = z.strictObject({
     "Whether the control plane runs three replicas or one.",
     IMMUTABLE_IN_0_1,
   ),
+  routerScope: input(
+    z.enum(["External", "Internal"]).optional(),
+    "Whether the router of the console and the applications has a public or an internal load balancer. When omitted, it is `External` on a `Public` cluster, and otherwise `Internal`.",
+    { immutable: true },
+  ),
+  infrastructureAvailability: input(
+    z.enum(["HighlyAvailable", "SingleReplica"]).optional(),
+    "Whether the router and the image registry run two replicas or one. When omitted, it is `SingleReplica`.",
+    { immutable: true },
+  ),
   fips: input(flag.default(false), "Whether the nodes run in FIPS mode.", IMMUTABLE_IN_0_1),
   capabilities: plain(capabilities.prefault({}), "OpenShift's optional components.", IMMUTABLE_IN_0_1),
   etcdStorage: plain(etcdStorage.prefault({}), "The etcd volumes on the management cluster."),

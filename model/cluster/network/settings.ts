@@ -70,6 +70,11 @@ const everyNetwork = {
     "The address range of the services.",
     IMMUTABLE_IN_0_1,
   ),
+  machineNetwork: input(
+    z.union([z.enum(["vnet", "subnet"]), cidr]).optional(),
+    "The nodes' address range as OpenShift is told it, which a proxy then exempts: `vnet` for `vnetCidr`, `subnet` for `subnetCidr`, or a range. When omitted, the cluster has none.",
+    { immutable: true },
+  ),
   privateZoneId: input(
     resourceId("privateZone").optional(),
     "An existing private DNS zone for the cluster's domain. If the VNet exists too, link the two yourself. When omitted, a zone is created.",

@@ -1,7 +1,15 @@
 import { z } from "zod";
 import { cidr, resourceId } from "../../azure/fields";
 import { canonicalId, parseResourceId } from "../../azure/resource-id";
-import { dnsLabel, duration, labelKey, labelValue, release, taintEffect } from "../../openshift/fields";
+import {
+  dnsLabel,
+  duration,
+  durationAsWritten,
+  labelKey,
+  labelValue,
+  release,
+  taintEffect,
+} from "../../openshift/fields";
 import { readManifests } from "../../openshift/manifests";
 import { document, flag, httpsUrl, integer, lenient, mapOf, matching, setOf } from "../../schema/fields";
 import {
@@ -123,6 +131,21 @@ const autoscaling = z.strictObject({
   max: plain(integer(1, MAX_NODES), "The largest number of nodes."),
 });
 
+export const healthCheck = z.strictObject({
+  unhealthyTimeout: input(
+    durationAsWritten.optional(),
+    "How long a node may be not ready before it is replaced. When omitted, it is 8 minutes.",
+  ),
+  nodeStartupTimeout: input(
+    durationAsWritten.optional(),
+    "How long a new machine may take to become a node before it is replaced. When omitted, it is 20 minutes.",
+  ),
+  maxUnhealthy: input(
+    countOrPercent.optional(),
+    "Repair stops while more nodes of a zone's NodePool than this are unhealthy. When omitted, it is 2.",
+  ),
+});
+
 const taint = z.strictObject({
   key: plain(labelKey, "The taint's key."),
   value: plain(labelValue.optional(), "The taint's value."),
@@ -198,6 +221,7 @@ const poolFields = z.strictObject({
     IMMUTABLE_IN_0_1,
   ),
   autoRepair: input(flag.default(false), "Whether nodes that stay unhealthy are replaced."),
+  healthCheck: plain(healthCheck.optional(), "When `autoRepair` replaces a node. A change rolls no node."),
   drainTimeout: input(
     duration.prefault("30m"),
     "How long a node's removal waits for it to drain. `0s` waits without limit, which can hang a teardown.",

@@ -2,7 +2,7 @@
 import { parseAllDocuments } from "yaml";
 import { labelKey } from "../../openshift/fields";
 import { type Manifest, readManifests } from "../../openshift/manifests";
-import { isPlainObject, valueAt } from "../../schema/objects";
+import { isPlainObject, unlessEmpty, valueAt } from "../../schema/objects";
 import { known } from "../../schema/pending";
 import { asWarnings, mayBeDeployed, type Problem, when } from "../../schema/problem";
 import { NODE_LABEL_PREFIX, POOL_CONFIG_VERSIONS } from "../../upstream/machines";
@@ -17,6 +17,13 @@ export function poolValueProblems(pool: PoolSettings, clusterRelease: string): P
     ...poolReleaseProblems(pool, clusterRelease),
     ...mayBeDeployed([...labelProblems(pool), ...taintProblems(pool), ...machineConfigProblems(pool)]),
     ...tuningProblems(pool),
+    ...asWarnings(
+      when(
+        unlessEmpty(pool.healthCheck) && pool.autoRepair === false,
+        "healthCheck",
+        "has no effect, because HyperShift checks only the nodes of a pool with autoRepair; set autoRepair: true",
+      ),
+    ),
   ];
 }
 

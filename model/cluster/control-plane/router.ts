@@ -1,0 +1,67 @@
+/** The applications' router. Source: ingress/{params,reconcile}.go of HyperShift's hosted cluster config operator. */
+import { lateValueAt, mergePatch, valueAt } from "../../schema/objects";
+import { known, type Late, whenKnown } from "../../schema/pending";
+import { asWarnings, type Problem, when } from "../../schema/problem";
+import { PRIVATE_ROUTER_ANNOTATION, ROUTER_SCOPE_ANNOTATION } from "../../upstream/hypershift";
+import type { HostedClusterSpec } from "../../upstream/specs";
+import type { ControlPlaneSettings } from "./settings";
+
+const STRATEGY = "operatorConfiguration.ingressOperator.endpointPublishingStrategy";
+const NO_LOAD_BALANCER = "a router without a load balancer";
+
+/** An annotation makes a router internal. It cannot make a private topology's public, which takes this field. */
+export function routerConfiguration({
+  topology,
+  routerScope,
+}: ControlPlaneSettings): Late<HostedClusterSpec["operatorConfiguration"]> {
+  if (topology === "Public") return undefined;
+  return whenKnown(routerScope, (scope): HostedClusterSpec["operatorConfiguration"] =>
+    scope === "External"
+      ? {
+          ingressOperator: {
+            endpointPublishingStrategy: { type: "LoadBalancerService", loadBalancer: { scope } },
+          },
+        }
+      : undefined,
+  );
+}
+
+/** The scope that HyperShift gives a new cluster's router, whichever way it is asked for. */
+export function effectiveRouterScope(settings: ControlPlaneSettings): Late<string> {
+  const { topology, routerScope, annotations, overrides } = settings;
+  const spec = mergePatch({ operatorConfiguration: routerConfiguration(settings) }, overrides);
+  const withoutStrategy = whenKnown(routerScope, (scope) =>
+    whenKnown(annotations, (all) => {
+      if (all[PRIVATE_ROUTER_ANNOTATION] === "true") return NO_LOAD_BALANCER;
+      const isInternal = topology !== "Public" || [scope, all[ROUTER_SCOPE_ANNOTATION]].includes("Internal");
+      return isInternal ? "Internal" : "External";
+    }),
+  );
+  return whenKnown(lateValueAt(spec, `${STRATEGY}.type`), (type) => {
+    if (!type) return withoutStrategy;
+    if (type !== "LoadBalancerService") return NO_LOAD_BALANCER;
+    return whenKnown(lateValueAt(spec, `${STRATEGY}.loadBalancer.scope`), (scope): string =>
+      scope === "Internal" ? scope : "External",
+    );
+  });
+}
+
+export function routerProblems(settings: ControlPlaneSettings): Problem[] {
+  const [scope, effective] = [known(settings.routerScope), known(effectiveRouterScope(settings))];
+  if (!scope) return [];
+  const rival = valueAt(settings.overrides, STRATEGY) === undefined ? "annotations" : `overrides.${STRATEGY}`;
+  return [
+    ...when(
+      effective && effective !== scope,
+      "routerScope",
+      `is ${scope}, but ${rival} would give ${effective}; keep one of them`,
+    ),
+    ...asWarnings(
+      when(
+        settings.capabilities.disabled.includes("Ingress"),
+        "routerScope",
+        "has no effect, because the Ingress capability is disabled; remove it",
+      ),
+    ),
+  ];
+}
