@@ -1,5 +1,7 @@
 /** The components' argument types, with each setting's meaning, default and limits as editor help. */
 import type { z } from "zod";
+import { diagnosticsSettings } from "../model/azure/diagnostics";
+import { networkRulesSettings } from "../model/azure/network-rules";
 import { controlPlaneSettings } from "../model/cluster/control-plane/settings";
 import { encryptionSettings } from "../model/cluster/encryption/settings";
 import { identitiesSettings, issuerSettings } from "../model/cluster/identity/settings";
@@ -26,6 +28,8 @@ const COMMENT_WIDTH = 100;
 
 /** By the start of each type's name. A part comes before what holds it, so that its types are named after it. */
 const ROOTS: Readonly<Record<string, z.ZodType>> = {
+  NetworkRules: networkRulesSettings,
+  Diagnostics: diagnosticsSettings,
   Issuer: issuerSettings,
   Encryption: encryptionSettings,
   Network: networkSettings,

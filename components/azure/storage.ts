@@ -1,10 +1,12 @@
 import { StorageAccount } from "@pulumi/azure-native/storage";
 import * as pulumi from "@pulumi/pulumi";
 import { storageAccountName } from "../../model/azure/names";
+import type { NetworkRules } from "../../model/azure/network-rules";
 import { RESOURCE_TYPES } from "../../model/azure/resource-id";
 import type { Scope } from "../pulumi/inputs";
 import { after } from "../pulumi/outputs";
 import { type AzureContext, azureId, azureOptions, placedIn } from "./context";
+import { storageRuleSet } from "./network-rules";
 
 export interface AccountArgs {
   readonly azure: AzureContext;
@@ -14,6 +16,7 @@ export interface AccountArgs {
   readonly accountName?: pulumi.Input<string>;
   /** When omitted, it is `LRS`. */
   readonly redundancy?: pulumi.Input<string>;
+  readonly networkRules?: NetworkRules;
   readonly allowBlobPublicAccess: boolean;
   readonly allowSharedKeyAccess: boolean;
 }
@@ -30,7 +33,7 @@ export function newStorageAccount(
   args: AccountArgs,
   opts: pulumi.CustomResourceOptions,
 ): Account {
-  const { azure, resourceGroup, label, accountName: given, redundancy, ...access } = args;
+  const { azure, resourceGroup, label, accountName: given, redundancy, networkRules, ...access } = args;
   const chosen =
     given ??
     pulumi.all([azure.subscriptionId, resourceGroup]).apply((place) => storageAccountName(label, ...place));
@@ -44,9 +47,10 @@ export function newStorageAccount(
       sku: { name: redundancy ? pulumi.interpolate`Standard_${redundancy}` : "Standard_LRS" },
       enableHttpsTrafficOnly: true,
       minimumTlsVersion: "TLS1_2",
+      networkRuleSet: networkRules && storageRuleSet(networkRules),
     },
     // Defender for Storage adds a resource access rule. The engine cannot ignore a path below an unset input.
-    azureOptions(opts, ["networkRuleSet"]),
+    azureOptions(opts, [networkRules ? "networkRuleSet.resourceAccessRules" : "networkRuleSet"]),
   );
   const accountName = after(chosen, [account]);
   const scope = {

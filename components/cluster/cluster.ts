@@ -1,3 +1,4 @@
+import type { DiagnosticSetting } from "@pulumi/azure-native/monitor";
 import { ResourceGroup } from "@pulumi/azure-native/resources";
 import type { Provider } from "@pulumi/kubernetes";
 import type { CustomResource } from "@pulumi/kubernetes/apiextensions";
@@ -13,6 +14,7 @@ import type { Component } from "../../model/upstream/identities";
 import type { RoleKey } from "../../model/upstream/roles";
 import { createAccess } from "../access";
 import type { AzureContext } from "../azure/context";
+import { sendDiagnostics } from "../azure/diagnostics";
 import { existingGroup, newGroup, scopeFor } from "../azure/scopes";
 import { ChangeGuard } from "../guard/change-guard";
 import { deletionLock } from "../guard/deletion-lock";
@@ -48,6 +50,8 @@ export interface ClusterResources extends ClusterParts {
   readonly identityResourceGroup?: ResourceGroup;
   /** Velero's Schedule, if the cluster has `backup`. */
   readonly backupSchedule?: CustomResource;
+  /** It is empty without `diagnostics`. */
+  readonly diagnosticSettings: readonly DiagnosticSetting[];
   /** The zone that `ownZone` creates. */
   readonly publicZone?: PublicZone;
 }
@@ -174,6 +178,8 @@ export class Cluster extends LibraryComponent implements ClusterParts {
       dependsOn: readyResources(platform, this.hostedCluster),
     });
 
+    const diagnosticSettings = sendDiagnostics(settings.diagnostics, guarded);
+
     const recorded = recordDeployment(guard, this);
     const everything = recorded.then(() => [this]);
     deletionLock(name, everything, deletionProtection, this);
@@ -187,6 +193,7 @@ export class Cluster extends LibraryComponent implements ClusterParts {
       workloads,
       identityResourceGroup,
       backupSchedule,
+      diagnosticSettings,
       publicZone: this.children(PublicZone)[0],
     };
     const { apiUrl, consoleUrl, namespace, issuerUrl } = this.outputs;

@@ -10,6 +10,7 @@ import {
   watchedClusterSettings,
 } from "../../model/cluster/changes";
 import { parseKeyUrl } from "../../model/cluster/encryption/rules";
+import { narrowedVaultAccess } from "../../model/cluster/encryption/vault-access";
 import { immutableClusterValues, immutablePoolValues } from "../../model/cluster/immutable";
 import { clusterSubscriptionProblems } from "../../model/cluster/rules";
 import type { ClusterSettings } from "../../model/cluster/settings";
@@ -76,12 +77,12 @@ export function guardArgs(
     rollout: wantedRollout(settings).then(({ backupKey: _follows, ...rollout }) => rollout),
     async check(record, isForgiven, guard) {
       const deployed = record.parts[MAIN];
-      const keys = deployed
-        ? keyOverrides(settings.overrides, deployed, await settingHashes(watched.values))
-        : [];
+      const wanted = await settingHashes(watched.values);
+      const keys = deployed ? keyOverrides(settings.overrides, deployed, wanted) : [];
+      const vault = deployed ? narrowedVaultAccess(deployed.settings, wanted) : [];
       return [
         ...keys.filter(({ allowance }) => !isForgiven || allowance === "never"),
-        ...(isProtected(deployed) && !isForgiven ? lastPoolRemoval(record, settings) : []),
+        ...(isProtected(deployed) && !isForgiven ? [...lastPoolRemoval(record, settings), ...vault] : []),
         ...(await checkRollout(name, checked, { record, isForgiven, guard })),
       ];
     },

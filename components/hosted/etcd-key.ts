@@ -2,7 +2,7 @@ import * as pulumi from "@pulumi/pulumi";
 import { RandomBytes } from "@pulumi/random/randomBytes";
 import { nameProblems } from "../../model/azure/patterns";
 import { aesKeyError, aesKeySecrets, generationsUpTo, tidyAesKey } from "../../model/cluster/encryption/keys";
-import { aesKeyProblems, encryptionProblems, parseKeyUrl } from "../../model/cluster/encryption/rules";
+import { aesKeyProblems, encryptionProblems, parseKeyUrl, vaultRuleProblems } from "../../model/cluster/encryption/rules";
 import { encryptionSettings, type ExistingKeySettings } from "../../model/cluster/encryption/settings";
 import { isPending, known, type Late, whenKnown } from "../../model/schema/pending";
 import { mapPaths } from "../../model/schema/problem";
@@ -91,6 +91,7 @@ export class EtcdKey extends LibraryComponent {
       rules: (own) => [
         ...encryptionProblems(own, {}, azure.cloud),
         ...aesKeyProblems(own, named),
+        ...vaultRuleProblems(own),
         ...mapPaths(nameProblems({ vault: vaultPattern }, vaultNames), () => "vaultPattern"),
       ],
     });
@@ -106,10 +107,10 @@ export class EtcdKey extends LibraryComponent {
     } else if (settings.type === "kms") {
       const place = { azure: azureContext(azure, opts, { deletionProtection }), resourceGroup, clusterName };
       const generations = generationsUpTo(settings.generation);
-      const { vaultName } = settings;
+      const { vaultName, networkRules } = settings;
       created = createVault(
         name,
-        { ...place, vaultName, vaultPattern, generations, goesWithGroup, deletionProtection },
+        { ...place, vaultName, vaultPattern, networkRules, generations, goesWithGroup, deletionProtection },
         this,
       );
       const { vaultId, keys } = created;

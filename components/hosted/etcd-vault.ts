@@ -5,11 +5,13 @@ import * as pulumi from "@pulumi/pulumi";
 import { RandomId } from "@pulumi/random/randomId";
 import type { Tags } from "../../model/azure/fields";
 import { vaultName } from "../../model/azure/names";
+import type { NetworkRules } from "../../model/azure/network-rules";
 import { RANDOM, RANDOM_BYTES } from "../../model/azure/patterns";
 import { RESOURCE_TYPES } from "../../model/azure/resource-id";
 import { type Late, whenKnown } from "../../model/schema/pending";
 import { VAULT_API_VERSION, vaultToken } from "../../model/upstream/azure";
 import { type AzureContext, azureId, azureOptions, placedIn, tagsFor } from "../azure/context";
+import { vaultRuleSet } from "../azure/network-rules";
 import { after } from "../pulumi/outputs";
 
 export interface VaultArgs {
@@ -17,6 +19,7 @@ export interface VaultArgs {
   readonly resourceGroup: pulumi.Input<string>;
   readonly clusterName: string;
   readonly vaultName?: pulumi.Input<string>;
+  readonly networkRules?: NetworkRules;
   readonly vaultPattern?: string;
   readonly generations: readonly number[];
   readonly goesWithGroup?: boolean;
@@ -81,7 +84,7 @@ export function createVault(name: string, args: VaultArgs, parent: pulumi.Resour
     {
       ...placedIn(azure, resourceGroup),
       vaultName: chosenName,
-      properties: { ...VAULT_PROPERTIES, tenantId: azure.tenantId },
+      properties: { ...VAULT_PROPERTIES, tenantId: azure.tenantId, ...(args.networkRules && { networkAcls: vaultRuleSet(args.networkRules) }) },
     },
     { parent, retainOnDelete: goesWithGroup, protect: deletionProtection && !goesWithGroup },
   );

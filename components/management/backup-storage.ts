@@ -39,6 +39,7 @@ export function backupAccount(
       label: `backup${management.name}`,
       accountName: settings.storageAccount ?? names.storageAccount("backup"),
       redundancy: settings.redundancy,
+      networkRules: settings.networkRules,
       allowBlobPublicAccess: false,
       allowSharedKeyAccess: false,
     },

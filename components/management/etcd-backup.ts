@@ -40,6 +40,7 @@ export function etcdBackupStorage(
       resourceGroup,
       label: `etcd${management.name}`,
       accountName: management.etcdBackup?.storageAccount ?? logins.names.storageAccount("etcd"),
+      networkRules: management.etcdBackup?.networkRules,
       allowBlobPublicAccess: false,
       allowSharedKeyAccess: false,
     },

@@ -1,3 +1,4 @@
+import type { DiagnosticSetting } from "@pulumi/azure-native/monitor";
 import type { Subnet } from "@pulumi/azure-native/network";
 import type { ResourceGroup } from "@pulumi/azure-native/resources";
 import type { StorageAccount } from "@pulumi/azure-native/storage";
@@ -74,4 +75,6 @@ export interface PlatformResources {
       readonly application: CustomResource;
     };
   };
+  /** It is empty without `management.diagnostics`. */
+  readonly diagnosticSettings: readonly DiagnosticSetting[];
 }

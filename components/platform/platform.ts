@@ -12,6 +12,7 @@ import { platformSettings } from "../../model/platform/settings";
 import { allowTeardown, under } from "../../model/schema/problem";
 import { DEFAULT_NAMESPACE } from "../../model/upstream/hypershift";
 import { type AzureArgs, azureContext, type AzureContext } from "../azure/context";
+import { sendDiagnostics } from "../azure/diagnostics";
 import { ChangeGuard } from "../guard/change-guard";
 import { deletionLock } from "../guard/deletion-lock";
 import { WorkloadIdentity } from "../identity/workload-identity";
@@ -129,6 +130,8 @@ export class Platform extends LibraryComponent implements PlatformRef {
         onCluster,
       );
 
+    const diagnosticSettings = sendDiagnostics(management.diagnostics, guarded);
+
     this.namespaces = this.children(Namespace);
     const parts = this.children(pulumi.Resource).filter((child) => child !== guard);
     const everything = guard.record({ [MAIN]: parts }).then(() => [this]);
@@ -155,6 +158,7 @@ export class Platform extends LibraryComponent implements PlatformRef {
       servicePrincipals: this.children(ServicePrincipal),
       backupAccount: this.children(StorageAccount)[0],
       backup,
+      diagnosticSettings,
     };
     this.finish({ ...this.outputs });
   }

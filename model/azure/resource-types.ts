@@ -189,6 +189,17 @@ const ROWS = {
     stableVersion: "2023-07-01",
     located,
   },
+  workspace: {
+    token: "operationalinsights:Workspace",
+    path: `${GROUP}/providers/Microsoft.OperationalInsights/workspaces/{workspaceName}`,
+    apiVersion: "2023-09-01",
+    located,
+  },
+  diagnosticSetting: {
+    token: "monitor:DiagnosticSetting",
+    path: "{resourceUri}/providers/Microsoft.Insights/diagnosticSettings/{name}",
+    apiVersion: "2021-05-01-preview",
+  },
 } satisfies Record<string, Row>;
 
 export type AzureKind = keyof typeof ROWS;

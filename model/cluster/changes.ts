@@ -5,6 +5,7 @@ import type { DeploymentRecord, Snapshot } from "../guard/record";
 import { type WatchedSettings, watchedSettings } from "../guard/settings";
 import { valueAt } from "../schema/objects";
 import { IMMUTABLE_PATHS } from "../upstream/specs.generated";
+import { VAULT_RULES, watchedVaultAccess } from "./encryption/vault-access";
 import { IMMUTABLE_FIELDS } from "./immutable";
 import { clusterSettings, type ClusterSettings } from "./settings";
 
@@ -21,11 +22,12 @@ const ROUTINE_SETTINGS = [
   ...["applications", "credentialsRequests", "guestObjects", "issuer.publishers", "issuer.grantDeployer"],
   ...["tags", "annotations", "timeout", "sshKey", "autoscaler", "placement", "monitoring"],
   "login.entra.secret",
+  ...["diagnostics", VAULT_RULES],
 ];
 
 /** By kind and name, the children that may go at any time. */
 export const ROUTINE_RESOURCES = [
-  /^(NodePool|CredentialsRequests|ApplicationIdentity|ChangeGuard)\b/,
+  /^(NodePool|CredentialsRequests|ApplicationIdentity|ChangeGuard|DiagnosticSetting)\b/,
   / (ssh-key|vault-name|administrators)$/,
   // What a rotation retires.
   /(key|etcd|login\.secret)-\d+$/,
@@ -56,7 +58,7 @@ export function watchedClusterSettings(settings: ClusterSettings): WatchedSettin
   ]);
   const rewires = "this change detaches the cluster from something that it runs on";
   return {
-    values: { ...values, ...Object.fromEntries(overridden) },
+    values: { ...values, ...Object.fromEntries(overridden), ...watchedVaultAccess(settings.encryption) },
     effects: {
       ...effects,
       ...Object.fromEntries(WIRED_FIELDS.map((field) => [`overrides.${field}`, rewires])),

@@ -10,7 +10,7 @@ import { REQUIRED_COMPONENTS } from "../upstream/identities";
 import { certificateProblems } from "./certificates/rules";
 import { objectNameProblems } from "./control-plane/object-names";
 import { hostedClusterProblems } from "./control-plane/rules";
-import { aesKeyProblems, encryptionProblems } from "./encryption/rules";
+import { aesKeyProblems, encryptionProblems, vaultRuleProblems } from "./encryption/rules";
 import { existingIdentityProblems, issuerProblems } from "./identity/rules";
 import type { ClusterContext, ClusterLayout, ClusterOutline } from "./layout";
 import { loginProblems } from "./login/rules";
@@ -54,6 +54,7 @@ export function clusterProblems(
     ...under("issuer", issuerProblems(cluster.issuer, context.secrets)),
     ...under("encryption", encryptionProblems(cluster.encryption, versions, outline.platform?.cloud)),
     ...under("encryption", aesKeyProblems(cluster.encryption, context.secrets)),
+    ...under("encryption", vaultRuleProblems(cluster.encryption, outline.platform?.runsOn)),
     ...identityProblems(outline),
     ...under("nodePools", nodePoolProblems(name, cluster, versions)),
     ...under("credentialsRequests", requestProblems(outline.requests)),

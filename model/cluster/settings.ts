@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { diagnosticsSettings } from "../azure/diagnostics";
 import { clusterGroupName, groupName, location, tags } from "../azure/fields";
 import { dnsLabel } from "../openshift/fields";
 import { guardSettings } from "../guard/settings";
@@ -98,6 +99,10 @@ export const clusterSettings = z.strictObject({
   backup: plain(
     backupSettings.optional(),
     "Backs up the control plane on a schedule. It needs `management.backup`, and a `namespace` that holds no other cluster.",
+  ),
+  diagnostics: plain(
+    diagnosticsSettings.optional(),
+    "Sends the logs and metrics of the cluster's vault, issuer and network to a Log Analytics workspace.",
   ),
   deletionProtection: plain(
     flag.default(true),

@@ -1,12 +1,18 @@
 /** The platform's side of backups: storage, and OADP. */
 import { z } from "zod";
 import { groupName, resourceId, storageAccount } from "../azure/fields";
+import { networkRulesSettings } from "../azure/network-rules";
 import { partsOf } from "../azure/resource-id";
 import { dnsLabel } from "../openshift/fields";
 import { flag, integer, matching } from "../schema/fields";
 import { known } from "../schema/pending";
 import { defaultVariant, input, plain, variant } from "../schema/setting";
 import { BACKUP_MODES, OADP } from "../upstream/oadp";
+
+export const backupNetworkRules = plain(
+  networkRulesSettings.optional(),
+  "The storage account's firewall. It must admit the management cluster, where backups run.",
+);
 
 const storage = z.discriminatedUnion("type", [
   z.strictObject({
@@ -24,6 +30,7 @@ const storage = z.discriminatedUnion("type", [
       integer(1, 365).default(14),
       "For how many days a deleted backup or container can be recovered.",
     ),
+    networkRules: backupNetworkRules,
     deleteWithPlatform: plain(
       flag.default(false),
       "Whether removing `backup` or destroying the platform deletes the account, with every backup. It counts once an `up` has recorded it.",

@@ -4,6 +4,7 @@ import { platformSettings, type PlatformSettings } from "./settings";
 
 const ROUTINE_SETTINGS = [
   "tags",
+  ...["management.diagnostics", "management.etcdBackup.networkRules", "management.backup.storage.networkRules"],
   // It has rules of its own.
   "management.naming",
   ...["operator.image", "operator.version", "clientSecrets", "externalDns.image", "deletionProtection"].map(
@@ -11,8 +12,8 @@ const ROUTINE_SETTINGS = [
   ),
 ];
 
-/** The installer's Job and the client secrets, which an upgrade or a rotation replaces. */
-export const ROUTINE_PLATFORM_RESOURCES = [/^(ChangeGuard|Job|ApplicationPassword)\b/];
+/** The installer's Job and the client secrets, which an upgrade or a rotation replaces, and diagnostics. */
+export const ROUTINE_PLATFORM_RESOURCES = [/^(ChangeGuard|Job|ApplicationPassword|DiagnosticSetting)\b/];
 
 export function watchedPlatformSettings(settings: PlatformSettings): WatchedSettings {
   const { values, effects } = watchedSettings(platformSettings, settings, ROUTINE_SETTINGS);

@@ -1,6 +1,7 @@
 import { prefixLength } from "../azure/cidr";
 import { outsideSubscription } from "../azure/fields";
 import { isWithinDomain } from "../azure/domains";
+import { networkRuleProblems } from "../azure/network-rules";
 import type { Manifests } from "../openshift/manifests";
 import { releaseNeeds } from "../openshift/release-needs";
 import { known, type Late } from "../schema/pending";
@@ -37,6 +38,7 @@ export function platformProblems(platform: PlatformSettings, render?: Manifests)
       ...privateLinkProblems(management),
       ...addOnProblems(management),
       ...backupProblems(management),
+      ...storageProblems(management),
       ...under("operator", operatorProblems(platform, render)),
     ]),
   ];
@@ -146,6 +148,21 @@ function backupProblems({ backup, etcdBackup, issuerUrl, namespaces }: Managemen
         takesSnapshots,
         "backup.mode",
         'etcdSnapshot saves no etcd data with OADP 1.5, and restoring it on Azure takes a plugin that OADP 1.6 may lack; see "Modes" in docs/backup.md, and try a restore before you rely on it',
+      ),
+    ),
+  ];
+}
+
+function storageProblems({ backup, etcdBackup, diagnostics, runsOn }: ManagementSettings): Problem[] {
+  const created = backup?.storage.type === "existing" ? undefined : backup?.storage;
+  return [
+    ...under("etcdBackup", networkRuleProblems(etcdBackup?.networkRules, "storage", runsOn)),
+    ...under("backup.storage", networkRuleProblems(created?.networkRules, "storage", runsOn)),
+    ...asWarnings(
+      when(
+        diagnostics && !etcdBackup && !created,
+        "diagnostics",
+        "sends nothing, as the platform creates no storage account; set diagnostics on each cluster",
       ),
     ),
   ];

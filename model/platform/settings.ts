@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { diagnosticsSettings } from "../azure/diagnostics";
 import { cidr, groupName, location, resourceId, storageAccount, tags } from "../azure/fields";
 import { guardSettings } from "../guard/settings";
 import { dnsLabel, image } from "../openshift/fields";
@@ -6,7 +7,7 @@ import { anyText, domain, flag, httpsUrl, integer, setOf } from "../schema/field
 import { defaultVariant, IMMUTABLE_IN_0_1, input, plain, variant } from "../schema/setting";
 import { CLOUD_NAMES, DEFAULT_CLOUD } from "../upstream/clouds";
 import { FEATURES } from "../upstream/releases";
-import { platformBackupSettings } from "./backup";
+import { backupNetworkRules, platformBackupSettings } from "./backup";
 import { dnsSettings, parentZoneId } from "./dns";
 import { platformNamingSettings } from "./naming-settings";
 import { operatorSettings } from "./operator-settings";
@@ -145,6 +146,7 @@ export const managementSettings = z.strictObject({
           "The storage account's name, which must be unique in all of Azure. When omitted, it is derived.",
           { replaces: "the account, with its snapshots", isDerived: true },
         ),
+        networkRules: backupNetworkRules,
       })
       .optional(),
     "Creates storage for etcd snapshots, with its identity and Secret. It needs `issuerUrl`.",
@@ -153,6 +155,10 @@ export const managementSettings = z.strictObject({
   backup: plain(
     platformBackupSettings.optional(),
     "Sets up what a cluster's `backup` needs: storage, an identity and OADP. It needs `issuerUrl`.",
+  ),
+  diagnostics: plain(
+    diagnosticsSettings.optional(),
+    "Sends the logs and metrics of the platform's storage accounts to a Log Analytics workspace. Each cluster has a setting of its own.",
   ),
   clientSecrets: plain(
     clientSecretSettings.prefault({}),

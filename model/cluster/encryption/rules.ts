@@ -1,3 +1,4 @@
+import { networkRuleProblems } from "../../azure/network-rules";
 import { partsOf } from "../../azure/resource-id";
 import { featureProblems, minorOf, type Versions } from "../../openshift/versions";
 import { known } from "../../schema/pending";
@@ -28,6 +29,11 @@ export function aesKeyProblems(
   return [...aesKeySecrets(encryption)].flatMap(([generation, name]) =>
     namedSecretProblems(`secrets.${generation}`, name, secrets, aesKeyError),
   );
+}
+
+/** `runsOn` is the management cluster's cloud, where that is known. */
+export function vaultRuleProblems(encryption: EncryptionSettings, runsOn?: string): Problem[] {
+  return encryption.type === "kms" ? networkRuleProblems(encryption.networkRules, "vault", runsOn) : [];
 }
 
 export function encryptionProblems(

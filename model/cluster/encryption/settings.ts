@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { resourceId } from "../../azure/fields";
+import { networkRulesSettings } from "../../azure/network-rules";
 import { anyText, integer, matching } from "../../schema/fields";
 import { defaultVariant, input, plain, variant } from "../../schema/setting";
 import { FEATURES } from "../../upstream/releases";
@@ -36,6 +37,10 @@ export const encryptionSettings = z.discriminatedUnion("type", [
     vaultName: input(
       vaultName.optional(),
       "The vault's name, which must be unique in all of Azure and cannot change. When omitted, it has a random end.",
+    ),
+    networkRules: plain(
+      networkRulesSettings.optional(),
+      "The vault's firewall. It must admit the management cluster, where the API server runs.",
     ),
   }),
   z.strictObject({
