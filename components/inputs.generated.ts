@@ -3,6 +3,33 @@ import type { Input } from "@pulumi/pulumi";
 import type { HostedClusterSpec, NodePoolSpec } from "../model/upstream/specs";
 import type { Overrides, ScopeInput } from "./pulumi/inputs";
 
+export interface NetworkRulesInputs {
+  /**
+   * What happens to every other caller. To lift the rules, set `Allow`: removing `networkRules` does not
+   * reset them.
+   * @default "Deny"
+   */
+  defaultAction?: "Deny" | "Allow";
+  /**
+   * The subnets to allow, such as those of the management cluster's nodes. Each needs the service's
+   * endpoint.
+   */
+  subnetIds?: readonly Input<string>[];
+  /** The public IPv4 addresses and ranges to allow, such as the management cluster's egress addresses. */
+  addresses?: readonly Input<string>[];
+  /**
+   * Whether the management cluster connects through a private endpoint that you create, and so needs no
+   * rule.
+   * @default false
+   */
+  hasPrivateEndpoint?: boolean;
+}
+
+export interface DiagnosticsInputs {
+  /** The Log Analytics workspace, which may be in another subscription. */
+  workspaceId: Input<string>;
+}
+
 export interface IssuerContainerSigningKeyInputs {
   /**
    * The number of the newest key. Raise it by one to start a rotation. Needs operator 4.22 or later.
@@ -126,6 +153,8 @@ export interface EncryptionKmsInputs {
    * random end.
    */
   vaultName?: Input<string>;
+  /** The vault's firewall. It must admit the management cluster, where the API server runs. */
+  networkRules?: NetworkRulesInputs;
 }
 
 export interface EncryptionExistingKeyInputs {
@@ -1292,6 +1321,8 @@ export interface ClusterInputs {
    * no other cluster.
    */
   backup?: ClusterBackupInputs;
+  /** Sends the logs and metrics of the cluster's vault, issuer and network to a Log Analytics workspace. */
+  diagnostics?: DiagnosticsInputs;
   /**
    * Whether removing, renaming or destroying the cluster is refused. Turn it off in an `up` of its own.
    * @default true
@@ -1479,6 +1510,8 @@ export interface ManagementPrivateLinkInputs {
 export interface ManagementEtcdBackupInputs {
   /** The storage account's name, which must be unique in all of Azure. When omitted, it is derived. */
   storageAccount?: Input<string>;
+  /** The storage account's firewall. It must admit the management cluster, where backups run. */
+  networkRules?: NetworkRulesInputs;
 }
 
 export interface ManagementBackupStorageCreatedInputs {
@@ -1500,6 +1533,8 @@ export interface ManagementBackupStorageCreatedInputs {
    * @default 14
    */
   softDeleteDays?: Input<number>;
+  /** The storage account's firewall. It must admit the management cluster, where backups run. */
+  networkRules?: NetworkRulesInputs;
   /**
    * Whether removing `backup` or destroying the platform deletes the account, with every backup. It
    * counts once an `up` has recorded it.
@@ -1612,6 +1647,11 @@ export interface ManagementInputs {
   etcdBackup?: ManagementEtcdBackupInputs;
   /** Sets up what a cluster's `backup` needs: storage, an identity and OADP. It needs `issuerUrl`. */
   backup?: ManagementBackupInputs;
+  /**
+   * Sends the logs and metrics of the platform's storage accounts to a Log Analytics workspace. Each
+   * cluster has a setting of its own.
+   */
+  diagnostics?: DiagnosticsInputs;
   /** The client secrets of the service principals that the stack creates. */
   clientSecrets?: ClusterLoginEntraSecretInputs;
   /**

@@ -2,7 +2,12 @@ import * as pulumi from "@pulumi/pulumi";
 import { RandomBytes } from "@pulumi/random/randomBytes";
 import { nameProblems } from "../../model/azure/patterns";
 import { aesKeyError, aesKeySecrets, generationsUpTo, tidyAesKey } from "../../model/cluster/encryption/keys";
-import { aesKeyProblems, encryptionProblems, parseKeyUrl, vaultRuleProblems } from "../../model/cluster/encryption/rules";
+import {
+  aesKeyProblems,
+  encryptionProblems,
+  parseKeyUrl,
+  vaultRuleProblems,
+} from "../../model/cluster/encryption/rules";
 import { encryptionSettings, type ExistingKeySettings } from "../../model/cluster/encryption/settings";
 import { isPending, known, type Late, whenKnown } from "../../model/schema/pending";
 import { mapPaths } from "../../model/schema/problem";

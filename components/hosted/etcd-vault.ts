@@ -84,7 +84,11 @@ export function createVault(name: string, args: VaultArgs, parent: pulumi.Resour
     {
       ...placedIn(azure, resourceGroup),
       vaultName: chosenName,
-      properties: { ...VAULT_PROPERTIES, tenantId: azure.tenantId, ...(args.networkRules && { networkAcls: vaultRuleSet(args.networkRules) }) },
+      properties: {
+        ...VAULT_PROPERTIES,
+        tenantId: azure.tenantId,
+        ...(args.networkRules && { networkAcls: vaultRuleSet(args.networkRules) }),
+      },
     },
     { parent, retainOnDelete: goesWithGroup, protect: deletionProtection && !goesWithGroup },
   );

@@ -63,7 +63,10 @@ export function resourceId(kind: ResourceKind, max = 255): Field<string> {
     const group = id?.resourceGroup ?? "";
     // The CRDs' patterns look for one ASCII character in the resource group's name.
     return (
-      id?.type?.toLowerCase() === type.toLowerCase() && GROUP_NAME.test(group) && /[\w().-]/.test(group) && id.names.every(isPlainName)
+      id?.type?.toLowerCase() === type.toLowerCase() &&
+      GROUP_NAME.test(group) &&
+      /[\w().-]/.test(group) &&
+      id.names.every(isPlainName)
     );
   };
   return checkedText(

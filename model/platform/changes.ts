@@ -4,7 +4,11 @@ import { platformSettings, type PlatformSettings } from "./settings";
 
 const ROUTINE_SETTINGS = [
   "tags",
-  ...["management.diagnostics", "management.etcdBackup.networkRules", "management.backup.storage.networkRules"],
+  ...[
+    "management.diagnostics",
+    "management.etcdBackup.networkRules",
+    "management.backup.storage.networkRules",
+  ],
   // It has rules of its own.
   "management.naming",
   ...["operator.image", "operator.version", "clientSecrets", "externalDns.image", "deletionProtection"].map(

@@ -9,6 +9,7 @@ import { AsyncOperations } from "./polling";
 import { build, canonical, commit, dropped, view } from "./resources";
 import { ACCESS_RULES, checkRoleUnused, noteAccessWrite } from "./rules/access";
 import { checkCommon, notFound, requireParent } from "./rules/common";
+import { DIAGNOSTIC_RULES } from "./rules/diagnostics";
 import { GLOBAL_NAME_RULES, softDelete } from "./rules/global-names";
 import { checkReferences, checkUnused, NETWORK_RULES } from "./rules/network";
 import type { ArmResource, Store } from "./store";
@@ -16,7 +17,7 @@ import { aboutSubscription, newSubscription } from "./subscription";
 import { requireToken } from "./tokens";
 import type { WriteLog } from "./writes";
 
-const RULES = { ...ACCESS_RULES, ...NETWORK_RULES, ...GLOBAL_NAME_RULES };
+const RULES = { ...ACCESS_RULES, ...NETWORK_RULES, ...GLOBAL_NAME_RULES, ...DIAGNOSTIC_RULES };
 
 /** Children whose writes take their parent for a while, and the answer to a second write meanwhile. */
 const BUSY_VNET = [429, "RetryableErrorDueToAnotherOperation"] as const;
@@ -120,7 +121,10 @@ export class ResourceManager {
     checkRoleUnused(store, resource);
     for (const vault of store.within(id, TYPES.vault)) softDelete(store, vault);
     if (resource.type === TYPES.roleDefinition) store.replicas.deleted(resource);
+    // Azure keeps the diagnostic settings of a deleted resource.
+    const kept = store.within(id, TYPES.diagnosticSetting).filter((setting) => setting !== resource);
     store.delete(id);
+    for (const setting of kept) store.set(setting);
     return { status: 200 };
   }
 

@@ -23,7 +23,7 @@ function childLists(id: string): readonly string[] {
 /** The values that an ID gives to its type's path inputs, or undefined when it is of another type. */
 export function inputsInId(type: AzureType, id: string): Record<string, string> | undefined {
   const pattern = type.path
-    .replace(/\{(scope|blobName)\}/g, "(.+)")
+    .replace(/\{(scope|resourceUri|blobName)\}/g, "(.+)")
     .replace("{recordType}", "(A|AAAA|CAA|CNAME|MX|NS|PTR|SOA|SRV|TXT)")
     .replace(/\{\w+\}/g, "([^/]+)");
   const values = new RegExp(`^${pattern}$`, "i").exec(id)?.slice(1);

@@ -13,6 +13,10 @@ import type { ArmResource, Store } from "./store";
 const KEY_URL = /^https:\/\/([\w-]+)\.(?:vault|managedhsm)\.[\w.]+\/keys\/([\w-]+)\/\w+/;
 /** Holds what the config names without saying where it is. */
 const BROUGHT_GROUP = "brought";
+/** A subnet that is only named is taken to have what network rules need. */
+const READY_SUBNET = {
+  properties: { serviceEndpoints: [{ service: "Microsoft.KeyVault" }, { service: "Microsoft.Storage" }] },
+};
 
 export class Seeder {
   private location = "eastus";
@@ -31,7 +35,10 @@ export class Seeder {
     const located = names.length <= 1 && !type.startsWith("Microsoft.Authorization/");
     const location = old?.location ?? (/dnszones$/i.test(type) ? "global" : this.location);
     const writer = { store, cloud: CLOUDS[this.cloud], seeding: true };
-    const built = build(writer, id, { ...(located && { location }), ...structuredClone(body) });
+    const built = build(writer, id, {
+      ...(located && { location }),
+      ...structuredClone(body ?? (type === TYPES.subnet ? READY_SUBNET : {})),
+    });
     commit(store, built);
     return view(store, built[0]);
   }

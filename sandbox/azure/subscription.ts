@@ -46,6 +46,7 @@ export function newSubscription(): SubscriptionFacts {
   const namespaces = [
     "Authorization",
     "Compute",
+    "Insights",
     "KeyVault",
     "ManagedIdentity",
     "Network",

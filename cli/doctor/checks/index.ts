@@ -7,6 +7,7 @@ import { backup, backupNamespace } from "./backups";
 import { delegation, existing, fit } from "./existing";
 import { conditions } from "./conditions";
 import { egress, tokenMinters } from "./control-plane";
+import { serviceEndpoints } from "./firewalls";
 import {
   leftoverAssignments,
   leftoverNatSubnet,
@@ -26,7 +27,7 @@ export const ACCESS: readonly Check<DoctorContext>[] = [config, state, login];
 
 export const BEFORE_UP: readonly Check<DoctorContext>[] = [
   ...[permissions, providers, encryptionAtHost, vmSizes, quota, names, unrecorded, existing, fit, delegation],
-  ...[management, managementApis, operatorRelease, backupNamespace],
+  ...[serviceEndpoints, management, managementApis, operatorRelease, backupNamespace],
 ];
 
 export const RUNNING: readonly Check<DoctorContext>[] = [

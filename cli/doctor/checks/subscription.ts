@@ -140,7 +140,11 @@ export const providers: Check<DoctorContext> = {
     const planned = context.graph.resources.flatMap(
       ({ id = "" }) => parseResourceId(id)?.type?.split("/")[0] ?? [],
     );
-    const needed = [...planned, ...(context.clusters.length > 0 ? USED_BY_CLUSTERS : [])];
+    const needed = [
+      ...planned,
+      ...(context.has(TYPES.diagnosticSetting) ? ["Microsoft.Insights"] : []),
+      ...(context.clusters.length > 0 ? USED_BY_CLUSTERS : []),
+    ];
     for (const { namespace, registrationState } of known) {
       if (registrationState === "Registered" || !needed.some((name) => sameId(name, namespace))) continue;
       yield failed(

@@ -22,6 +22,24 @@ export const RESOURCE_ERRORS: readonly Symptom[] = [
     "providers",
   ),
   code(
+    ["SubnetsHaveNoServiceEndpointsConfigured"],
+    "A subnet in `networkRules` lacks the service's endpoint.",
+    "Add `Microsoft.KeyVault` or `Microsoft.Storage` to the subnet's service endpoints.",
+    "service-endpoints",
+  ),
+  code(
+    ["ForbiddenByFirewall"],
+    "The vault's network rules do not admit the caller.",
+    "Add the management cluster's subnets or egress addresses to `encryption.networkRules`.",
+    "service-endpoints",
+  ),
+  phrase(
+    "Data sinks can't be reused",
+    /Data sinks can.{1,6}t be reused/,
+    "Another diagnostic setting, often one that Azure Policy deployed, already sends this resource's logs to the workspace.",
+    "Leave the resource to that policy and remove `diagnostics`, or delete the other setting.",
+  ),
+  code(
     ["SubscriptionNotFound", "InvalidSubscriptionId", "ReadOnlyDisabledSubscription"],
     "The subscription is disabled, or the login cannot see it.",
     "Compare `azure-native:subscriptionId` with `az account list`, and enable the subscription if need be.",

@@ -20,6 +20,19 @@ const ARM_NAMES: Readonly<Record<string, string>> = {
 };
 const SDK_NAMES = Object.fromEntries(Object.entries(ARM_NAMES).map(([sdk, arm]) => [arm, sdk]));
 
+/** The rules in a storage account's `networkRuleSet`. */
+const ARM_RULE_NAMES = { iPAddressOrRange: "value", virtualNetworkResourceId: "id" };
+const SDK_RULE_NAMES = Object.fromEntries(Object.entries(ARM_RULE_NAMES).map(([sdk, arm]) => [arm, sdk]));
+
+function withRuleNames(flat: Properties, names: Readonly<Record<string, string>>): Properties {
+  if (!isObject(flat.networkRuleSet)) return flat;
+  const renamed = (rule: Properties): Properties => convert(rule, names, [], renamed);
+  return {
+    ...flat,
+    networkRuleSet: convert(flat.networkRuleSet, {}, ["ipRules", "virtualNetworkRules"], renamed),
+  };
+}
+
 function convert(
   values: Properties,
   names: Readonly<Record<string, string>>,
@@ -50,7 +63,9 @@ function flatten({ properties, ...outer }: Properties, lists: readonly string[] 
 }
 
 export function toBody(type: AzureType, id: string, inputs: Properties): Properties {
-  const sent = Object.entries(bodyInputs(type, inputs)).filter(([key]) => !PROVIDERS_OWN.test(key));
+  const sent = Object.entries(bodyInputs(type, withRuleNames(inputs, ARM_RULE_NAMES))).filter(
+    ([key]) => !PROVIDERS_OWN.test(key),
+  );
   const body = type.nested ? Object.fromEntries(sent) : nest(Object.fromEntries(sent), type.childLists);
   return JSON.parse(JSON.stringify(body), (key, value: unknown) =>
     key === "id" && typeof value === "string" ? value.replace(/^\$self(?=\/)/, () => id) : value,
@@ -59,7 +74,7 @@ export function toBody(type: AzureType, id: string, inputs: Properties): Propert
 
 export function toOutputs(type: AzureType, reply: Properties): Properties {
   const outputs = type.nested === "both" ? reply : flatten(reply, type.childLists);
-  return { ...outputs, azureApiVersion: type.apiVersion };
+  return { ...withRuleNames(outputs, SDK_RULE_NAMES), azureApiVersion: type.apiVersion };
 }
 
 /** A refresh carries what changed between the old outputs and the new into the inputs, and nothing else. */

@@ -3,12 +3,16 @@ import { subscriptionScopeOf } from "../../../model/azure/resource-id";
 import { refuseIf } from "../http";
 import { idParts, TYPES } from "../ids";
 import type { ArmResource, Store } from "../store";
+import { checkFirewall } from "./firewalls";
 import type { Put, PutRules } from "./rule";
 
 const DAY = 86_400_000;
 const RETENTION_DAYS = { min: 7, max: 90 };
 
-function checkAccount({ store, resource: { type, name, sku, kind }, old }: Put): void {
+function checkAccount(put: Put): void {
+  const { store, resource, old } = put;
+  const { type, name, sku, kind } = resource;
+  checkFirewall(put);
   const message = `The storage account named ${name} is already taken.`;
   refuseIf(!old && store.named(type, name), 409, "StorageAccountAlreadyTaken", message);
   refuseIf(!sku || !kind, 400, "MissingRequiredAccountProperty", "An account needs a sku and a kind.");
@@ -25,7 +29,10 @@ function checkContainer({ store, resource: { id, properties } }: Put): void {
   );
 }
 
-function checkVault({ store, resource: { type, name, properties }, old }: Put): void {
+function checkVault(put: Put): void {
+  const { store, resource, old } = put;
+  const { type, name, properties } = resource;
+  checkFirewall(put);
   refuseIf(
     !old && store.named(type, name),
     409,

@@ -9,8 +9,8 @@ import { referencesIn } from "../references";
 import type { ArmResource, Store } from "../store";
 import { siblings, type Put, type PutRules } from "./rule";
 
-/** These point at a VNet in any region, and do not keep it from being deleted. */
-const LOOSE: readonly string[] = [TYPES.peering, TYPES.zoneLink];
+/** These point at a VNet or a subnet in any region, and do not keep it from being deleted. */
+const LOOSE: readonly string[] = [TYPES.peering, TYPES.zoneLink, TYPES.vault, TYPES.storageAccount];
 
 /** What these attach must be in their own subscription. */
 const LOCAL: readonly string[] = [TYPES.subnet, TYPES.natGateway];
