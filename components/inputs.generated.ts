@@ -1712,6 +1712,8 @@ export interface PipelineInputs {
    * @default ["update","drift"]
    */
   updateEnvironments?: readonly string[];
+  /** Further subscriptions of the tenant, on which the identities get the same roles as on their own. */
+  otherSubscriptions?: readonly string[];
   /** The workspaces of the Pulumi Kubernetes Operator, which may then log in as the update identity. */
   operator?: PipelineOperatorInputs;
   /**

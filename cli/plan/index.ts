@@ -2,6 +2,7 @@ import { type Command, Option } from "commander";
 import { type Level, LEVELS } from "../../policy/rule";
 import { CannotRun, finish } from "../exit";
 import { selectStacks, type StackOptions, withStackOptions } from "../options";
+import { printable } from "../report/text";
 import { findProject } from "../stack/project";
 import { earlierFromFiles, earlierFromRevision, foldersOf, stackFilesIn } from "./earlier";
 import { asMarkdown } from "./markdown";
@@ -9,10 +10,14 @@ import { asJson, makePlan, type Plan, problemsIn } from "./plan";
 import { readRuleSettings, type RuleSetting } from "./policy";
 import { asReport } from "./report";
 import { checkOut } from "./revision";
+import type { Updates } from "./updates";
+import { inWaves } from "./waves";
 
 export interface PlanOptions extends StackOptions {
   readonly from?: readonly string[];
   readonly base?: string;
+  readonly deployed?: readonly string[];
+  readonly waves?: readonly string[];
   readonly markdown?: boolean;
   readonly level?: Level;
   readonly policyPackConfig?: string;
@@ -27,6 +32,22 @@ export function define(command: Command): void {
         "--base <ref>",
         "the git revision before a change; plans every stack, unless some are named",
       ).conflicts("from"),
+    )
+    .addOption(
+      new Option(
+        "--deployed <ref...>",
+        "the revisions that a stack may be running; it has changed if it differs from any of them",
+      )
+        .implies({ json: true })
+        .conflicts(["from", "markdown"]),
+    )
+    .addOption(
+      new Option(
+        "--waves <profile...>",
+        "the profiles that are updated first, in this order, and with no approval",
+      )
+        .implies({ json: true })
+        .conflicts("markdown"),
     )
     .addOption(new Option("--markdown", "write a pull request comment").conflicts("json"))
     .addOption(new Option("--level <level>", "which policy rules apply").choices(LEVELS).default("baseline"))
@@ -45,14 +66,33 @@ export async function plan(options: PlanOptions): Promise<void> {
     ? planFiles(options, rules)
     : planAgainst(options.base, options, rules));
   const problems = problemsIn(result);
-  finish({ ...(options.json && asJson(result)), problems }, options.json, () =>
+  const history = options.deployed
+    ? await updatesSince(options.deployed, options)
+    : [result.updates ?? []].flat();
+  const json = options.json && asJson(result, inWaves(result.stacks, history, options.waves ?? []));
+  finish({ ...json, problems }, options.json, () =>
     (options.markdown ? asMarkdown : asReport)(result, options.verbose),
   );
 }
 
 function planFiles(options: PlanOptions, rules: readonly RuleSetting[]): Promise<Plan> {
-  const stacks = selectStacks(options);
+  const isAll = !options.stack && !options.config && (options.deployed ?? options.waves) !== undefined;
+  const project = findProject();
+  const stacks = selectStacks(isAll ? { config: stackFilesIn(project.stackDir, project) } : options, project);
   return makePlan(stacks, rules, options.from && earlierFromFiles(stacks, options.from));
+}
+
+async function updatesSince(refs: readonly string[], options: PlanOptions): Promise<Updates[]> {
+  const history: Updates[] = [];
+  for (const ref of new Set(refs)) {
+    // A revision that is gone or unreadable cannot show that any stack is unchanged.
+    const earlier = await planAgainst(ref, options, []).catch((error: unknown) => {
+      if (!(error instanceof CannotRun)) throw error;
+      console.error(printable(`Every stack counts as changed since ${ref}: ${error.message}`));
+    });
+    history.push(earlier?.updates ?? new Map());
+  }
+  return history;
 }
 
 async function planAgainst(ref: string, options: PlanOptions, rules: readonly RuleSetting[]): Promise<Plan> {

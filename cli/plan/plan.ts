@@ -14,6 +14,8 @@ import { plainText } from "./phrase";
 import { placed } from "./places";
 import { applyRules, resourcesOf, type RuleSetting, type Verdicts } from "./policy";
 import { planStacks, type StackPlan } from "./stacks";
+import { findUpdates, type Updates } from "./updates";
+import type { StackStep } from "./waves";
 
 export interface Plan {
   /** Those that were asked for. */
@@ -22,9 +24,10 @@ export interface Plan {
   /** What the program or the engine would refuse. The rules' findings are in `verdicts`. */
   readonly refusals: readonly Problem[];
   readonly verdicts: Verdicts;
-  /** Present when there is an earlier config to compare with, as `assessments` is. */
+  /** Present when there is an earlier config to compare with, as `assessments` and `updates` are. */
   readonly changes?: Changes;
   readonly assessments?: readonly Assessment[];
+  readonly updates?: Updates;
   /** Each has its stack's file as its path, where there are several stacks. */
   readonly warnings: readonly Problem[];
   readonly notes: readonly string[];
@@ -66,6 +69,7 @@ export async function makePlan(
     verdicts,
     changes,
     assessments: changes && assess(plans, comparison, changes, verdicts.violations),
+    updates: comparison && findUpdates(plans, comparison, earlier),
     warnings: [
       ...inFiles(true),
       ...placed(chosen, areSeveral, ({ run }) =>
@@ -102,10 +106,11 @@ export function problemsIn({ refusals, verdicts }: Plan): Problem[] {
 }
 
 /** The stored format of `plan --json`. */
-export function asJson(plan: Plan): object {
+export function asJson(plan: Plan, stacks: readonly StackStep[]): object {
   const { changes, assessments } = plan;
   const resources = plan.stacks.flatMap(({ run }) => run.resources);
   return {
+    stacks,
     resources: resources.map(
       ({ urn, type, id, inputs, outputs, dependencies, secretInputs, secretOutputs }) => ({
         urn,

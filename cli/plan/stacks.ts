@@ -14,6 +14,8 @@ export interface StackPlan {
   /** Has no resources when there are problems: nothing would be built. */
   readonly run: Run;
   readonly previous?: Run;
+  /** The stacks whose outputs it read. */
+  readonly reads: readonly string[];
   readonly problems: readonly Problem[];
 }
 
@@ -58,7 +60,14 @@ export async function planStacks(
     if (Object.keys(theirs).some((key) => !(key in stack.config))) return plan(given, readers, theirs);
     const problems = needed.length > 0 ? needed.map(unusable) : problemsOf(run, stack);
     const result = problems.length > 0 ? { ...run, resources: [], deleted: [] } : run;
-    plans.set(stack.name, { stack, chosen: chosen.includes(given), run: result, previous, problems });
+    plans.set(stack.name, {
+      stack,
+      chosen: chosen.includes(given),
+      run: result,
+      previous,
+      reads: [...new Set(read)],
+      problems,
+    });
   }
 
   for (const stack of chosen) await plan(stack, []);

@@ -30,6 +30,8 @@ export interface Stack {
   readonly placeholders: readonly string[];
   /** The ciphertexts in each encrypted value. They show that a secret was set again. */
   readonly ciphertexts?: Readonly<Record<string, readonly string[]>>;
+  /** The ESC environments that the file imports, as it names them. */
+  readonly environment?: unknown;
   /** The keys that the file lacks, and for which `config` has a guess. */
   readonly guessed?: readonly string[];
   /** Sentences for the report: where this differs from what a real `pulumi up` would read. */
@@ -73,6 +75,7 @@ export function readStack(project: Project, file: string, name: string, given?: 
     secretKeys: Object.keys(config).filter((key) => placeholders.includes(key) || expected.has(key)),
     placeholders,
     ciphertexts: Object.fromEntries(encrypted.map((key) => [key, ciphertextsIn(values[key])])),
+    environment: content.environment,
     guessed: subscriptionId ? [SUBSCRIPTION_KEY] : [],
     notes: [
       ...noteOn(encrypted, "Secrets are not decrypted. Placeholders stand in for"),

@@ -3,24 +3,26 @@ import type { FederatedIdentityCredential, UserAssignedIdentity } from "@pulumi/
 import type { ResourceGroup } from "@pulumi/azure-native/resources";
 import * as pulumi from "@pulumi/pulumi";
 import { fitName, roleAssignmentName } from "../../model/azure/names";
+import { sameId } from "../../model/azure/resource-id";
 import { pipelineProblems, pipelineSettings, type PipelineSettings } from "../../model/platform/pipeline";
 import { NAME_LIMITS } from "../../model/upstream/azure";
 import { CLOUDS } from "../../model/upstream/clouds";
 import { subjectOf } from "../../model/upstream/identities";
 import { GRANTING_ROLES, ROLES } from "../../model/upstream/roles";
-import { azureContext, type AzureInputs, azureOptions } from "../azure/context";
+import { type AzureContext, azureContext, type AzureInputs, azureOptions } from "../azure/context";
 import { newGroup, subscriptionScope } from "../azure/scopes";
 import { assignRoles, customRole, grant, type Grant } from "../identity/grants";
 import { createIdentity, type CredentialArgs, type ManagedIdentity } from "../identity/managed-identity";
 import type { PipelineInputs } from "../inputs.generated";
 import { checkArguments } from "../pulumi/arguments";
 import { LibraryComponent } from "../pulumi/component";
+import { refuseIf } from "../pulumi/errors";
 import { lift, type Scope } from "../pulumi/inputs";
 
 const GITHUB_ISSUER = "https://token.actions.githubusercontent.com";
 
 export interface PipelineIdentitiesArgs extends PipelineInputs {
-  /** Where the identities go. Their roles are on this subscription. */
+  /** Where the identities go. Their roles are on this subscription, and on `otherSubscriptions`. */
   readonly azure: AzureInputs;
   /** Where the stacks' state is kept. When omitted, the identities get no role for it. */
   readonly state?: {
@@ -66,7 +68,10 @@ export class PipelineIdentities extends LibraryComponent {
     const child = { parent: this };
     const azure = azureContext(args.azure, opts);
     const group = newGroup(name, azure, settings.resourceGroup, child);
-    const subscription = subscriptionScope(azure);
+    const subscriptions = [
+      subscriptionScope(azure),
+      ...settings.otherSubscriptions.map((id) => otherSubscription(name, azure, id)),
+    ];
 
     const onState = (role: "blobReader" | "blobContributor"): Grant[] => [
       ...(state.containerId ? [grant(role, { key: "state", id: state.containerId })] : []),
@@ -90,23 +95,23 @@ export class PipelineIdentities extends LibraryComponent {
       roleName: `${name} role definer`,
       description: "Lets the pipeline define the clusters' custom roles.",
       actions: ["write", "delete"].map((verb) => `Microsoft.Authorization/roleDefinitions/${verb}`),
-      scopes: [subscription],
+      scopes: subscriptions,
     };
 
     const preview = identity("preview", githubTrusts(settings, settings.previewEnvironments), [
-      grant("reader", subscription),
+      ...subscriptions.map((scope) => grant("reader", scope)),
       ...onState("blobReader"),
     ]);
     const update = identity(
       "update",
       [...githubTrusts(settings, settings.updateEnvironments), ...operatorTrusts(settings)],
       [
-        grant("contributor", subscription),
+        ...subscriptions.map((scope) => grant("contributor", scope)),
         ...onState("blobContributor"),
         ...(settings.customRoles ? customRole(name, defining, child) : []),
       ],
     );
-    letAssignRoles(`${name}.update`, update.principalId, subscription, this);
+    for (const scope of subscriptions) letAssignRoles(`${name}.update`, update.principalId, scope, this);
 
     this.previewClientId = preview.clientId;
     this.updateClientId = update.clientId;
@@ -120,6 +125,19 @@ export class PipelineIdentities extends LibraryComponent {
     };
     this.finish({ previewClientId: preview.clientId, updateClientId: update.clientId });
   }
+}
+
+/** A role assignment goes to its scope, whichever subscription its provider has. */
+function otherSubscription(name: string, azure: AzureContext, other: string): Scope {
+  const id = azure.subscriptionId.apply((own) => {
+    refuseIf(
+      sameId(own, other),
+      `PipelineIdentities(${name}).otherSubscriptions`,
+      `${other} is the identities' own subscription, which has the roles already; remove it`,
+    );
+    return `/subscriptions/${other}`;
+  });
+  return { key: `subscription.${other}`, id };
 }
 
 type Trust = Pick<CredentialArgs, "key" | "issuer" | "subject">;

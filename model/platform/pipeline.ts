@@ -1,6 +1,6 @@
 /** The identities of a GitOps pipeline. */
 import { z } from "zod";
-import { groupName } from "../azure/fields";
+import { groupName, guid } from "../azure/fields";
 import { dnsLabel } from "../openshift/fields";
 import { flag, httpsUrl, matching, setOf } from "../schema/fields";
 import { type Problem, when } from "../schema/problem";
@@ -25,6 +25,10 @@ export const pipelineSettings = z.strictObject({
   updateEnvironments: plain(
     environments.default(["update", "drift"]),
     "The GitHub environments whose jobs may log in as the update identity.",
+  ),
+  otherSubscriptions: plain(
+    setOf(guid, 100).default([]),
+    "Further subscriptions of the tenant, on which the identities get the same roles as on their own.",
   ),
   operator: plain(
     z

@@ -1,9 +1,9 @@
-import { execFileSync } from "node:child_process";
 import { existsSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { describe, expect, it, onTestFinished } from "vitest";
-import { folderWith, planInProcess, planJson, ROOT } from "./support";
+import { describe, expect, it } from "vitest";
+import { commit, edit, git } from "./repository";
+import { planInProcess, planJson, ROOT } from "./support";
 
 const example = (name: string) => readFileSync(join(ROOT, `test/fixtures/fleet/Pulumi.${name}.yaml`), "utf8");
 const FLEET = {
@@ -12,22 +12,6 @@ const FLEET = {
   "Pulumi.platform.yaml": example("platform"),
   "Pulumi.east.yaml": example("east"),
 };
-const git = (...args: string[]) =>
-  execFileSync("git", ["-c", "user.name=Test", "-c", "user.email=test@example.com", ...args], {
-    encoding: "utf8",
-  });
-
-/** Commits these files in a new repository, and works there for the rest of the test. */
-function commit(files: Record<string, string>, folder = ".") {
-  process.chdir(folderWith(files));
-  onTestFinished(() => process.chdir(ROOT));
-  git("init", "--quiet");
-  git("add", "--all", "--", ".", ":!node_modules");
-  git("commit", "--quiet", "--no-gpg-sign", "--message", "Deploy");
-  process.chdir(folder);
-}
-const edit = (file: string, from: string, to: string) =>
-  writeFileSync(file, readFileSync(file, "utf8").replace(from, to));
 const BASE = ["--base", "HEAD"];
 const verdictsOf = ({ verdicts }: any) =>
   verdicts.map(({ stack, cluster, verdict }: any) => `${cluster ?? stack} ${verdict}`);

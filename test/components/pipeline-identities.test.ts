@@ -48,6 +48,38 @@ it("bars updates from writing or deleting assignments of the roles that assign r
   ]);
 });
 
+it("gives the same roles on other subscriptions, and changes nothing that it had", async () => {
+  const other = "22222222-0000-4000-8000-00000000000a";
+  const previous = await run();
+  const args = {
+    ...ARGS,
+    otherSubscriptions: [other.toUpperCase()],
+    updateEnvironments: ["update", "drift", "production"],
+  };
+  const next = await runProgram(() => void new PipelineIdentities("ci", args), { previous });
+  const changed = next.resources.filter(({ custom, change }) => custom && change !== "same");
+  const scope = `/subscriptions/${other}`;
+  expect([next.deleted, ...new Set(changed.map(({ change }) => change))]).toEqual([[], "create"]);
+  expect(
+    changed.map(({ name, inputs }) => [name, inputs.scope ?? inputs.subject, "condition" in inputs]).sort(),
+  ).toEqual([
+    [`ci.preview.reader.subscription.${other}`, scope, false],
+    [`ci.update.contributor.subscription.${other}`, scope, false],
+    ["ci.update.github-production", "repo:acme/fleet:environment:production", false],
+    [`ci.update.rbacAdministrator.subscription.${other}`, scope, true],
+  ]);
+  const defining = await run({ otherSubscriptions: [other], customRoles: true });
+  expect(ofKind(defining, "RoleDefinition")[0]!.inputs.assignableScopes).toEqual([SUBSCRIPTION, scope]);
+  expect(
+    listAccess(defining.resources)[1]!.grants.filter(({ role }) => role.includes("definer")),
+  ).toHaveLength(2);
+});
+
+it("refuses its own subscription among the others", async () => {
+  const { errors } = await run({ otherSubscriptions: [LOGIN.subscriptionId] });
+  expect(errors[0]?.message).toContain("own subscription");
+});
+
 it("defines roles only when asked to", async () => {
   expect(ofKind(await run(), "RoleDefinition")).toEqual([]);
   expect(

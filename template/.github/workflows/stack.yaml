@@ -24,8 +24,21 @@ jobs:
       ARM_USE_OIDC: "true"
       ARM_CLIENT_ID: ${{ vars.AZURE_CLIENT_ID }}
       ARM_TENANT_ID: ${{ vars.AZURE_TENANT_ID }}
+      # For a stack whose file has no azure-native:subscriptionId.
       ARM_SUBSCRIPTION_ID: ${{ vars.AZURE_SUBSCRIPTION_ID }}
     steps:
+      - name: Stop if another job has failed
+        if: inputs.environment == 'update'
+        shell: bash
+        env:
+          GH_TOKEN: ${{ github.token }}
+          JOBS: repos/${{ github.repository }}/actions/runs/${{ github.run_id }}/jobs
+        run: |
+          failed=$(gh api --paginate "$JOBS" | jq -r '.jobs[] | select(.conclusion | IN("failure", "cancelled", "timed_out")) | .name')
+          if [ -n "$failed" ]; then
+            echo "::error::This stack is not updated, because of: $failed"
+            exit 1
+          fi
       - uses: actions/checkout@v5
         with:
           persist-credentials: false

@@ -1,0 +1,65 @@
+/** The order in which a pipeline updates the stacks, and which of them wait for an approval. */
+import { configPath, PROVIDER_KEYS } from "../../config/schema";
+import { profilesIn } from "../stack/profiles";
+import type { StackPlan } from "./stacks";
+import type { Updates } from "./updates";
+
+/** An entry of `stacks` in `plan --json`. */
+export interface StackStep {
+  readonly name: string;
+  readonly changed: boolean;
+  readonly reasons: readonly string[];
+  /** With null for a cluster that has none. */
+  readonly profiles: readonly (string | null)[];
+  /** Null where the config leaves it to the login, or encrypts it. */
+  readonly subscriptionId: string | null;
+  readonly isPlatform: boolean;
+  /** 0 for what other stacks build on, then one for each early profile, then one for all the rest. */
+  readonly wave: number;
+  readonly needsApproval: boolean;
+}
+
+/**
+ * @param history The updates from each revision that a stack may be running. With none, every stack has changed.
+ * @param early The profiles that need no approval, in the order of their waves.
+ */
+export function inWaves(
+  plans: readonly StackPlan[],
+  history: readonly Updates[],
+  early: readonly string[],
+): StackStep[] {
+  const last = early.length + 1;
+  const readersOf = ({ stack }: StackPlan): StackPlan[] =>
+    plans.filter(({ reads }) => reads.includes(stack.name));
+  // Earlier profiles count too, so that no change takes a cluster out of production without an approval.
+  const waveOf = (plan: StackPlan): number => {
+    const { name, config } = plan.stack;
+    const profiles = [
+      ...profilesIn(config),
+      ...history.flatMap((each) => each.get(name)?.profiles ?? [null]),
+    ];
+    const waves = [
+      ...profiles.map((profile) => early.findIndex((each) => each === profile) + 1 || last),
+      ...readersOf(plan).map(waveOf),
+    ];
+    return waves.length > 0 ? Math.max(...waves) : last;
+  };
+  return plans.map((plan) => {
+    const { name, config, guessed } = plan.stack;
+    const [profiles, isRead] = [profilesIn(config), readersOf(plan).length > 0];
+    const isPlatform = isRead || configPath("management") in config;
+    const found = history.flatMap((each) => each.get(name)?.reasons ?? "unplanned");
+    const reasons = history.length > 0 ? [...new Set(found)] : ["new"];
+    const key = PROVIDER_KEYS.subscriptionId;
+    return {
+      name,
+      changed: reasons.length > 0,
+      reasons,
+      profiles,
+      subscriptionId: (!guessed?.includes(key) && config[key]) || null,
+      isPlatform,
+      wave: isRead || (isPlatform && profiles.length === 0) ? 0 : waveOf(plan),
+      needsApproval: waveOf(plan) === last,
+    };
+  });
+}
