@@ -1,5 +1,6 @@
 /** Which changes of a deployed platform are routine. The guard judges every other change by what it takes away. */
 import { type WatchedSettings, watchedSettings } from "../guard/settings";
+import { DEFAULT_NAMESPACE } from "../upstream/hypershift";
 import { platformSettings, type PlatformSettings } from "./settings";
 
 const ROUTINE_SETTINGS = [
@@ -20,7 +21,10 @@ const ROUTINE_SETTINGS = [
 export const ROUTINE_PLATFORM_RESOURCES = [/^(ChangeGuard|Job|ApplicationPassword|DiagnosticSetting)\b/];
 
 export function watchedPlatformSettings(settings: PlatformSettings): WatchedSettings {
-  const { values, effects } = watchedSettings(platformSettings, settings, ROUTINE_SETTINGS);
+  // A stack file and a program of one's own must give the same record, whether or not they state the default.
+  const namespaces = (settings.management.namespaces ?? [DEFAULT_NAMESPACE]).toSorted();
+  const stated = { ...settings, management: { ...settings.management, namespaces } };
+  const { values, effects } = watchedSettings(platformSettings, stated, ROUTINE_SETTINGS);
   const context = "management.context";
   return {
     // Never undefined, so that a context that is stated for the first time counts as a change too.
