@@ -1,5 +1,5 @@
 # Before a real `pulumi up`, add your pull secret:
-#   pulumi config set --secret pullSecret < pull-secret.json
+#   pulumi config set --secret hypershift-azure:pullSecret < pull-secret.json
 config:
   azure-native:location: eastus
   hypershift-azure:dns:

@@ -172,7 +172,7 @@ function secretProblems(
     ...when(
       kubeconfig !== undefined && !kubeconfig.includes("clusters"),
       "kubeconfig",
-      "is not a kubeconfig; give the file's content with `pulumi config set --secret kubeconfig < FILE`, or remove it to use the ambient one",
+      "is not a kubeconfig; give the file's content with `pulumi config set --secret hypershift-azure:kubeconfig < FILE`, or remove it to use the ambient one",
     ),
     ...unknown.flatMap((key) => unknownKeyProblems(key, encrypted)),
     // Errors first, so that a long list is cut among its warnings.

@@ -25,7 +25,7 @@ export function namedSecretProblems(
     ...when(
       key === undefined,
       path,
-      `there is no secret "${name}"; run \`pulumi config set --secret ${name} < KEY\``,
+      `there is no secret "${name}"; run \`pulumi config set --secret hypershift-azure:${name} < KEY\``,
     ),
     ...when(error, path, `the key in "${name}" ${error}`),
   ];

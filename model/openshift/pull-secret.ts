@@ -2,7 +2,7 @@ import { asWarnings, mayBeDeployed, type Problem, when } from "../schema/problem
 import { cleanText } from "../schema/text";
 
 const REMEDY =
-  "download it from console.redhat.com/openshift/install/pull-secret, then run `pulumi config set --secret pullSecret < FILE`";
+  "download it from console.redhat.com/openshift/install/pull-secret, then run `pulumi config set --secret hypershift-azure:pullSecret < FILE`";
 
 const LOGIN_FIELDS = ["auth", "username", "password", "email"] as const;
 /** Go's standard alphabet, with its padding or with none. */

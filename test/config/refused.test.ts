@@ -294,7 +294,7 @@ const CASES: [string, Config, string, RegExp][] = [
     "a signing key that is not set",
     devConfig({ issuer: ownKey }),
     `${DEMO}.issuer.signingKey.secrets.1`,
-    /pulumi config set --secret key/,
+    /pulumi config set --secret hypershift-azure:key/,
   ],
   [
     "an issuer URL with a final slash",
@@ -377,7 +377,7 @@ const CASES: [string, Config, string, RegExp][] = [
     "no pull secret",
     devConfig({}, {}, { pullSecret: undefined }),
     "pullSecret",
-    /pulumi config set --secret pullSecret/,
+    /pulumi config set --secret hypershift-azure:pullSecret/,
   ],
   [
     "Docker's config, whose logins are in a keychain",
