@@ -28,7 +28,7 @@ const KUBECONFIG = JSON.stringify({
   "current-context": PLACEHOLDER,
 });
 
-/** The secrets that this config calls for, by config key. A program of the user's own has them under its project. */
+/** The secrets that this config calls for, by config key. */
 export function expectedSecrets(
   values: Mapping,
   project: string,
@@ -51,8 +51,14 @@ export function expectedSecrets(
     ["pullSecret", { required: true, placeholder: () => PULL_SECRET }],
     ["kubeconfig", { required: false, placeholder: () => KUBECONFIG }],
   ];
-  const namespace = Object.keys(values).some((key) => key.startsWith(`${NAMESPACE}:`)) ? NAMESPACE : project;
-  return new Map(secrets.map(([name, secret]) => [`${namespace}:${name}`, secret]));
+  const namespaces = secretNamespaces(Object.keys(values), project);
+  return new Map(namespaces.flatMap((each) => secrets.map(([name, secret]) => [`${each}:${name}`, secret])));
+}
+
+/** A program of the user's own may read its secrets under its project. Until one is set, it could be either. */
+function secretNamespaces(keys: readonly string[], project: string): string[] {
+  if (keys.some((key) => key.startsWith(`${NAMESPACE}:`))) return [NAMESPACE];
+  return keys.includes(`${project}:pullSecret`) ? [project] : [NAMESPACE, project];
 }
 
 const valuesOf = (value: unknown): unknown[] => (isObject(value) ? Object.values(value) : []);

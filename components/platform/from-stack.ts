@@ -41,7 +41,7 @@ const exported = platformFacts.extend({ subscriptionId: guid, tags: tags.optiona
  * @param opts For the stack reference, the provider and the zone. Give the clusters the same azure-native provider.
  * @example
  * ```ts
- * const platform = await platformFromStack("hub", { stack: "acme/fleet/platform" });
+ * const platform = await platformFromStack("management", { stack: "acme/fleet/platform" });
  * ```
  */
 export async function platformFromStack(

@@ -38,7 +38,7 @@ import type { PlatformArgs, PlatformOutputs, PlatformRef, PlatformResources } fr
  *
  * @example
  * ```ts
- * new Platform("hub", { location: "eastus", dns: { baseDomain: "example.com" }, management: { name: "hub" } });
+ * new Platform("management", { location: "eastus", dns: { baseDomain: "example.com" }, management: { name: "hub" } });
  * ```
  */
 export class Platform extends LibraryComponent implements PlatformRef {

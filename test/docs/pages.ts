@@ -40,3 +40,14 @@ export function snippetsOf(page: string): Snippet[] {
     return { page, place: `${page}:${fences[2 * index]}`, language, marks, text };
   });
 }
+
+/** The files that a page's blocks name. With `whole`, the blocks that continue a file are in it too. */
+export function filesOf(page: string, { whole = false } = {}): Record<string, string> {
+  const files: Record<string, string> = {};
+  let last = "";
+  for (const { marks, text } of snippetsOf(page)) {
+    if (marks.file) files[(last = marks.file)] = `${text}\n`;
+    else if (whole && marks.continued) files[last] += `\n${text}\n`;
+  }
+  return files;
+}

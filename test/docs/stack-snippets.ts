@@ -9,7 +9,7 @@ import { ROOT, type Snippet } from "./pages";
 const NAMESPACE = "hypershift-azure";
 
 /** For the files that a reader has and the repository does not. */
-const READERS_FILES: Record<string, string> = {
+export const READERS_FILES: Record<string, string> = {
   sshKey: "ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIOMqqnkVzrm0SdG6UOoqKLsabgH5C9okWi0dh2l9GKJl you@example.com",
   certificate: certificate("server", "ca"),
   trustBundle: rootCertificates[0],

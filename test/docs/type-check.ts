@@ -27,12 +27,7 @@ export function typeErrors(snippets: Snippet[]): Map<Snippet, string[]> {
 
 function programOf(files: Map<string, string>) {
   const { config } = ts.readConfigFile(join(ROOT, "tsconfig.json"), ts.sys.readFile);
-  const paths = {
-    "pulumi-hypershift-azure": [join(ROOT, "components/index.ts")],
-    "pulumi-hypershift-azure/stack": [join(ROOT, "index.ts")],
-    "pulumi-hypershift-azure/testing": [join(ROOT, "testing/index.ts")],
-  };
-  const { options } = ts.convertCompilerOptionsFromJson({ ...config.compilerOptions, paths }, ROOT);
+  const { options } = ts.parseJsonConfigFileContent(config, ts.sys, ROOT);
   const folders = [...files.keys()].map((file) => dirname(file));
   const host = ts.createCompilerHost(options);
   host.readFile = (file) => files.get(file) ?? ts.sys.readFile(file);

@@ -1,10 +1,14 @@
 import { generateKeyPairSync } from "node:crypto";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { afterEach, beforeEach, describe, expect, test } from "vitest";
 import { keySetDocument } from "../../model/oidc/keys";
 import { type Snapshot, TYPES } from "../../sandbox/azure";
 import { entryOf, HOSTED_CLUSTER, NAMESPACE, NODE_POOL, SECRET } from "../../sandbox/cluster/kinds";
 import { readKubeconfig } from "../../sandbox/cluster/kubeconfig";
 import type { StoredResource } from "../../sandbox/stack";
+import { folderWith, ROOT } from "../cli/support";
+import { filesOf } from "../docs/pages";
 import { configOf, stepsOf, useDeployment } from "../support/sandbox";
 
 const PLANTED = Buffer.from("robot:planted-password-5f1c9e27").toString("base64");
@@ -30,6 +34,16 @@ test("the cluster is available, and its pool has its nodes", async () => {
 
 test("a preview after up shows no change", async () => {
   expect(stepsOf(await deployment.preview())).toEqual([]);
+});
+
+test("a move to the manual's program is a preview with no change", async () => {
+  const project = folderWith({
+    "Pulumi.yaml": readFileSync(join(ROOT, "Pulumi.yaml")),
+    "tsconfig.json": JSON.stringify({ extends: join(ROOT, "tsconfig.json") }),
+    "index.ts": filesOf("docs/library.md")["index.ts"]!,
+  });
+  const { dns: _dns, management: _management, clusters: _clusters, ...kept } = deployment.config;
+  expect(stepsOf(await deployment.preview(kept, "--cwd", project, "--expect-no-changes"))).toEqual([]);
 });
 
 test("the published documents are those that the API server itself serves", async () => {

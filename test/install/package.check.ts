@@ -1,5 +1,4 @@
 import {
-  cpSync,
   existsSync,
   mkdtempSync,
   readdirSync,
@@ -12,15 +11,20 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest";
 import { ROOT } from "../cli/support";
+import { brokenLinksOf } from "../docs/links";
+import { filesOf } from "../docs/pages";
 import { Deployment, shareSandboxPrograms } from "../support/sandbox";
 import { useSteps } from "../support/steps";
+import { checkTemplate, POLICY_PACK } from "./template";
 import { copyRepository, createProject, run, shell } from "./user-project";
 
 const PACKAGE = "node_modules/pulumi-hypershift-azure";
 const HOSTED_CLUSTER = "kubernetes:hypershift.openshift.io/v1beta1:HostedCluster";
+const WHOLE_PROGRAM = filesOf("docs/library.md", { whole: true });
 const folder = mkdtempSync(join(tmpdir(), "hypershift-azure-install-"));
 const repository = join(folder, "repository");
 const [packed, cloned] = [join(folder, "from-archive"), join(folder, "from-git")];
+let archive: string;
 
 const filesIn = (dir: string) =>
   readdirSync(join(dir, PACKAGE), { recursive: true, encoding: "utf8" }).sort();
@@ -37,9 +41,8 @@ async function plan(dir: string) {
 }
 
 /** A project inside `dir`, and so with its packages. */
-function subproject(dir: string, main: string, files: Record<string, string> = {}) {
+function subproject(dir: string, main: string, files: Record<string, string>) {
   const inner = mkdtempSync(join(dir, "project-"));
-  if (!files[main]) cpSync(join(dir, main), join(inner, main));
   const project = readFileSync(join(dir, "Pulumi.yaml"), "utf8").replace("index.ts", main);
   for (const [name, text] of Object.entries({ "Pulumi.yaml": project, ...files }))
     writeFileSync(join(inner, name), text);
@@ -50,7 +53,7 @@ beforeAll(async () => {
   await copyRepository(repository);
   await Promise.all([
     createProject(cloned, `git+file://${repository}`),
-    pack().then((archive) => createProject(packed, archive)),
+    pack().then((made) => createProject(packed, (archive = made))),
   ]);
   // Only now, or an SDK's install script would have `pulumi` download its plugin.
   await shareSandboxPrograms();
@@ -62,8 +65,18 @@ it("ships JavaScript and declarations, no sources and no tests, whichever way it
   expect(files).toEqual(
     expect.arrayContaining(["LICENSE", "stack.schema.json", "dist/components/index.d.ts"]),
   );
-  expect(files.filter((file) => /(?<!\.d)\.ts$|^(dist\/)?(test|bench|scripts)\b/.test(file))).toEqual([]);
+  const built = files.filter((file) => !/^(examples|template)\b/.test(file));
+  expect(built.filter((file) => /(?<!\.d)\.ts$|^(dist\/)?(test|bench|scripts)\b/.test(file))).toEqual([]);
   expect(filesIn(cloned)).toEqual(filesIn(packed));
+});
+
+it("has a manual that links only to files that it has", () => {
+  const pages = filesIn(packed).filter((file) => file.endsWith(".md") && !file.startsWith("node_modules"));
+  expect(pages).toEqual(expect.arrayContaining(["README.md", "docs/library.md"]));
+  const broken = pages.flatMap((page) =>
+    brokenLinksOf(join(packed, PACKAGE, page)).map((href) => `${page}: ${href}`),
+  );
+  expect(broken).toEqual([]);
 });
 
 // So what holds for the package from the archive, below, holds for the one from git.
@@ -80,8 +93,7 @@ describe.for([
     expect(heavy.filter((name) => existsSync(join(dir, "node_modules", name)))).toEqual([]);
   });
 
-  it("plans the ten-line program", async () => {
-    expect(readFileSync(join(dir, "index.ts"), "utf8").split("\n")).toHaveLength(10);
+  it("plans the manual's first program", async () => {
     expect(await plan(dir)).toEqual({ problems: [], clusters: 1 });
   });
 });
@@ -99,12 +111,7 @@ describe("installed without the heavy packages", () => {
     const deployment = new Deployment();
     await deployment.start({ project: dir });
     onTestFinished(() => deployment.sandbox.stop());
-    const flags = [
-      "--policy-pack",
-      `${PACKAGE}/policy`,
-      "--policy-pack-config",
-      `${PACKAGE}/policy/production.json`,
-    ];
+    const flags = ["--policy-pack", POLICY_PACK, "--policy-pack-config", `${PACKAGE}/policy/production.json`];
     const { ok, output } = await deployment.run("preview", {}, ...flags);
     expect({ ok, output }).toEqual({ ok: false, output: expect.stringContaining("no-contributor") });
   });
@@ -120,6 +127,8 @@ describe("installed without the heavy packages", () => {
   });
 });
 
+describe("a project from the template", () => checkTemplate(join(folder, "template"), () => archive, cloned));
+
 describe("the installed package", () => {
   const stackFile = (file: string) => ({ "Pulumi.dev.yaml": readFileSync(join(ROOT, file), "utf8") });
   const step = useSteps();
@@ -130,19 +139,14 @@ describe("the installed package", () => {
     await run(/npm install .*/.exec(stderr)![0], packed);
   });
 
-  it("rehearses the ten-line program", async () => {
+  it("rehearses the manual's first program", async () => {
     const { steps, problems } = JSON.parse(await run("npx --no hypershift-azure rehearse --json", packed));
     expect(problems).toEqual([]);
     expect(steps.map(({ name }: any) => name)).toEqual(["up", "trust", "preview", "destroy"]);
   });
 
-  it("plans the manual's cluster of parts", async () => {
-    expect(await plan(subproject(packed, "parts.ts"))).toEqual({ problems: [], clusters: 1 });
-  });
-
-  it("plans a stack file with the config-driven program", async () => {
-    const dir = subproject(packed, "stack.ts", stackFile("Pulumi.dev.yaml"));
-    expect(await plan(dir)).toEqual({ problems: [], clusters: 1 });
+  it("plans all the code of the library's page as one program", async () => {
+    expect(await plan(subproject(packed, "index.ts", WHOLE_PROGRAM))).toEqual({ problems: [], clusters: 4 });
   });
 
   it("rehearses a JavaScript project whose dynamic provider Pulumi serializes from the compiled code", async () => {
@@ -165,6 +169,7 @@ describe("the installed package", () => {
   it.for(["nodenext", "commonjs"])(
     "has declarations that check the manual's files, with module %s",
     async (module) => {
+      writeFileSync(join(packed, "whole.ts"), WHOLE_PROGRAM["index.ts"]!);
       const wrong = `import { Cluster } from "pulumi-hypershift-azure";
       export const make = (args: ConstructorParameters<typeof Cluster>[1]) => new Cluster("a", { ...args, topology: "Internal" });`;
       writeFileSync(join(packed, "wrong.ts"), wrong);

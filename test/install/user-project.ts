@@ -1,7 +1,7 @@
-import { cpSync, mkdirSync, writeFileSync } from "node:fs";
+import { cpSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join, relative } from "node:path";
 import { ROOT, runCommand } from "../cli/support";
-import { snippetsOf } from "../docs/pages";
+import { filesOf } from "../docs/pages";
 
 const NOT_SOURCE = ["node_modules", "dist", "policy/dist", ".sandbox", ".reference", ".git"];
 
@@ -20,11 +20,12 @@ const usersEnvironment = () => ({
   npm_config_fund: "false",
 });
 
-export const shell = (line: string, dir: string) => runCommand("sh", ["-c", line], dir, usersEnvironment());
+export const shell = (line: string, dir: string, env: NodeJS.ProcessEnv = {}) =>
+  runCommand("bash", ["-o", "pipefail", "-c", line], dir, { ...usersEnvironment(), ...env });
 
 /** What the command printed. It must succeed. */
-export async function run(line: string, dir: string) {
-  const { code, stdout, stderr } = await shell(line, dir);
+export async function run(line: string, dir: string, env?: NodeJS.ProcessEnv) {
+  const { code, stdout, stderr } = await shell(line, dir, env);
   if (code !== 0) throw new Error(`${line} ended with ${code}:\n${stdout}\n${stderr}`);
   return stdout;
 }
@@ -32,6 +33,10 @@ export async function run(line: string, dir: string) {
 /** A git repository of the working tree, so that a build leaves the checkout as it is. */
 export async function copyRepository(dir: string) {
   cpSync(ROOT, dir, { recursive: true, filter: (path) => !NOT_SOURCE.includes(relative(ROOT, path)) });
+  await commitAll(dir);
+}
+
+export async function commitAll(dir: string) {
   const author = "-c user.name=test -c user.email=test@example.com -c commit.gpgSign=false";
   await run(`git init -q && git add -A && git ${author} commit -qm copy`, dir);
 }
@@ -40,8 +45,10 @@ export async function copyRepository(dir: string) {
 export async function createProject(dir: string, source: string) {
   mkdirSync(dir);
   writeFileSync(join(dir, "package.json"), JSON.stringify({ name: "my-fleet", private: true }));
-  for (const { marks, text } of snippetsOf("docs/library.md")) {
-    if (marks.file) writeFileSync(join(dir, marks.file), text);
-  }
+  writeFileSync(
+    join(dir, "Pulumi.yaml"),
+    readFileSync(join(ROOT, "Pulumi.yaml"), "utf8").replace(/^name: .*/, "name: my-fleet"),
+  );
+  for (const [name, text] of Object.entries(filesOf("docs/library.md"))) writeFileSync(join(dir, name), text);
   await run(`npm install "${source}"`, dir);
 }

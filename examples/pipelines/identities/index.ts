@@ -1,5 +1,5 @@
 import * as pulumi from "@pulumi/pulumi";
-import { PipelineIdentities } from "../../../components/pipeline/pipeline-identities";
+import { PipelineIdentities } from "pulumi-hypershift-azure";
 
 const config = new pulumi.Config();
 
