@@ -66,7 +66,8 @@ export class Rehearsal {
       await stack.configure(await this.prerequisites.prepare(config, ...(await existingInProgram(config))));
       const run = await stack.up();
       if (name === "up") this.warnings = unique([...this.warnings, ...problemsIn(run.warnings)]);
-      return { run, problems: [] };
+      const stalled = run.ok ? await this.sandbox.controllers.stalledClusters() : [];
+      return { run, problems: stalled.map((message) => ({ path: "", message })) };
     });
   }
 

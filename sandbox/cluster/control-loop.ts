@@ -43,6 +43,15 @@ export class ControlLoop {
     await passed;
   }
 
+  /** Resolves once a pass that began after this call has ended, or the loop has stopped. */
+  async freshPass(): Promise<void> {
+    for (let passes = this.passing ? 2 : 1; passes > 0 && this.running && !this.stopped; passes--) {
+      const passed = once(this.signals, "passed");
+      this.wake();
+      await passed;
+    }
+  }
+
   /** For work that takes time: false until `ms` after it was first asked about. */
   hasTaken(work: string, ms: number): boolean {
     if (!this.deadlines.has(work)) {

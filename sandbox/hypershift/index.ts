@@ -55,6 +55,12 @@ export class Controllers {
     return [...this.obstacles, ...(failure ? [`the sandbox's controllers failed: ${failure.message}`] : [])];
   }
 
+  /** Why a HostedCluster's spec is not acted on. A running cluster stays Available then, so no wait shows it. */
+  async stalledClusters(): Promise<string[]> {
+    await this.loop.freshPass();
+    return this.obstacles.filter((obstacle) => obstacle.startsWith(`${HOSTED_CLUSTER.kind} `));
+  }
+
   /** They run until `loop.stop()`. */
   start(): void {
     const { cloud, loop, faults } = this;

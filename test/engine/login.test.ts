@@ -1,10 +1,13 @@
 import { describe, expect, it } from "vitest";
+import { Rehearsal } from "../../cli/rehearse/rehearsal";
+import { findProject } from "../../cli/stack/project";
+import { readStack } from "../../cli/stack/stack";
 import { UNREAD_KEY } from "../../model/cluster/certificates/chain";
 import { DEFAULT_INGRESS } from "../../model/upstream/access";
-import { HOSTED_CLUSTER, SECRET } from "../../sandbox/cluster/kinds";
+import { entryOf, HOSTED_CLUSTER, SECRET } from "../../sandbox/cluster/kinds";
 import { doctor, edit, passes, runPulumi, said, systemsOn } from "../doctor/support";
 import { certificate } from "../support/certificates";
-import { configOf, useDeployment } from "../support/sandbox";
+import { configOf, ROOT, useDeployment, withStackFile } from "../support/sandbox";
 
 const GROUP = "5f0c1a9e-7b3d-4c21-9e55-0a1b2c3d4e5f";
 
@@ -12,6 +15,7 @@ function startingConfig() {
   const config = configOf();
   const pair = { certificate: certificate("server", "ca"), key: "tlsKey" };
   Object.assign(config.clusters.demo, {
+    deletionProtection: false,
     login: { entra: { adminGroups: [GROUP] } },
     certificates: { api: { name: "api.demo.example.com", ...pair }, applications: pair },
     referencedObjects: { configMaps: { clients: { "ca-bundle.crt": certificate("ca") } } },
@@ -22,6 +26,41 @@ function startingConfig() {
 
 describe("login and certificates", () => {
   const d = useDeployment({ crds: "4.22", config: startingConfig() });
+
+  it("rotate the client secret in place, and leave Entra only the new one", async () => {
+    const secret = () => d.object(SECRET, "demo.login.entra");
+    const passwords = () => d.inAzure("Microsoft.Graph/applications")[0].properties.passwordCredentials;
+    const [before, [old]] = [await secret(), structuredClone(passwords())];
+    const config = d.changed(({ clusters }) => (clusters.demo.login.entra.secret = { generation: 2 }));
+    const { steps } = await d.up(config, "--skip-preview");
+
+    const after = await secret();
+    expect(after.metadata.uid).toBe(before.metadata.uid);
+    expect(entryOf(after, "clientSecret")).not.toBe(entryOf(before, "clientSecret"));
+    expect(passwords()).toHaveLength(1);
+    expect(passwords()[0].keyId).not.toBe(old.keyId);
+    const order = steps.filter(({ name }) => name.startsWith("demo.login")).map(({ change }) => change);
+    expect(order).toEqual(["create", "update", "delete"]);
+    await d.expectHidden({ clientSecret: entryOf(after, "clientSecret")! });
+  });
+
+  it("fail a rehearsal when overrides name a Secret that nobody declares, though the cluster stays Available", async () => {
+    const config = d.changed(({ clusters }) => (clusters.demo.overrides.auditWebhook = { name: "audit" }));
+    const rehearsal = await withStackFile(config, async (file) => {
+      const script = [{ stack: await readStack(findProject(ROOT), file, d.stack.name), earlier: [] }];
+      const each = new Rehearsal({ ...d.sandbox, stack: async () => d.stack }, script);
+      await each.perform();
+      return each;
+    });
+    await d.up(d.config, "--skip-preview");
+    expect(rehearsal.steps).toMatchObject([{ name: "up", ok: false }]);
+    expect(rehearsal.problems).toEqual([
+      { path: "", message: "HostedCluster clusters/demo: Secret audit not found" },
+    ]);
+    expect(rehearsal.warnings).toContainEqual(
+      expect.objectContaining({ message: expect.stringContaining("names the Secret audit") }),
+    );
+  });
 
   it("come up, and doctor names what is later broken", async () => {
     const { azure, management } = d.sandbox;
@@ -54,5 +93,12 @@ describe("login and certificates", () => {
     expect(said(broken, "certificates")).toContain(
       "the certificate for the API server expired on 2021-01-01",
     );
+  });
+
+  it("leave nothing in Entra after destroy", async () => {
+    const inEntra = () => ["applications", "servicePrincipals"].map((type) => d.inAzure(`Microsoft.Graph/${type}`).length);
+    expect(inEntra()).toEqual([1, 1]);
+    await d.destroy("--skip-preview");
+    expect(inEntra()).toEqual([0, 0]);
   });
 });
