@@ -226,6 +226,9 @@ describe("a new release", () => {
     ]);
     expect((await pool("workers")).status.version).toBe("4.22.10");
     expect((await pool("elastic")).status.version).toBe("4.22.9");
+    expect(
+      JSON.parse(await deployment.stack.manage("stack", "output", "clusters", "--json")).demo.version,
+    ).toBe("4.22.10");
   });
 
   test("is refused for a pool that would be newer than the control plane", async () => {

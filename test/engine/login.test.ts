@@ -96,7 +96,8 @@ describe("login and certificates", () => {
   });
 
   it("leave nothing in Entra after destroy", async () => {
-    const inEntra = () => ["applications", "servicePrincipals"].map((type) => d.inAzure(`Microsoft.Graph/${type}`).length);
+    const inEntra = () =>
+      ["applications", "servicePrincipals"].map((type) => d.inAzure(`Microsoft.Graph/${type}`).length);
     expect(inEntra()).toEqual([1, 1]);
     await d.destroy("--skip-preview");
     expect(inEntra()).toEqual([0, 0]);
