@@ -136,6 +136,8 @@ test.each([
     "AuthorizationFailed: the client has an authorization with ABAC condition that is not fulfilled",
     ["an ABAC condition is not fulfilled"],
   ],
+  ["Code: IPv4StandardSkuPublicIpCountLimitReached", ["IPv4StandardSkuPublicIpCountLimitReached"]],
+  ["The client does not have authorization or an ABAC condition not fulfilled to perform action", ["AuthorizationFailed"]],
   ["clientFactory is nil: AADSTS700213: no match", ["AADSTS700213"]],
   [
     "error: Code=ScopeLocked\n  other (b):\n    error: Code=AuthorizationFailed",

@@ -156,6 +156,15 @@ describe("networks", () => {
     expect((await put(VNET, vnet("10.0.0.0/16", { subnets: [] }))).properties.subnets).toEqual([]);
   });
 
+  test.each([
+    [1004, "IsNotAMultipleOfEight"],
+    [64_008, "ExceedsTotalNumberOfAvailablePorts"],
+  ])("an outbound rule cannot give a node %i ports", async (allocatedOutboundPorts, reason) => {
+    const outboundRules = [{ name: "rule", properties: { allocatedOutboundPorts } }];
+    const written = put(inGroup("Network/loadBalancers/lb"), { ...here, properties: { outboundRules } });
+    expect(await outcome(written)).toBe(`SpecifiedAllocatedOutboundPortsForOutboundRule${reason}`);
+  });
+
   test("a private zone is not deleted before its links", async () => {
     const zone = inGroup("Network/privateDnsZones/a.example");
     sandbox.azure.seed(`${zone}/virtualNetworkLinks/link`);

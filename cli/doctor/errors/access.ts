@@ -1,4 +1,8 @@
-/** Policy, locks, roles, storage and Key Vault. Sources: the error lists of Resource Manager and Azure RBAC. Storage's and Key Vault's codes are from memory. */
+/**
+ * Policy, locks, roles, storage and Key Vault. Sources: Microsoft's "Troubleshoot common Azure deployment errors",
+ * "Troubleshoot Azure RBAC" and "Common error codes for Azure Key Vault"; the Storage SDK's list of codes; and, for
+ * the codes that those lack, errors quoted in public repositories.
+ */
 import { AGAIN, code, general, phrase, type Symptom } from "./symptom";
 
 export const ACCESS_ERRORS: readonly Symptom[] = [
@@ -30,7 +34,7 @@ export const ACCESS_ERRORS: readonly Symptom[] = [
   code(
     ["LinkedAuthorizationFailed", /on the linked scope/],
     "The caller may write the resource, but may not use another one that it refers to, such as a subnet, an identity or a disk encryption set.",
-    "Grant the caller the action that the error names, on the linked scope.",
+    "Grant the caller the action that the error names, on the linked scope, which must be in the same tenant.",
     "roles",
   ),
   phrase(
@@ -41,7 +45,7 @@ export const ACCESS_ERRORS: readonly Symptom[] = [
   ),
   general(
     code(
-      ["AuthorizationFailed", /does not have authorization to perform action/],
+      ["AuthorizationFailed", /does not have authorization (?:or an ABAC condition not fulfilled )?to perform action/],
       "The caller lacks a role on this scope; a new one takes up to 10 minutes to apply.",
       "If a pod logs it, run `pulumi up --refresh` and allow 10 minutes. If `up` reports it, get a role with the action that the error names.",
       "roles",
@@ -54,7 +58,7 @@ export const ACCESS_ERRORS: readonly Symptom[] = [
       /role definition with ID '[^']{1,200}' does not exist|Role '[^']{1,200}' doesn't exist/,
     ],
     "Azure has no such role at this scope; a new custom role takes a few minutes to propagate.",
-    AGAIN,
+    `${AGAIN} For a role that you name, compare its GUID with \`az role definition list\`.`,
     "roles",
   ),
   code(
@@ -160,8 +164,8 @@ export const ACCESS_ERRORS: readonly Symptom[] = [
   ),
   code(
     ["VaultAlreadyExists", /already exists in deleted state/],
-    "Another vault has this name, perhaps a soft-deleted one.",
-    "Recover it with `az keyvault recover` and import it, or purge it if nothing needs its keys.",
+    "Another vault has this name: a soft-deleted one, or one in another subscription.",
+    "Recover it with `az keyvault recover` and import it, or purge it if nothing needs its keys. If it is not yours, choose another `encryption.vaultName`.",
     "names",
   ),
 ];

@@ -1,4 +1,4 @@
-/** HyperShift's conditions, from its support/conditions/conditions.go. */
+/** HyperShift's conditions. Sources: support/conditions, and their definitions in api/hypershift/v1beta1, on 4.22 and main. */
 import { groupBy } from "../../../model/graph/values";
 import { general, lastResort, phrase, type Symptom } from "./symptom";
 
@@ -34,7 +34,7 @@ export const MUST_BE_TRUE: Readonly<Record<string, string>> = {
   ClusterVersionReleaseAccepted: RELEASE,
   ClusterVersionAvailable: CLUSTER_OPERATORS,
   ClusterVersionSucceeding: CLUSTER_OPERATORS,
-  PlatformCredentialsFound: "See the client-id check.",
+  PlatformCredentialsFound: "The operator cannot write the identities' Secrets into the control plane's namespace: read the message, and the operator's log.",
   ValidAzureKMSConfig: "The API server cannot use the Key Vault key: see the roles and federation checks.",
   ReconciliationActive: PAUSED,
   ReconciliationSucceeded:
@@ -55,14 +55,14 @@ export const MUST_BE_TRUE: Readonly<Record<string, string>> = {
   AllNodesHealthy:
     "Machines are running, but their nodes are not ready: see the egress check, and the cloud provider's federation.",
   ReachedIgnitionEndpoint: "No machine has fetched its configuration: see the egress and delegation checks.",
-  ValidGeneratedPayload: SETTINGS,
+  ValidGeneratedPayload: "The ignition server cannot build the nodes' configuration: read the message, and the log of ignition-server in the control plane's namespace.",
   ValidMachineConfig: SETTINGS,
   ValidTuningConfig: SETTINGS,
   ValidPlatformConfig: SETTINGS,
   ValidMachineTemplate: SETTINGS,
   ValidArchPlatform: SETTINGS,
   UpdateManagementEnabled: SETTINGS,
-  SupportedVersionSkew: "The pool's release is too far from the control plane's: upgrade the pool.",
+  SupportedVersionSkew: "The pool's release is newer than the control plane's, or too far behind it: correct the pool's `release`.",
 };
 export const MUST_BE_FALSE: Readonly<Record<string, string>> = { Degraded: PODS };
 

@@ -1,4 +1,8 @@
-/** Logins and Microsoft Graph. Sources: Entra's list of error codes, and its pages on workload identity federation. */
+/**
+ * Logins and Microsoft Graph. Sources: "Microsoft Entra authentication and authorization error codes", and Entra's
+ * considerations for federated identity credentials. They lack Graph's codes and most of the token exchange's, which
+ * follow errors quoted in public repositories.
+ */
 import { EXCHANGE_ERRORS as CODES } from "../../../model/upstream/entra";
 import { AGAIN, code, general, phrase, type Symptom } from "./symptom";
 
@@ -65,7 +69,7 @@ export const ENTRA_ERRORS: readonly Symptom[] = [
     "Point the pod's token file at its projected service account token.",
     "token-minters",
   ),
-  code([CODES.malformedToken], "The pod sent a malformed token.", READ_MINTER, "token-minters"),
+  code([CODES.malformedToken], "The token is malformed, or Entra refuses its claims or its signature.", READ_MINTER, "token-minters"),
   code(
     [CODES.expiredToken],
     "The federated token has expired.",
@@ -86,7 +90,6 @@ export const ENTRA_ERRORS: readonly Symptom[] = [
       "AADSTS90038",
       "AADSTS900382",
       "AADSTS50020",
-      "AADSTS7000229",
       "InvalidAuthenticationTokenTenant",
       "InvalidAuthenticationTokenAudience",
     ],
@@ -113,6 +116,12 @@ export const ENTRA_ERRORS: readonly Symptom[] = [
     ["AADSTS53003", "AADSTS530032", "AADSTS50131"],
     "A Conditional Access policy blocks the login.",
     "Find the policy in Entra's sign-in log, and ask its owner to admit this identity and address.",
+    "login",
+  ),
+  code(
+    ["AADSTS7000229"],
+    "The application has no service principal in this tenant.",
+    "Correct the login's tenant, or run `az ad sp create --id CLIENT_ID`.",
     "login",
   ),
   code(

@@ -1,4 +1,4 @@
-/** The API server, the kubelet, Pulumi's Kubernetes provider and its engine. Their errors have no codes. */
+/** The API server, the kubelet, Pulumi's Kubernetes provider and its engine. Their errors have no codes, so these are the words of their messages. */
 import { general, lastResort, phrase, type Symptom } from "./symptom";
 
 export const KUBERNETES_ERRORS: readonly Symptom[] = [

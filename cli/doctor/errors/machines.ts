@@ -1,5 +1,8 @@
-/** Machines and disks. Many of Compute's codes are from memory. */
-import { code, phrase, type Symptom } from "./symptom";
+/**
+ * Machines and disks. Sources: Microsoft's list of virtual machines' error messages and its common deployment errors;
+ * the codes that AKS and Azure/ARO-RP handle; and errors quoted in public repositories.
+ */
+import { code, general, phrase, type Symptom } from "./symptom";
 
 export const MACHINE_ERRORS: readonly Symptom[] = [
   code(
@@ -18,14 +21,15 @@ export const MACHINE_ERRORS: readonly Symptom[] = [
     "vm-sizes",
   ),
   code(
-    [
-      "AllocationFailed",
-      "ZonalAllocationFailed",
-      "OverconstrainedAllocationRequest",
-      "OverconstrainedZonalAllocationRequest",
-    ],
+    ["AllocationFailed", "ZonalAllocationFailed"],
     "Azure has no capacity for this VM size in the region or zone at the moment.",
     "Wait, or choose another `vmSize` or zone.",
+  ),
+  code(
+    ["OverconstrainedAllocationRequest", "OverconstrainedZonalAllocationRequest"],
+    "No free host meets all of the constraints that the error lists, such as the size, the zone and an ephemeral disk.",
+    "Change one of them: `vmSize`, `zones` or `osDisk`.",
+    "vm-sizes",
   ),
   code(
     ["AvailabilityZoneNotSupported", "LocationNotSupportAvailabilityZones", "InvalidAvailabilityZone"],
@@ -53,26 +57,38 @@ export const MACHINE_ERRORS: readonly Symptom[] = [
     "Correct the pool's `image`, or replicate the gallery image to the region.",
   ),
   code(
-    ["MarketplacePurchaseEligibilityFailed", "ResourcePurchaseValidationFailed", "VMMarketplaceInvalidInput"],
+    ["MarketplacePurchaseEligibilityFailed", "ResourcePurchaseValidationFailed"],
     "The subscription has not accepted the image's terms, or may not buy from the Marketplace.",
     "Run `az vm image terms accept --urn URN`, or use an image from a gallery.",
   ),
   code(
+    ["VMMarketplaceInvalidInput"],
+    "The image needs a purchase plan, which HyperShift gives to no machine.",
+    "Choose an `image` that needs no plan, such as the release's own.",
+  ),
+  code(
     ["KeyVaultAccessForbidden"],
     "The disk encryption set cannot use its key.",
-    "Assign its identity Key Vault Crypto Service Encryption User on the vault.",
+    "Assign its identity Key Vault Crypto Service Encryption User on the vault, let trusted Azure services through the vault's firewall, and check that the key has not expired.",
   ),
   code(
     ["OSProvisioningTimedOut", "OSProvisioningClientError"],
-    "The machine started, but could not fetch its configuration.",
+    "The machine did not report that it had started, most often because it could not fetch its configuration.",
     "Let the nodes resolve and reach the ignition endpoint, and read the machine's boot diagnostics.",
     "egress",
     "delegation",
   ),
   code(
-    ["AttachDiskWhileBeingDetached", "ConflictingUserInput", /Multi-Attach error/],
+    ["AttachDiskWhileBeingDetached", /disk is already owned by VM|Multi-Attach error/],
     "The disk is still attached to another machine, or is being detached.",
     "Wait for the driver to try again. If the old node is gone for good, delete its Machine.",
+  ),
+  general(
+    code(
+      ["ConflictingUserInput"],
+      "The request conflicts with a disk or a machine that exists. Most often, a disk belongs to another machine.",
+      "Detach or delete what the error names, and let the driver try again.",
+    ),
   ),
   phrase(
     "too many data disks",

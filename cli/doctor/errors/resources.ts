@@ -1,4 +1,7 @@
-/** Subscriptions, names and networks. Source: Resource Manager's common deployment errors. Many of Network's codes are from memory. */
+/**
+ * Subscriptions, names and networks. Sources: Microsoft's "Troubleshoot common Azure deployment errors", and its pages
+ * on throttling and on AKS's errors; the codes that AKS handles; and errors quoted in public repositories.
+ */
 import { AGAIN, code, general, lastResort, phrase, type Symptom } from "./symptom";
 
 const TOO_MANY = "A subscription allows two writes of identities or federated credentials a second.";
@@ -41,7 +44,7 @@ export const RESOURCE_ERRORS: readonly Symptom[] = [
   ),
   code(
     ["SubscriptionNotFound", "InvalidSubscriptionId", "ReadOnlyDisabledSubscription"],
-    "The subscription is disabled, or the login cannot see it.",
+    "The subscription's ID is wrong, the subscription is disabled, or the login cannot see it.",
     "Compare `azure-native:subscriptionId` with `az account list`, and enable the subscription if need be.",
     "login",
   ),
@@ -101,7 +104,6 @@ export const RESOURCE_ERRORS: readonly Symptom[] = [
       "InUseRouteTableCannotBeDeleted",
       "PublicIPAddressCannotBeDeleted",
       "CannotDeleteNatGatewayAssociatedToSubnet",
-      "LoadBalancerBackendAddressPoolInUse",
       "CannotDeleteLoadBalancerWithPrivateLinkService",
       "PrivateLinkServiceWithPrivateEndpointConnectionsCannotBeDeleted",
       "NicInUse",
@@ -121,11 +123,15 @@ export const RESOURCE_ERRORS: readonly Symptom[] = [
       "NetcfgInvalidSubnet",
       "NetcfgSubnetRangeOutsideVnet",
       "NetcfgSubnetRangesOverlap",
-      "InvalidCIDRNotation",
     ],
     "The subnet's range is outside the VNet, or overlaps another subnet.",
     "Set `subnetCidr` to a free range within the VNet.",
     "fit",
+  ),
+  code(
+    ["InvalidCIDRNotation"],
+    "A range does not start at the first address of its prefix, as with 10.0.5.0/22.",
+    "Write the range that the error suggests.",
   ),
   code(
     ["VnetAddressSpacesOverlap", "VnetAddressSpaceOverlapsWithAlreadyPeeredVnet"],
@@ -170,14 +176,13 @@ export const RESOURCE_ERRORS: readonly Symptom[] = [
   code(
     [
       "SpecifiedAllocatedOutboundPortsForOutboundRuleExceedsTotalNumberOfAvailablePorts",
-      "InvalidAllocatedOutboundPorts",
     ],
     "The load balancer has too few SNAT ports for the nodes.",
     "Set `network.egress.type: natGateway`, or make the pools smaller.",
     "egress",
   ),
   code(
-    ["PublicIPCountLimitReached", "StandardSkuPublicIPCountLimitReached", "ResourceQuotaExceeded"],
+    ["PublicIPCountLimitReached", "StandardSkuPublicIPCountLimitReached", "IPv4StandardSkuPublicIpCountLimitReached", "ResourceQuotaExceeded"],
     "The subscription or the resource group has reached its limit for this type of resource.",
     "Delete unused ones, or request a higher quota for the region.",
   ),
@@ -208,7 +213,7 @@ export const RESOURCE_ERRORS: readonly Symptom[] = [
   general(
     code(
       ["RetryableError"],
-      "Azure accepted a network write and then failed it. The state keeps the resource as partially created.",
+      "A network write failed for a passing reason. If Azure had accepted it first, the state keeps the resource as partially created.",
       "Run `up` again.",
       "unrecorded",
     ),

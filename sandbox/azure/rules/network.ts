@@ -1,4 +1,4 @@
-/** Networks and DNS zones. Source: Microsoft's error references and troubleshooting pages for each. */
+/** Networks and DNS zones. Sources: Microsoft's troubleshooting pages, and errors quoted in public repositories. */
 import { contains, isCidr, networkOf, overlaps } from "../../../model/azure/cidr";
 import { covers, sameId, subscriptionScopeOf } from "../../../model/azure/resource-id";
 import { SNAT_PORTS_PER_ADDRESS } from "../../../model/upstream/azure";
@@ -21,8 +21,9 @@ const IN_USE: Readonly<Record<string, string>> = {
   [TYPES.routeTable]: "InUseRouteTableCannotBeDeleted",
   [TYPES.address]: "PublicIPAddressCannotBeDeleted",
   [TYPES.natGateway]: "CannotDeleteNatGatewayAssociatedToSubnet",
-  [`${TYPES.loadBalancer}/backendAddressPools`]: "LoadBalancerBackendAddressPoolInUse",
 };
+/** The stand-in's own code, for the types whose code in Azure is not known. */
+const OTHER_IN_USE = "ResourceInUse";
 
 function find({ store, batch }: Put, id: string | undefined): ArmResource | undefined {
   return batch.find((other) => sameId(other.id, id ?? "")) ?? store.get(id ?? "");
@@ -54,7 +55,7 @@ export function checkUnused(store: Store, id: string, except = id): void {
   for (const user of store.all()) {
     if (covers(except, user.id) || LOOSE.includes(user.type)) continue;
     const used = referencesIn(user.properties).find((reference) => covers(id, reference));
-    const code = IN_USE[store.get(used ?? "")?.type ?? ""] ?? "ResourceInUse";
+    const code = IN_USE[store.get(used ?? "")?.type ?? ""] ?? OTHER_IN_USE;
     refuseIf(used, 400, code, `${used} is in use by ${user.id} and cannot be deleted.`);
   }
   const zone = store.get(id);
@@ -124,7 +125,9 @@ function checkPeering(put: Put): void {
 function checkOutboundRule({ resource }: Put): void {
   const ports = Number(resource.properties.allocatedOutboundPorts ?? 0);
   const message = `Outbound ports must be a multiple of 8 up to ${SNAT_PORTS_PER_ADDRESS}, not ${ports}.`;
-  refuseIf(ports % 8 !== 0 || ports > SNAT_PORTS_PER_ADDRESS, 400, "InvalidAllocatedOutboundPorts", message);
+  const code = "SpecifiedAllocatedOutboundPortsForOutboundRule";
+  refuseIf(ports % 8 !== 0, 400, `${code}IsNotAMultipleOfEight`, message);
+  refuseIf(ports > SNAT_PORTS_PER_ADDRESS, 400, `${code}ExceedsTotalNumberOfAvailablePorts`, message);
 }
 
 function checkGlobal({ resource: { location, type } }: Put): void {
@@ -140,7 +143,7 @@ function checkZoneLink(put: Put): void {
   const twin = store
     .all(TYPES.zoneLink)
     .some((link) => link.id !== resource.id && keyOf(link) === keyOf(resource));
-  refuseIf(twin, 409, "Conflict", "The virtual network is already linked to a zone of this name.");
+  refuseIf(twin, 400, "BadRequest", "A virtual network cannot be linked to multiple zones with overlapping namespaces.");
 }
 
 export const NETWORK_RULES: PutRules = {
