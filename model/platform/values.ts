@@ -12,7 +12,7 @@ import { type Problem, under } from "../schema/problem";
 import type { PlatformSettings } from "./settings";
 
 export function platformValueProblems({ location, cloud, tags, management }: PlatformSettings): Problem[] {
-  const { operator, externalDns, privateLink, issuerUrl, etcdBackup } = management;
+  const { operator, externalDns, privateLink, issuerUrl, etcdBackup, backup } = management;
   const subnet = privateLink?.natSubnet;
   return [
     ...regionProblems("location", location, cloud),
@@ -20,6 +20,9 @@ export function platformValueProblems({ location, cloud, tags, management }: Pla
     ...under("management", [
       ...trustedIssuerProblems("issuerUrl", issuerUrl),
       ...accountNameProblems("etcdBackup.storageAccount", etcdBackup?.storageAccount),
+      ...(backup && backup.storage.type !== "existing"
+        ? accountNameProblems("backup.storage.storageAccount", backup.storage.storageAccount)
+        : []),
       ...rangeProblems({
         "privateLink.natSubnet.cidr": subnet?.type === "existing" ? undefined : subnet?.cidr,
       }),

@@ -156,6 +156,11 @@ const REFUSED: [path: string, says: RegExp, config: Config][] = [
   [`${DEMO}.issuer.storageAccount`, /word windows/, devConfig({ issuer: { storageAccount: "mywindows1" } })],
   [`${DEMO}.issuer.storageAccount`, /word login/, devConfig({ issuer: { storageAccount: "loginoidc" } })],
   [`${DEMO}.issuer.storageAccount`, /word office/, devConfig({ issuer: { storageAccount: "office" } })],
+  [
+    "management.backup.storage.storageAccount",
+    /word windows/,
+    hub({ issuerUrl: "https://hub.example.com", backup: { storage: { storageAccount: "mywindows1" } } }),
+  ],
   [`${DEMO}.network.vnetCidr`, /link-local/, devConfig({ network: { vnetCidr: "169.254.0.0/16" } })],
   [
     `${DEMO}.network.clusterCidr`,
