@@ -137,7 +137,10 @@ test.each([
     ["an ABAC condition is not fulfilled"],
   ],
   ["Code: IPv4StandardSkuPublicIpCountLimitReached", ["IPv4StandardSkuPublicIpCountLimitReached"]],
-  ["The client does not have authorization or an ABAC condition not fulfilled to perform action", ["AuthorizationFailed"]],
+  [
+    "The client does not have authorization or an ABAC condition not fulfilled to perform action",
+    ["AuthorizationFailed"],
+  ],
   ["clientFactory is nil: AADSTS700213: no match", ["AADSTS700213"]],
   [
     "error: Code=ScopeLocked\n  other (b):\n    error: Code=AuthorizationFailed",

@@ -45,7 +45,10 @@ export const ACCESS_ERRORS: readonly Symptom[] = [
   ),
   general(
     code(
-      ["AuthorizationFailed", /does not have authorization (?:or an ABAC condition not fulfilled )?to perform action/],
+      [
+        "AuthorizationFailed",
+        /does not have authorization (?:or an ABAC condition not fulfilled )?to perform action/,
+      ],
       "The caller lacks a role on this scope; a new one takes up to 10 minutes to apply.",
       "If a pod logs it, run `pulumi up --refresh` and allow 10 minutes. If `up` reports it, get a role with the action that the error names.",
       "roles",
@@ -155,7 +158,8 @@ export const ACCESS_ERRORS: readonly Symptom[] = [
       /Client address is not authorized|Public network access is disabled/,
     ],
     "The key vault's network rules refuse the caller.",
-    "Enable public network access, and allow the management cluster's egress addresses: the API server runs there.",
+    "Enable public network access, and allow the management cluster's subnets or egress addresses, as the API server runs there. For a vault that the stack created, use `encryption.networkRules`.",
+    "service-endpoints",
   ),
   code(
     ["KeyNotFound", "KeyDisabled", /is not allowed on (?:a disabled|an expired) key/],

@@ -34,7 +34,8 @@ export const MUST_BE_TRUE: Readonly<Record<string, string>> = {
   ClusterVersionReleaseAccepted: RELEASE,
   ClusterVersionAvailable: CLUSTER_OPERATORS,
   ClusterVersionSucceeding: CLUSTER_OPERATORS,
-  PlatformCredentialsFound: "The operator cannot write the identities' Secrets into the control plane's namespace: read the message, and the operator's log.",
+  PlatformCredentialsFound:
+    "The operator cannot write the identities' Secrets into the control plane's namespace: read the message, and the operator's log.",
   ValidAzureKMSConfig: "The API server cannot use the Key Vault key: see the roles and federation checks.",
   ReconciliationActive: PAUSED,
   ReconciliationSucceeded:
@@ -55,14 +56,16 @@ export const MUST_BE_TRUE: Readonly<Record<string, string>> = {
   AllNodesHealthy:
     "Machines are running, but their nodes are not ready: see the egress check, and the cloud provider's federation.",
   ReachedIgnitionEndpoint: "No machine has fetched its configuration: see the egress and delegation checks.",
-  ValidGeneratedPayload: "The ignition server cannot build the nodes' configuration: read the message, and the log of ignition-server in the control plane's namespace.",
+  ValidGeneratedPayload:
+    "The ignition server cannot build the nodes' configuration: read the message, and the log of ignition-server in the control plane's namespace.",
   ValidMachineConfig: SETTINGS,
   ValidTuningConfig: SETTINGS,
   ValidPlatformConfig: SETTINGS,
   ValidMachineTemplate: SETTINGS,
   ValidArchPlatform: SETTINGS,
   UpdateManagementEnabled: SETTINGS,
-  SupportedVersionSkew: "The pool's release is newer than the control plane's, or too far behind it: correct the pool's `release`.",
+  SupportedVersionSkew:
+    "The pool's release is newer than the control plane's, or too far behind it: correct the pool's `release`.",
 };
 export const MUST_BE_FALSE: Readonly<Record<string, string>> = { Degraded: PODS };
 

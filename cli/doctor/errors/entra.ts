@@ -69,7 +69,12 @@ export const ENTRA_ERRORS: readonly Symptom[] = [
     "Point the pod's token file at its projected service account token.",
     "token-minters",
   ),
-  code([CODES.malformedToken], "The token is malformed, or Entra refuses its claims or its signature.", READ_MINTER, "token-minters"),
+  code(
+    [CODES.malformedToken],
+    "The token is malformed, or Entra refuses its claims or its signature.",
+    READ_MINTER,
+    "token-minters",
+  ),
   code(
     [CODES.expiredToken],
     "The federated token has expired.",

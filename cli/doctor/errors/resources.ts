@@ -30,12 +30,6 @@ export const RESOURCE_ERRORS: readonly Symptom[] = [
     "Add `Microsoft.KeyVault` or `Microsoft.Storage` to the subnet's service endpoints.",
     "service-endpoints",
   ),
-  code(
-    ["ForbiddenByFirewall"],
-    "The vault's network rules do not admit the caller.",
-    "Add the management cluster's subnets or egress addresses to `encryption.networkRules`.",
-    "service-endpoints",
-  ),
   phrase(
     "Data sinks can't be reused",
     /Data sinks can.{1,6}t be reused/,
@@ -119,11 +113,7 @@ export const RESOURCE_ERRORS: readonly Symptom[] = [
     "Wait a few minutes, and run again. Delete any link that the stack did not create.",
   ),
   code(
-    [
-      "NetcfgInvalidSubnet",
-      "NetcfgSubnetRangeOutsideVnet",
-      "NetcfgSubnetRangesOverlap",
-    ],
+    ["NetcfgInvalidSubnet", "NetcfgSubnetRangeOutsideVnet", "NetcfgSubnetRangesOverlap"],
     "The subnet's range is outside the VNet, or overlaps another subnet.",
     "Set `subnetCidr` to a free range within the VNet.",
     "fit",
@@ -174,15 +164,18 @@ export const RESOURCE_ERRORS: readonly Symptom[] = [
     "fit",
   ),
   code(
-    [
-      "SpecifiedAllocatedOutboundPortsForOutboundRuleExceedsTotalNumberOfAvailablePorts",
-    ],
+    ["SpecifiedAllocatedOutboundPortsForOutboundRuleExceedsTotalNumberOfAvailablePorts"],
     "The load balancer has too few SNAT ports for the nodes.",
     "Set `network.egress.type: natGateway`, or make the pools smaller.",
     "egress",
   ),
   code(
-    ["PublicIPCountLimitReached", "StandardSkuPublicIPCountLimitReached", "IPv4StandardSkuPublicIpCountLimitReached", "ResourceQuotaExceeded"],
+    [
+      "PublicIPCountLimitReached",
+      "StandardSkuPublicIPCountLimitReached",
+      "IPv4StandardSkuPublicIpCountLimitReached",
+      "ResourceQuotaExceeded",
+    ],
     "The subscription or the resource group has reached its limit for this type of resource.",
     "Delete unused ones, or request a higher quota for the region.",
   ),

@@ -77,7 +77,12 @@ function checkPrincipal({ store, resource }: Put): void {
   const { principalId, principalType } = resource.properties;
   const id = String(principalId);
   refuseIf(!GUID.test(id), 400, "InvalidPrincipalId", `The principal ID '${id}' is not a GUID.`);
-  refuseIf(store.named(TYPES.application, id), 400, "PrincipalTypeNotSupported", "Principals of type Application cannot validly be used in role assignments.");
+  refuseIf(
+    store.named(TYPES.application, id),
+    400,
+    "PrincipalTypeNotSupported",
+    "Principals of type Application cannot validly be used in role assignments.",
+  );
   refuseIf(clientWithId(store, id), 400, "PrincipalNotFound", `'${id}' is a client ID, not a principal's.`);
   if (principalType === "ServicePrincipal") return;
   refuseIf(

@@ -143,7 +143,12 @@ function checkZoneLink(put: Put): void {
   const twin = store
     .all(TYPES.zoneLink)
     .some((link) => link.id !== resource.id && keyOf(link) === keyOf(resource));
-  refuseIf(twin, 400, "BadRequest", "A virtual network cannot be linked to multiple zones with overlapping namespaces.");
+  refuseIf(
+    twin,
+    400,
+    "BadRequest",
+    "A virtual network cannot be linked to multiple zones with overlapping namespaces.",
+  );
 }
 
 export const NETWORK_RULES: PutRules = {
