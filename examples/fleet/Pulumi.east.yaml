@@ -1,10 +1,10 @@
-# One cluster, in a state of its own. To add another, copy this file and rename the cluster.
+# One cluster, in a state of its own. To add another, copy this file and add its namespace to the platform's.
 config:
   azure-native:location: eastus
-  hypershift-azure:platform:
-    stack: platform
+  azure-native:subscriptionId: 00000000-0000-4000-8000-000000000003
+  hypershift-azure:platform: { stack: platform }
   hypershift-azure:clusters:
     east:
-      release: 4.22.9
-      nodePools:
-        workers: { replicas: 2 }
+      profile: dev
+      namespace: east
+      network: { vnetCidr: 10.41.0.0/20 }

@@ -1,9 +1,18 @@
+# The certificates are samples whose keys were discarded. Set your own keys as the secrets that they name.
 config:
   azure-native:location: eastus
-  hypershift-azure:platform:
-    stack: platform
+  azure-native:subscriptionId: 00000000-0000-4000-8000-000000000003
+  hypershift-azure:platform: { stack: platform }
   hypershift-azure:clusters:
     west:
-      release: 4.22.9
-      nodePools:
-        workers: { autoscaling: { min: 2, max: 10 } }
+      profile: prod
+      namespace: west
+      network: { vnetCidr: 10.42.0.0/20 }
+      certificates:
+        api:
+          name: kube.west.example.com
+          certificate: { file: examples/fleet/certificates/west-api.pem }
+          key: apiTlsKey
+        applications:
+          certificate: { file: examples/fleet/certificates/west-apps.pem }
+          key: appsTlsKey

@@ -1,6 +1,8 @@
-import { readdirSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeEach, expect, test } from "vitest";
+import { folderWith } from "../cli/support";
+import { referencePath } from "../support/reference";
 import { type Branch, configOf, crdFlags, needsSandbox, rehearse, ROOT } from "../support/sandbox";
 
 beforeEach(needsSandbox);
@@ -32,13 +34,20 @@ test.concurrent.each(stackFilesIn("examples").map((file) => [file, branchOf(file
   },
 );
 
-test.concurrent("the fleet goes up platform first, and down platform last, with the 5.1 CRDs", async () => {
-  const { steps, problems } = await rehearse(
-    "--config",
-    ...stackFilesIn("examples/fleet"),
-    ...crdFlags("5.1"),
+/** The flags that validate OADP's objects too. `--crds` takes one folder. */
+function withOadpCrds(branch: Branch): string[] {
+  const [flag, crds] = crdFlags(branch);
+  if (!flag || !crds) return [];
+  const files = [crds, referencePath("oadp/crds")].flatMap((folder) =>
+    readdirSync(folder).map((name) => [name, readFileSync(join(folder, name))]),
   );
-  expect(problems).toEqual([]);
+  return [flag, folderWith(Object.fromEntries(files))];
+}
+
+test.concurrent("the fleet goes up platform first, and down platform last, with the 4.22 and OADP CRDs", async () => {
+  const stacks = ["east", "platform", "west"].map((name) => `examples/fleet/Pulumi.${name}.yaml`);
+  const { steps, problems, warnings } = await rehearse("--config", ...stacks, ...withOadpCrds("4.22"));
+  expect([problems, warnings]).toEqual([[], []]);
   const order = (step: string) =>
     steps.filter(({ name }: any) => name === step).map(({ stack }: any) => stack);
   expect(order("up")).toEqual(["platform", "east", "west"]);
