@@ -20,6 +20,23 @@ it("has workflows that actionlint accepts", async (context) => {
   expect(stderr).toContain("Collected 4 YAML files");
 });
 
+it("lets no update start before the jobs ahead of it have ended, nor production before its approval", () => {
+  const { jobs } = workflow("merge.yaml");
+  const order = ["plan", "approve-platforms", "platforms", "first", "second", "approve", "production"];
+  const ahead = (name: string): string[] =>
+    [jobs[name].needs ?? []].flat().flatMap((other: string) => [other, ...ahead(other)]);
+  expect(Object.keys(jobs)).toEqual(order);
+  for (const [index, name] of order.entries())
+    expect(new Set(ahead(name))).toEqual(new Set(order.slice(0, index)));
+  for (const [gate, job] of [
+    ["approve-platforms", "platforms"],
+    ["approve", "production"],
+  ] as const) {
+    expect(jobs[gate].environment).toBe("production");
+    expect(jobs[job].if).toContain(`needs.${gate}.result == 'success'`);
+  }
+});
+
 it("gives the pull request's plan no credential", () => {
   const { plan } = workflow("pull-request.yaml").jobs;
   expect(plan.permissions).toEqual({ contents: "read" });

@@ -7,7 +7,7 @@ on:
         type: string
         required: true
       environment:
-        description: preview, update or drift. It chooses the identity, and what is done.
+        description: It chooses the identity, and what is done. Any but preview and drift updates the stack.
         type: string
         required: true
 
@@ -28,7 +28,7 @@ jobs:
       ARM_SUBSCRIPTION_ID: ${{ vars.AZURE_SUBSCRIPTION_ID }}
     steps:
       - name: Stop if another job has failed
-        if: inputs.environment == 'update'
+        if: inputs.environment != 'preview' && inputs.environment != 'drift'
         shell: bash
         env:
           GH_TOKEN: ${{ github.token }}
@@ -67,7 +67,7 @@ jobs:
           comment-on-pr: true
 
       # The CLI previews first. The action would not, and rules that span resources would then stop nothing.
-      - if: inputs.environment == 'update'
+      - if: inputs.environment != 'preview' && inputs.environment != 'drift'
         run: pulumi up --yes --stack "$STACK" --policy-pack "$POLICY_PACK"
 
       - if: inputs.environment == 'drift'
