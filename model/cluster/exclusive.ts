@@ -11,6 +11,7 @@ export const EXCLUSIVE = {
   "client ID": IMPERSONATION,
   "infra ID": UNIQUE,
   "control plane namespace": UNIQUE,
+  "vault name": UNIQUE,
   NodePool: UNIQUE,
   Secret: UNIQUE,
   ConfigMap: UNIQUE,

@@ -93,6 +93,7 @@ export const distinctNames: Rule = {
     if (key) yield { key: `${resource.type} ${key}`, what: `the name "${objectNameOf(resource)}"` };
     if (resource.type === TYPES.storageAccount)
       yield claim("storage account name", text(resource.inputs, "accountName"));
+    if (resource.type === TYPES.vault) yield claim("vault name", knownText(resource.inputs, "vaultName"));
     if (resource.type === TYPES.cluster) yield claim("infra ID", text(resource.inputs, "spec.infraID"));
   }),
 };

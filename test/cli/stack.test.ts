@@ -88,6 +88,8 @@ describe("a stack file", () => {
       ["config:\n\ta: 1", "indent with spaces"],
       ["config:\n  a:\u00a01\n  b: 2", "Pulumi.dev.yaml:2: this line has a no-break space"],
       ["config:\n  a: [1\n  b: 2", "Pulumi.dev.yaml:3: this is not valid YAML"],
+      ["config:\n  vnet: {cluster}-vnet", "put a pattern in quotes"],
+      ["config:\n  naming: { vnet: vnet-{cluster} }", "put a pattern in quotes"],
       ["config:\n  a: *.example.com", "quote a value that starts with *"],
       ["azure-native:location: eastus", "indent it under `config:`"],
       ["config: [a]", "`config` must hold keys and values"],

@@ -187,6 +187,7 @@ describe("a lost state", () => {
     encryption: { type: "kms" },
     issuer: { type: "website", publishing: "inPlace" },
     roles: "narrow",
+    naming: { resourceGroup: "rg-{cluster}-{purpose}", vault: "kv{random}-{cluster}" },
     credentialsRequests: configOf("examples/workloads.yaml").clusters.demo.credentialsRequests,
   };
 

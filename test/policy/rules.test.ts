@@ -3,7 +3,7 @@ import fc from "fast-check";
 import { beforeAll, describe, expect, it } from "vitest";
 import { evaluate } from "../../policy/evaluate";
 import { ResourceGraph } from "../../model/graph/graph";
-import { nameOf, type Resource } from "../../model/graph/resource";
+import { nameOf, type Resource, TYPES } from "../../model/graph/resource";
 import { RULES } from "../../policy/rules";
 import { UNKNOWN } from "../../testing";
 import { role, SUBSCRIPTION } from "./hand-written";
@@ -315,6 +315,19 @@ describe("clusters and fleets", () => {
       'east-managed: it shares its Azure ID with ResourceGroup "east-managed" of stack dev',
       'account: it shares the name "operator" with ServiceAccount "account" of stack dev',
     ]);
+  });
+
+  it("sees two vaults of one name, whatever their resource groups", () => {
+    const group = named(sound, "east-managed");
+    const vaults = ["a", "b"].map((name) => ({
+      ...group,
+      type: TYPES.vault,
+      id: `${SUBSCRIPTION}/resourceGroups/${name}/providers/Microsoft.KeyVault/vaults/kv-etcd`,
+      outputs: {},
+      urn: `${group.urn}-${name}`,
+      inputs: { resourceGroupName: name, vaultName: "kv-etcd" },
+    }));
+    expect(broken("distinct-names", vaults)).toEqual([expect.stringContaining('the vault name "kv-etcd"')]);
   });
 
   it("lets networks that are not peered overlap", () => {

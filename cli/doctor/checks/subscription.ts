@@ -184,14 +184,14 @@ async function taken(context: DoctorContext, armType: string, name: string): Pro
   if (armType !== RESOURCE_TYPES.vault) {
     return failed(
       `the storage account name ${name} is taken`,
-      "Choose another with the setting `storageAccount`.",
+      "Choose another with the setting `storageAccount`, or put {hash} in `naming.storageAccount`.",
     );
   }
   const deleted = (await context.all<DeletedVault>(DELETED_VAULTS)).find((vault) => sameId(vault.name, name));
   if (!deleted)
     return failed(
       `the vault name ${name} is taken`,
-      "A new vault's name has a random suffix, so the first `up` will use another name. Otherwise, use `encryption.type: existingKey`.",
+      "If the name has a random part, the first `up` will use another. Otherwise, change `encryption.vaultName` or `naming.vault`, or use `encryption.type: existingKey`.",
     );
   return failed(
     `a soft-deleted vault holds the name ${name} until ${deleted.properties.scheduledPurgeDate.slice(0, 10)}`,

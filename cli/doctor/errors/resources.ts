@@ -51,7 +51,7 @@ export const RESOURCE_ERRORS: readonly Symptom[] = [
       "ReservedResourceName",
     ],
     "The name is taken, perhaps by another customer, or is not allowed.",
-    "Choose another name. A storage account's is set by `issuer.storageAccount` or `management.etcdBackup.storageAccount`.",
+    "Choose another name. A storage account's is set by `issuer.storageAccount`, `management.etcdBackup.storageAccount` or `naming`.",
     "names",
   ),
   phrase(
