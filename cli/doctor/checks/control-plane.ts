@@ -160,7 +160,7 @@ async function* checkOutboundRule(
   const served = nodesServed(knownList(rule.properties, "frontendIPConfigurations").length, allocated);
   const peak = cluster.pools.reduce((sum, pool) => sum + peakOfPool(pool.spec), 0);
   if (allocated > 0 && served < peak) {
-    const remedy = 'Move the cluster to a NAT gateway; see "Egress" in docs/topologies.md.';
+    const remedy = 'Move the cluster to a NAT gateway; see "Egress" in docs/landing-zone.md.';
     yield failed(
       `the outbound rule of ${id} has ports for ${served} nodes, but the pools can reach ${peak}`,
       remedy,
