@@ -9,11 +9,11 @@ import { APPLICATION, SCHEDULE } from "../../sandbox/hypershift/oadp";
 import { managedGroupOf } from "../../sandbox/hypershift/objects";
 import { waitUntil } from "../../sandbox/processes";
 import { snippetsOf } from "../docs/pages";
-import { doctor, runPulumi, said, systemsOn } from "../doctor/support";
+import { doctor, edit, runPulumi, said, systemsOn } from "../doctor/support";
 import { backupConfig, restoreBackup, SNAPSHOT_MODE, takeBackup } from "../support/backup";
 import { hasReferenceData, needsReferenceData, referencePath } from "../support/reference";
 import { stepsOf, useDeployment } from "../support/sandbox";
-import { build, one } from "../support/stack";
+import { build, idIn, one } from "../support/stack";
 import { useSteps } from "../support/steps";
 
 const RESTORE = { apiVersion: "velero.io/v1", kind: "Restore" };
@@ -139,6 +139,34 @@ test("doctor fails on a backup that is too old, and prints no signature", async 
   expect(JSON.stringify(result)).not.toContain(SIGNATURE);
 });
 
+step("network rules reach a deployed account and change there, beside Defender's rule", async () => {
+  const { azure } = d.sandbox;
+  const workspaceId = idIn("shared", "OperationalInsights/workspaces/logs");
+  const subnetId = idIn("shared", "Network/virtualNetworks/hub/subnets/workers");
+  for (const id of [workspaceId, subnetId]) azure.seed(id);
+  const account = () => d.inAzure(TYPES.storageAccount).find(({ id }) => id.includes("/hub-backup/"));
+  const allowing = (address: string) =>
+    d.changed(({ management, clusters }) => {
+      management.backup.storage = { networkRules: { subnetIds: [subnetId], addresses: [address] } };
+      management.diagnostics = clusters.demo.diagnostics = { workspaceId };
+    });
+  await d.up(allowing("203.0.113.7"), "--skip-preview");
+  expect(account().properties.networkAcls.ipRules).toMatchObject([{ value: "203.0.113.7" }]);
+  expect(d.inAzure(TYPES.diagnosticSetting)).toHaveLength(7);
+
+  const resourceAccessRules = [{ resourceId: "/providers/Microsoft.Security/datascanners/any" }];
+  edit(azure, account().id, ({ networkAcls }) => Object.assign(networkAcls, { resourceAccessRules }));
+  expect(stepsOf(await d.up(allowing("203.0.113.8"), "--refresh", "--skip-preview"))).toEqual([
+    "update StorageAccount management.backup",
+  ]);
+  expect(account().properties.networkAcls).toMatchObject({
+    defaultAction: "Deny",
+    ipRules: [{ value: "203.0.113.8" }],
+    virtualNetworkRules: [{ id: subnetId }],
+    resourceAccessRules,
+  });
+});
+
 step("upstream's restore would have deleted the volumes", async () => {
   const disk = await volume();
   await oc("oc delete hostedcluster demo --namespace clusters");
@@ -150,5 +178,5 @@ test("destroying the platform leaves the backups, and no role on them", async ()
   await d.destroy("--skip-preview");
   expect(d.inAzure(TYPES.group).map(({ name }) => name)).toEqual(["shared", "hub-backup"]);
   expect(d.inAzure(TYPES.container).map(({ name }) => name)).toEqual(["velero"]);
-  expect(d.inAzure(TYPES.assignment)).toEqual([]);
+  expect([...d.inAzure(TYPES.assignment), ...d.inAzure(TYPES.diagnosticSetting)]).toEqual([]);
 });
