@@ -7,7 +7,7 @@ import { inheritedProvider } from "../components/pulumi/component";
 import { refuseIf, SettingsError } from "../components/pulumi/errors";
 import { peek } from "../components/pulumi/sdk-internals";
 import { isPlainObject, mapValues, valueAt } from "../model/schema/objects";
-import { KnownProviders, urnIn, withLiterals } from "./inputs";
+import { KnownProviders, urnIn, withLiterals, withoutNulls } from "./inputs";
 import { type PackageSchema, tokenOf } from "./package-schema";
 import { runtimeOf, spelledPath } from "./spelling";
 
@@ -49,8 +49,7 @@ export function componentProvider(schemaText: string, folder: string): pulumi.pr
       const [spec, build] = [schema.resources[token], BUILDERS[kind]];
       if (!spec || !build)
         throw new pulumi.RunError(`${token} is not in version ${schema.version}; run \`pulumi install\`.`);
-      const given = Object.entries(inputs).filter(([, value]) => value !== null);
-      const args = (await withLiterals(Object.fromEntries(given))) as Request["args"];
+      const args = withoutNulls(schema, (await withLiterals(inputs)) as Request["args"], spec.inputProperties);
       const settingPath = (setting: string): string =>
         settingPaths(`${kind}(${name})`)(spelledPath(schema, token, setting, runtime));
       refuseIf(needsNodeSdk(args, folder), settingPath("issuer.publishing"), INSTALL_NODE_SDK);

@@ -1,9 +1,16 @@
 /** The provider that programs in other languages call. It constructs the same classes as a TypeScript program does. */
 import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import * as pulumi from "@pulumi/pulumi";
+import { acceptNullsBesideOutputs } from "../components/pulumi/sdk-internals";
 import { componentProvider } from "./components";
 
-/** @param args The plugin's command line, which has the engine's address. */
-export function serve(schemaFile: string, args: string[]): Promise<void> {
-  return pulumi.provider.main(componentProvider(readFileSync(schemaFile, "utf8"), process.cwd()), args);
+/**
+ * @param root The plugin's folder.
+ * @param args Its command line, which has the engine's address.
+ */
+export function serve(root: string, args: string[]): Promise<void> {
+  acceptNullsBesideOutputs();
+  const schema = readFileSync(join(root, "schema.json"), "utf8");
+  return pulumi.provider.main(componentProvider(schema, process.cwd()), args);
 }

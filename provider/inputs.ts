@@ -2,6 +2,7 @@
 import * as pulumi from "@pulumi/pulumi";
 import { dependenciesOf, peek } from "../components/pulumi/sdk-internals";
 import { isPlainObject } from "../model/schema/objects";
+import { ANY, fieldsOf, type PackageSchema, type Properties, type TypeSpec } from "./package-schema";
 
 /** An SDK may send a literal as an Output. One that is known, not secret and depends on nothing is plain again. */
 export async function withLiterals(value: unknown): Promise<unknown> {
@@ -17,6 +18,24 @@ export async function withLiterals(value: unknown): Promise<unknown> {
     dependenciesOf(value),
   ]);
   return known === undefined || isSecret || resources.size > 0 ? value : withLiterals(known);
+}
+
+/** A null, such as Python's `None`, omits a field. In `overrides`, whose values have no type, it stays. */
+export function withoutNulls(
+  schema: PackageSchema,
+  map: Readonly<Record<string, unknown>>,
+  fields?: Properties,
+  entry?: TypeSpec,
+): Record<string, unknown> {
+  const tidied = (value: unknown, type?: TypeSpec): unknown => {
+    if (!type || type.$ref === ANY.$ref) return value;
+    if (Array.isArray(value)) return value.map((item) => tidied(item, type.items));
+    if (!isPlainObject(value)) return value ?? undefined;
+    return withoutNulls(schema, value, fieldsOf(schema, type), type.additionalProperties);
+  };
+  // The key of a named entry stays, so that a pool with nothing after its name has the defaults.
+  const kept = Object.entries(map).filter(([, value]) => value !== null || !fields);
+  return Object.fromEntries(kept.map(([key, value]) => [key, tidied(value, fields?.[key] ?? entry)]));
 }
 
 /** A reference to a resource of this package arrives as its URN, in an Output if it came with dependencies. */

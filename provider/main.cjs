@@ -11,5 +11,5 @@ module.exports = function start() {
     require("tsx/cjs");
   }
   const { serve } = require(isCheckout ? "./index.ts" : "../dist/provider");
-  return serve(join(root, "schema.json"), process.argv.slice(2));
+  return serve(root, process.argv.slice(2));
 };

@@ -38,8 +38,14 @@ export interface PackageSchema {
   readonly types: Readonly<Record<string, ObjectSpec>>;
 }
 
+export const ANY: TypeSpec = { $ref: "pulumi.json#/Any" };
 export const TYPE_REFERENCE = "#/types/";
 
 export function tokenOf(name: string): string {
   return `${PACKAGE}:index:${name}`;
+}
+
+/** The fields of an object type. Any other type has none. */
+export function fieldsOf(schema: PackageSchema, type?: TypeSpec): Properties | undefined {
+  return schema.types[type?.$ref?.replace(TYPE_REFERENCE, "") ?? ""]?.properties;
 }

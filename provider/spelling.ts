@@ -2,7 +2,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { parse } from "yaml";
-import { type PackageSchema, type Properties, TYPE_REFERENCE, type TypeSpec } from "./package-schema";
+import { fieldsOf, type PackageSchema, type TypeSpec } from "./package-schema";
 
 type Spelling = (name: string) => string;
 
@@ -27,14 +27,12 @@ export function runtimeOf(folder: string): string | undefined {
 export function spelledPath(schema: PackageSchema, token: string, path: string, runtime = ""): string {
   const spell = SPELLINGS.get(runtime);
   if (!spell) return path;
-  const fieldsOf = (type?: TypeSpec): Properties | undefined =>
-    schema.types[type?.$ref?.replace(TYPE_REFERENCE, "") ?? ""]?.properties;
   let type: TypeSpec | undefined;
   let fields = schema.resources[token]?.inputProperties;
   return path.replace(/[^.[\]]+/g, (key) => {
     const field = fields && Object.hasOwn(fields, key) ? fields[key] : undefined;
     type = field ?? type?.items ?? type?.additionalProperties;
-    fields = fieldsOf(type);
+    fields = fieldsOf(schema, type);
     return field ? spell(key) : key;
   });
 }

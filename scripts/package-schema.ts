@@ -8,8 +8,8 @@ import { clusterSettings } from "../model/cluster/settings";
 import { platformSettings } from "../model/platform/settings";
 import { mapValues } from "../model/schema/objects";
 import { PACKAGE, type PackageSchema, type Properties, type ResourceSpec } from "../provider/package-schema";
-import { tokenOf, type TypeSpec } from "../provider/package-schema";
-import { ANY, mapOf, PackageTypes, TEXT } from "./package-types";
+import { ANY, tokenOf, type TypeSpec } from "../provider/package-schema";
+import { mapOf, PackageTypes, TEXT } from "./package-types";
 import { treeOf } from "./settings-tree";
 
 type Outputs<T> = { readonly [K in keyof T]?: TypeSpec };

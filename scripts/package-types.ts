@@ -1,9 +1,8 @@
 /** Settings as the types of a Pulumi package. */
-import { type ObjectSpec, tokenOf, TYPE_REFERENCE, type TypeSpec } from "../provider/package-schema";
+import { ANY, type ObjectSpec, tokenOf, TYPE_REFERENCE, type TypeSpec } from "../provider/package-schema";
 import { capitalised, singular } from "./argument-types";
 import { meaningOf, type SettingTree } from "./settings-tree";
 
-export const ANY: TypeSpec = { $ref: "pulumi.json#/Any" };
 export const TEXT: TypeSpec = { type: "string" };
 export const mapOf = (additionalProperties: TypeSpec): TypeSpec => ({ type: "object", additionalProperties });
 

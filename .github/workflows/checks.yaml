@@ -25,7 +25,7 @@ jobs:
       fail-fast: false
       matrix:
         include:
-          - { name: Lint and types, run: npm run lint && actionlint && npm run typecheck }
+          - { name: Lint and types, run: npm run lint && actionlint && ruff check && ruff format --check && npm run typecheck }
           - { name: Tests, run: npm run reference && npm test && npm start }
           - { name: Engine, run: "npm run reference && npm run test:engine" }
           - { name: Installs, run: "npm run test:install" }
@@ -44,6 +44,6 @@ jobs:
       - uses: mamba-org/setup-micromamba@v2
         with:
           environment-name: tools
-          create-args: actionlint
+          create-args: actionlint ruff=0.16.9
       - run: npm ci
       - run: ${{ matrix.run }}

@@ -13,6 +13,8 @@ export interface Project {
   /** Absolute, as are the other paths. */
   readonly dir: string;
   readonly file: string;
+  /** The program's language, such as `nodejs`. */
+  readonly runtime?: string;
   /** The program: a file, or a folder that Node can require. */
   readonly main: string;
   /** Where the engine runs the program, and so where relative paths in the config start. */
@@ -48,7 +50,7 @@ export function findProject(from: string = process.cwd()): Project {
 
 function readProject(file: string): Project {
   const respelt: Respelt[] = [];
-  const { name, main, config, stackConfigDir } = readYamlFile(file, respelt);
+  const { name, runtime, main, config, stackConfigDir } = readYamlFile(file, respelt);
   if (typeof name !== "string") throw new CannotRun("the project has no name; add `name: NAME`", file);
   const dir = dirname(file);
   const pathOf = (value: unknown): string => resolve(dir, typeof value === "string" ? value : ".");
@@ -57,6 +59,7 @@ function readProject(file: string): Project {
     name,
     dir,
     file,
+    runtime: (isObject(runtime) ? runtime.name : runtime) as string | undefined,
     main: program,
     workDir: statSync(program, { throwIfNoEntry: false })?.isDirectory() ? program : dirname(program),
     // `config: FOLDER` is the older spelling.

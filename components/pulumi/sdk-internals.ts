@@ -1,5 +1,6 @@
 /** Every use that `pulumi up` makes of what the Pulumi SDK does not declare as public. */
 import * as pulumi from "@pulumi/pulumi";
+import { ConstructRequest } from "@pulumi/pulumi/proto/provider_pb";
 
 function internal<T>(holder: object, name: string): T {
   const found: unknown = name in holder ? Reflect.get(holder, name) : undefined;
@@ -35,4 +36,19 @@ export function packageOf(provider: pulumi.ProviderResource): string {
 
 export function dependenciesOf(output: pulumi.Output<unknown>): Promise<Set<pulumi.Resource>> {
   return internal<() => Promise<Set<pulumi.Resource>>>(output, "allResources")();
+}
+
+/**
+ * A provider's server searches an input that has dependencies for Outputs, and throws if it meets a null first, such as
+ * Python's `None`. It ignores the dependencies of an input that has Outputs, so they are removed before it searches.
+ */
+export function acceptNullsBesideOutputs(): void {
+  const outputSignature = internal<string>(pulumi.runtime, "specialOutputValueSig");
+  const { getInputdependenciesMap } = ConstructRequest.prototype;
+  ConstructRequest.prototype.getInputdependenciesMap = function (this: ConstructRequest) {
+    const dependencies = getInputdependenciesMap.call(this);
+    for (const [key, value] of Object.entries(this.getInputs()?.toJavaScript() ?? {}))
+      if (JSON.stringify(value).includes(outputSignature)) dependencies.del(key);
+    return dependencies;
+  };
 }

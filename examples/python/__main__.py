@@ -11,7 +11,11 @@ platform = hypershift.Platform(
     "management",
     location="eastus",
     dns={"base_domain": "example.com", "resource_group": "shared"},
-    management={"name": "hub", "deletion_protection": deletion_protection},
+    management={
+        "name": "hub",
+        "namespaces": ["clusters"],
+        "deletion_protection": deletion_protection,
+    },
 )
 
 cluster = hypershift.Cluster(

@@ -46,7 +46,8 @@ async function runPlugin(
   const plugin = startProcess(process.execPath, args, {
     // Without any variable, Go gives a child those of its parent.
     env: variables[0] ? Object.fromEntries(variables.map((each) => each.split(/=(.*)/s))) : launch.env,
-    cwd: request.getPwd(),
+    // Current engines ask for the program's folder. 3.125, whose own host runs no plugin, asks for the plugin's.
+    cwd: request.getPwd() === folder ? launch.env.PWD : request.getPwd(),
     onOutput: (text, isError) =>
       call.write(new RunPluginResponse()[isError ? "setStderr" : "setStdout"](Buffer.from(text))),
   });

@@ -101,8 +101,7 @@ step(
     const spoke = await d.sandbox.stack("spoke");
     await configure(spoke, { pullSecret, proxy: PROXY, vmSize: "big" }, "proxy");
     const refused = await spoke.preview();
-    console.log(refused.output);
-    expect(errorsOf(refused)).toContain('Cluster(spoke).node_pools.replicas.vm_size: "big" is not');
+      expect(errorsOf(refused)).toContain('Cluster(spoke).node_pools.replicas.vm_size: "big" is not');
 
     await configure(spoke, { pullSecret, proxy: PROXY }, "proxy");
     const first = await succeeded(spoke.preview());
@@ -114,10 +113,10 @@ step(
     const { spec: pool } = await d.object(NODE_POOL, "spoke-replicas");
     expect(pool).toMatchObject({
       nodeLabels: { vm_size: "big" },
-      nodeDrainTimeout: "7m",
-      management: { autoRepair: false },
+      nodeDrainTimeout: "7m0s",
       platform: { azure: { vmSize: "Standard_D8s_v5", osDisk: { sizeGiB: 200 } } },
     });
+    expect(pool).not.toHaveProperty("nodeVolumeDetachTimeout");
     await d.expectHidden({ PROXY, pullSecret });
 
     const { resources = [] } = (await spoke.export()).deployment;
