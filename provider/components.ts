@@ -49,7 +49,11 @@ export function componentProvider(schemaText: string, folder: string): pulumi.pr
       const [spec, build] = [schema.resources[token], BUILDERS[kind]];
       if (!spec || !build)
         throw new pulumi.RunError(`${token} is not in version ${schema.version}; run \`pulumi install\`.`);
-      const args = withoutNulls(schema, (await withLiterals(inputs)) as Request["args"], spec.inputProperties);
+      const args = withoutNulls(
+        schema,
+        (await withLiterals(inputs)) as Request["args"],
+        spec.inputProperties,
+      );
       const settingPath = (setting: string): string =>
         settingPaths(`${kind}(${name})`)(spelledPath(schema, token, setting, runtime));
       refuseIf(needsNodeSdk(args, folder), settingPath("issuer.publishing"), INSTALL_NODE_SDK);

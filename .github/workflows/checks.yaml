@@ -25,7 +25,10 @@ jobs:
       fail-fast: false
       matrix:
         include:
-          - { name: Lint and types, run: npm run lint && actionlint && ruff check && ruff format --check && npm run typecheck }
+          - {
+              name: Lint and types,
+              run: npm run lint && actionlint && ruff check && ruff format --check && npm run typecheck,
+            }
           - { name: Tests, run: npm run reference && npm test && npm start }
           - { name: Engine, run: "npm run reference && npm run test:engine" }
           - { name: Installs, run: "npm run test:install" }

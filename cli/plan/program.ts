@@ -39,7 +39,10 @@ export async function runStack(
 function resolveProgram({ runtime = "nodejs", main, workDir, file }: Project): string {
   if (!["nodejs", "bun"].includes(runtime)) {
     const remedy = "use `pulumi preview` with the policy pack, and `doctor --explain`";
-    throw new CannotRun(`its runtime is ${runtime}, and only a Node.js program runs on the mocks; ${remedy}`, relative(".", file));
+    throw new CannotRun(
+      `its runtime is ${runtime}, and only a Node.js program runs on the mocks; ${remedy}`,
+      relative(".", file),
+    );
   }
   const request = main === workDir ? main + sep : main;
   const needsCompiler = !/\.[cm]?js$/.test(resolved(request) ?? "");

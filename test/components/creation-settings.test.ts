@@ -1,8 +1,10 @@
 /** The settings that count only at creation, pools' health checks, and the version in the outputs. */
+import * as pulumi from "@pulumi/pulumi";
 import { describe, expect, it } from "vitest";
-import type { Run } from "../../testing";
+import { type Run, runProgram } from "../../testing";
 import { withValueAt } from "../../testing/values";
 import { asStoredBefore } from "../guard/stored";
+import { newCluster } from "../support/library";
 import type { Config } from "../support/sandbox";
 import {
   all,
@@ -15,6 +17,7 @@ import {
   one,
   problemsOf,
   specOf,
+  succeeded,
   VNET,
 } from "../support/stack";
 
@@ -174,6 +177,21 @@ it("gives each zone's NodePool the health check's annotations, and changes nothi
     ),
   );
   expect(changesBesidesRecords(after)).toEqual(matching(/^update NodePool/, /^update NodePool/));
+});
+
+it("takes each of these settings as an Output", async () => {
+  const declare = async (wrap: <T>(value: T) => pulumi.Input<T>, previous?: Run) => {
+    const settings = {
+      routerScope: wrap("Internal" as const),
+      infrastructureAvailability: wrap("HighlyAvailable" as const),
+      network: { machineNetwork: wrap("subnet"), vnetCidr: wrap("10.8.0.0/16") },
+      nodePools: { workers: { autoRepair: wrap(true), healthCheck: { maxUnhealthy: wrap(3) } } },
+    };
+    return succeeded(await runProgram(() => void newCluster(settings), { previous }));
+  };
+  const late = await declare((value) => pulumi.output(value) as never, await declare((value) => value));
+  expect(specOf(late).networking.machineNetwork).toEqual([{ cidr: "10.8.0.0/24" }]);
+  expect(changesBesidesRecords(late)).toEqual([]);
 });
 
 describe("the output version", () => {

@@ -146,7 +146,9 @@ describe("with every feature and every pattern", () => {
   it("each Azure ID in an input or an output is of something that exists", () => {
     const ids = new Set(named.resources.map(({ id }) => id?.toLowerCase()));
     const text = JSON.stringify([named.resources.map(({ inputs }) => inputs), named.outputs]);
-    const referred = [...new Set(text.toLowerCase().match(/\/subscriptions\/[\w-]+\/resourcegroups\/[\w./-]+/g))];
+    const referred = [
+      ...new Set(text.toLowerCase().match(/\/subscriptions\/[\w-]+\/resourcegroups\/[\w./-]+/g)),
+    ];
     const ours = referred.filter((id) => !/resourcegroups\/net(\/|$)/.test(id) || id.includes("/subnets/"));
     expect(ours.length).toBeGreaterThan(15);
     expect(ours.filter((id) => !ids.has(id))).toEqual([]);
@@ -172,7 +174,8 @@ describe("on a deployed stack", () => {
     messages(await attempt(config, { previous, preview: true }))
       .map((message) => message.replace(/:.*/s, ""))
       .sort();
-  const paths = (prefix: string, naming: object) => Object.keys(naming).map((key) => `${prefix}.naming.${key}`);
+  const paths = (prefix: string, naming: object) =>
+    Object.keys(naming).map((key) => `${prefix}.naming.${key}`);
 
   it("each new pattern is refused by name, also over the state of release 0.1.0", async () => {
     for (const previous of [derived, asStoredBefore(derived)]) {
@@ -187,7 +190,9 @@ describe("on a deployed stack", () => {
     const config = everything({ ...NAMING, vnet: "net-{cluster}", identity: undefined }, PLATFORM_NAMING);
     expect(messages(await attempt(config, { previous: named })).sort()).toEqual([
       expect.stringMatching(/naming\.identity: was deployed as id-demo-{purpose} and cannot change to unset/),
-      expect.stringMatching(/naming\.vnet: was deployed as vnet-demo and cannot change to net-demo; set it back/),
+      expect.stringMatching(
+        /naming\.vnet: was deployed as vnet-demo and cannot change to net-demo; set it back/,
+      ),
     ]);
     const allowed = everything({ ...NAMING, identity: "mi-{purpose}", vault: "kv-demo" }, PLATFORM_NAMING);
     allowed.clusters.demo.allowChanges = ["naming"];
@@ -246,7 +251,11 @@ describe("a wrong pattern", () => {
       expect.stringMatching(/naming\.vault: .*"kv-production-demo-{random}", which has 27 characters/),
     ]);
     const encryption = { type: "kms", vaultName: "kv-demo" };
-    expect(refusalsOf(devConfig({ naming: { vault }, encryption, release: "5.0.0" }, { operator: { version: "5.0" } }))).toEqual([]);
+    expect(
+      refusalsOf(
+        devConfig({ naming: { vault }, encryption, release: "5.0.0" }, { operator: { version: "5.0" } }),
+      ),
+    ).toEqual([]);
   });
 });
 
@@ -254,7 +263,10 @@ describe("two clusters", () => {
   const pair = (first: Config, second: Config = first, names = ["one", "two"]) => {
     const config = devConfig({ release: "5.0.0" }, { operator: { version: "5.0" } });
     const { demo } = config.clusters;
-    return { ...config, clusters: { [names[0]!]: { ...demo, ...first }, [names[1]!]: { ...demo, ...second } } };
+    return {
+      ...config,
+      clusters: { [names[0]!]: { ...demo, ...first }, [names[1]!]: { ...demo, ...second } },
+    };
   };
   const inSharedVnet = (subnetCidr: string) => ({
     naming: { subnet: "snet-{purpose}" },
@@ -269,7 +281,12 @@ describe("two clusters", () => {
     ["vault", pair({ naming: { vault: "kv-etcd" }, encryption: { type: "kms" } })],
     ["storageAccount", pair({ naming: { storageAccount: "st{cluster}" } }, undefined, ["a-b", "ab"])],
   ])("may not share the name of a %s, wherever their platform is", (kind, config) => {
-    const apart = { ...config, dns: undefined, management: undefined, platform: { stack: "org/project/hub" } };
+    const apart = {
+      ...config,
+      dns: undefined,
+      management: undefined,
+      platform: { stack: "org/project/hub" },
+    };
     for (const stack of [config, apart])
       expect(refusalsOf(stack)).toEqual([
         expect.stringMatching(`^clusters\\.(two|ab)\\.naming\\.${kind}: .*also cluster (one|a-b)'s`),
@@ -278,7 +295,10 @@ describe("two clusters", () => {
 
   it("take the patterns of a profile, and a cluster's own win", async () => {
     const profiles = { prod: { naming: { vnet: "vnet-{cluster}", securityGroup: "nsg-{cluster}" } } };
-    const run = await build({ ...pair({ profile: "prod" }, { profile: "prod", naming: { vnet: "own" } }), profiles });
+    const run = await build({
+      ...pair({ profile: "prod" }, { profile: "prod", naming: { vnet: "own" } }),
+      profiles,
+    });
     expect(chosenNames(run)).toEqual(expect.arrayContaining(["vnet-one", "nsg-one", "own", "nsg-two"]));
   });
 
@@ -309,7 +329,9 @@ describe("in a program", () => {
     const run = await runProgram(() => {
       new NodeIdentity("demo", { ...part, naming, resourceGroup: "ids", registries: [] });
     });
-    expect(messages(run)).toEqual([expect.stringMatching(/^NodeIdentity\(demo\)\.naming\.identity: .*"_nodes"/)]);
+    expect(messages(run)).toEqual([
+      expect.stringMatching(/^NodeIdentity\(demo\)\.naming\.identity: .*"_nodes"/),
+    ]);
     expect(chosenNames(run)).toEqual([]);
   });
 
@@ -318,6 +340,8 @@ describe("in a program", () => {
     const run = await runProgram(() => void newCluster({ naming, identityLocation: "westus2" }));
     expect(chosenNames(succeeded(run))).toContain("id-disk-eastus");
     const late = await runProgram(() => void newCluster({ naming, location: pulumi.output("eastus") }));
-    expect(messages(late)).toEqual([expect.stringMatching(/naming\.identity: has {location}, but the region is an Output/)]);
+    expect(messages(late)).toEqual([
+      expect.stringMatching(/naming\.identity: has {location}, but the region is an Output/),
+    ]);
   });
 });

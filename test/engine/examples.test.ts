@@ -38,20 +38,23 @@ test.concurrent.each(stackFilesIn("examples").map((file) => [file, branchOf(file
 function withOadpCrds(branch: Branch): string[] {
   const [flag, crds] = crdFlags(branch);
   if (!flag || !crds) return [];
-  const files = [crds, referencePath("oadp/crds")].flatMap((folder) =>
+  const files = [crds, referencePath("oadp")].flatMap((folder) =>
     readdirSync(folder).map((name) => [name, readFileSync(join(folder, name))]),
   );
   return [flag, folderWith(Object.fromEntries(files))];
 }
 
-test.concurrent("the fleet goes up platform first, and down platform last, with the 4.22 and OADP CRDs", async () => {
-  const stacks = ["east", "platform", "west"].map((name) => `examples/fleet/Pulumi.${name}.yaml`);
-  const { steps, problems, warnings } = await rehearse("--config", ...stacks, ...withOadpCrds("4.22"));
-  expect([problems, warnings]).toEqual([[], []]);
-  const order = (step: string) =>
-    steps.filter(({ name }: any) => name === step).map(({ stack }: any) => stack);
-  expect(order("up")).toEqual(["platform", "east", "west"]);
-  // The previews come after all three, so a new cluster has left the other stacks as they were.
-  expect(order("preview")).toEqual(["platform", "east", "west"]);
-  expect(order("destroy")).toEqual(["west", "east", "platform"]);
-});
+test.concurrent(
+  "the fleet goes up platform first, and down platform last, with the 4.22 and OADP CRDs",
+  async () => {
+    const stacks = ["east", "platform", "west"].map((name) => `examples/fleet/Pulumi.${name}.yaml`);
+    const { steps, problems, warnings } = await rehearse("--config", ...stacks, ...withOadpCrds("4.22"));
+    expect([problems, warnings]).toEqual([[], []]);
+    const order = (step: string) =>
+      steps.filter(({ name }: any) => name === step).map(({ stack }: any) => stack);
+    expect(order("up")).toEqual(["platform", "east", "west"]);
+    // The previews come after all three, so a new cluster has left the other stacks as they were.
+    expect(order("preview")).toEqual(["platform", "east", "west"]);
+    expect(order("destroy")).toEqual(["west", "east", "platform"]);
+  },
+);

@@ -32,7 +32,9 @@ config:
     await stack.configure({ config: own ? { [PROFILES]: JSON.stringify(own) } : {}, secretKeys: [] });
     expect(errorsOf(await stack.up("--skip-preview"))).toBe("");
     const seen = JSON.parse(await stack.manage("stack", "output", "profiles"));
-    const { config } = readStack(project, join(project.dir, "Pulumi.dev.yaml"), "dev", { config: own && { [PROFILES]: own } });
+    const { config } = readStack(project, join(project.dir, "Pulumi.dev.yaml"), "dev", {
+      config: own && { [PROFILES]: own },
+    });
     expect(seen).toEqual(JSON.parse(config[PROFILES]!));
     expect(Object.keys(seen)).toEqual(own ? ["prod"] : ["dev", "prod"]);
   }

@@ -101,7 +101,7 @@ step(
     const spoke = await d.sandbox.stack("spoke");
     await configure(spoke, { pullSecret, proxy: PROXY, vmSize: "big" }, "proxy");
     const refused = await spoke.preview();
-      expect(errorsOf(refused)).toContain('Cluster(spoke).node_pools.replicas.vm_size: "big" is not');
+    expect(errorsOf(refused)).toContain('Cluster(spoke).node_pools.replicas.vm_size: "big" is not');
 
     await configure(spoke, { pullSecret, proxy: PROXY }, "proxy");
     const first = await succeeded(spoke.preview());

@@ -25,7 +25,9 @@ it("writes only the delegations and the hub's peerings to the connectivity subsc
   const kindsIn = (subscription: number) =>
     new Set(
       plan.resources
-        .filter(({ id }: any) => id?.startsWith(`/subscriptions/00000000-0000-4000-8000-00000000000${subscription}/`))
+        .filter(({ id }: any) =>
+          id?.startsWith(`/subscriptions/00000000-0000-4000-8000-00000000000${subscription}/`),
+        )
         .map(({ type }: any) => type.split(":").at(-1)),
     );
   expect(kindsIn(1)).toEqual(new Set(["RecordSet", "VirtualNetworkPeering"]));

@@ -25,7 +25,9 @@ describe("a pattern", () => {
 
   it("leaves no brace in a name once it is accepted", () => {
     const field = pattern(["cluster", "purpose"]);
-    const text = fc.array(fc.constantFrom("{", "}", "cluster", "{purpose}", "a", "{constructor}"), { maxLength: 5 });
+    const text = fc.array(fc.constantFrom("{", "}", "cluster", "{purpose}", "a", "{constructor}"), {
+      maxLength: 5,
+    });
     fc.assert(
       fc.property(text, (parts) => {
         const { data } = field.safeParse(parts.join(""));
@@ -42,7 +44,9 @@ describe("a pattern", () => {
     const naming = { identity: "id-{cluster}-{purpose}" };
     fc.assert(
       fc.property(label, secrets, (clusterName, all) => {
-        const names = all.map(requestPurpose).map(chooseNames({ clusterName, infraId: "a" }, naming).identity);
+        const names = all
+          .map(requestPurpose)
+          .map(chooseNames({ clusterName, infraId: "a" }, naming).identity);
         expect(new Set(names).size).toBe(all.length);
         for (const each of names) expect(each).toMatch(/^[a-z0-9][\w-]{2,127}$/);
       }),
@@ -57,16 +61,19 @@ describe("a pattern", () => {
     ["identity", 3, 128, /^[a-zA-Z0-9][a-zA-Z0-9_-]*$/, /./],
     ["storageAccount", 3, 24, /^[a-z0-9]*$/, /./],
     ["vault", 3, 24, /^(?!.*--)[a-z][a-z0-9-]*$/, /[a-z0-9]$/],
-  ] as const)("is refused for a %s exactly when Azure refuses its name", (kind, min, max, characters, end) => {
-    const edge = fc.stringMatching(/^[aZ1_.( -]{0,2}$/);
-    const filler = fc.constantFrom(0, 1, max - 3, max - 1, max).map((length) => "a".repeat(length));
-    fc.assert(
-      fc.property(edge, filler, edge, (...parts) => {
-        const name = parts.join("");
-        const isTaken = name.length >= min && name.length <= max && characters.test(name) && end.test(name);
-        expect(nameProblems({ [kind]: "{cluster}" }, [{ kind, name }])).toHaveLength(isTaken ? 0 : 1);
-      }),
-      RUNS,
-    );
-  });
+  ] as const)(
+    "is refused for a %s exactly when Azure refuses its name",
+    (kind, min, max, characters, end) => {
+      const edge = fc.stringMatching(/^[aZ1_.( -]{0,2}$/);
+      const filler = fc.constantFrom(0, 1, max - 3, max - 1, max).map((length) => "a".repeat(length));
+      fc.assert(
+        fc.property(edge, filler, edge, (...parts) => {
+          const name = parts.join("");
+          const isTaken = name.length >= min && name.length <= max && characters.test(name) && end.test(name);
+          expect(nameProblems({ [kind]: "{cluster}" }, [{ kind, name }])).toHaveLength(isTaken ? 0 : 1);
+        }),
+        RUNS,
+      );
+    },
+  );
 });

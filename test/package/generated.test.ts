@@ -36,7 +36,9 @@ describe("stack.schema.json", () => {
   const validate = new Ajv({ allowUnionTypes: true }).compile(JSON.parse(read("stack.schema.json")));
   const errorsOf = (file: unknown) => (validate(file) ? [] : validate.errors);
   const stackFiles = ["examples", "examples/fleet"].flatMap((folder) =>
-    readdirSync(join(ROOT, folder)).flatMap((name) => (name.endsWith(".yaml") && name !== "Pulumi.yaml" ? `${folder}/${name}` : [])),
+    readdirSync(join(ROOT, folder)).flatMap((name) =>
+      name.endsWith(".yaml") && name !== "Pulumi.yaml" ? `${folder}/${name}` : [],
+    ),
   );
 
   it.for(["Pulumi.dev.yaml", ...stackFiles])("accepts %s", (file) =>

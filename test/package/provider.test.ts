@@ -34,7 +34,8 @@ function construct(args: () => object, runtime = "yaml") {
   return runProgram(async () => {
     const { urn } = await provider.construct!("hub", "hypershift-azure:index:Platform", PLATFORM, {});
     const own = { platform: urn, pullSecret: PULL_SECRET, release: "4.22.9", nodePools: { workers: {} } };
-    return (await provider.construct!("demo", "hypershift-azure:index:Cluster", { ...own, ...args() }, {})).state;
+    return (await provider.construct!("demo", "hypershift-azure:index:Cluster", { ...own, ...args() }, {}))
+      .state;
   });
 }
 
@@ -62,7 +63,12 @@ describe("schema.json", () => {
   it("lets an SDK take an Output where a TypeScript program can", () => {
     const { inputProperties: cluster } = schema.resources["hypershift-azure:index:Cluster"]!;
     const pool = fieldsOf(schema, cluster.nodePools!.additionalProperties)!;
-    const settings = { release: cluster.release, pools: cluster.nodePools, tags: cluster.tags, size: pool.vmSize };
+    const settings = {
+      release: cluster.release,
+      pools: cluster.nodePools,
+      tags: cluster.tags,
+      size: pool.vmSize,
+    };
     expect(mapValues(settings, ({ plain = false }) => plain)).toEqual({
       release: true,
       pools: true,
@@ -79,7 +85,10 @@ describe("schema.json", () => {
 
 describe("the provider", () => {
   it("declares what the classes do, even if an SDK sends each literal as an Output", async () => {
-    const args = { network: { type: "existingVnet", vnetId: VNET, subnetCidr: "10.40.0.0/24" }, release: "4.22.9" };
+    const args = {
+      network: { type: "existingVnet", vnetId: VNET, subnetCidr: "10.40.0.0/24" },
+      release: "4.22.9",
+    };
     const boxed = (value: unknown): unknown =>
       isPlainObject(value) ? mapValues(value, (held) => pulumi.output(boxed(held))) : value;
     const direct = await runProgram(() => void newCluster(args));
@@ -97,7 +106,9 @@ describe("the provider", () => {
 
   it("gives each output that the schema promises, and only the kubeconfig as a secret", async () => {
     const { outputs, secretOutputs } = succeeded(await construct(() => ({})));
-    expect(Object.keys(outputs).sort()).toEqual(JSON.parse(SCHEMA).resources["hypershift-azure:index:Cluster"].required.sort());
+    expect(Object.keys(outputs).sort()).toEqual(
+      JSON.parse(SCHEMA).resources["hypershift-azure:index:Cluster"].required.sort(),
+    );
     expect(secretOutputs).toEqual([["kubeconfig"]]);
   });
 
