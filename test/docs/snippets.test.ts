@@ -20,8 +20,8 @@ const sample = (text: string, marks = {}): Snippet => ({
   text,
 });
 
-it("marks every block with a language that is checked here, or needs no check", () => {
-  const known = inLanguage("ts", "yaml", "json", "sh", "console", "text", "diff", "mermaid");
+it("marks every block with a language that a test checks, or needs no check", () => {
+  const known = inLanguage("ts", "python", "yaml", "json", "sh", "console", "text", "diff", "mermaid");
   expect(SNIPPETS.filter((snippet) => !known.includes(snippet)).map(({ place }) => place)).toEqual([]);
 });
 
