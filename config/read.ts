@@ -76,7 +76,7 @@ export function readStackConfig(
     ...when(
       clusterCount > MAX_CLUSTERS,
       "clusters",
-      `has ${clusterCount} clusters, and one stack takes ${MAX_CLUSTERS}; give each cluster a stack of its own, as docs/gitops.md shows`,
+      `has ${clusterCount} clusters, and one stack takes ${MAX_CLUSTERS}; give each cluster a stack of its own, as docs/fleets.md shows`,
     ),
     ...when(
       maps.platform && maps.management,

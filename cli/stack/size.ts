@@ -28,6 +28,6 @@ export function sizeProblems(bytes: number, system: string = process.platform): 
   const message =
     `the config comes to about ${Math.ceil(bytes / 1024)} KiB as Pulumi passes it to the program, ${isOver ? "over" : "close to"} ` +
     `Linux's limit of ${MAX_VARIABLE_BYTES / 1024} KiB, beyond which Pulumi fails with "argument list too long"; ` +
-    "give long texts as {file: PATH}, or give each cluster a stack of its own (docs/gitops.md)";
+    "give long texts as {file: PATH}, or give each cluster a stack of its own (docs/fleets.md)";
   return [{ path: "config", message, ...(!(isOver && system === "linux") && { isWarning: true }) }];
 }

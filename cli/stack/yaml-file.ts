@@ -145,7 +145,7 @@ function readText(file: string): string {
   if (stats.isDirectory()) throw new CannotRun("this is a folder; name a file in it", file);
   if (stats.size > MAX_FILE_SIZE) {
     const size = `${stats.size} bytes, over the limit of ${MAX_FILE_SIZE / MIB} MiB`;
-    throw new CannotRun(`the file has ${size}; give each cluster a stack of its own (docs/gitops.md)`, file);
+    throw new CannotRun(`the file has ${size}; give each cluster a stack of its own (docs/fleets.md)`, file);
   }
   return decodeText(readFileSync(file));
 }

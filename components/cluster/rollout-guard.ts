@@ -120,7 +120,7 @@ export function rotationSequences({
   const refusal =
     rotationUnsupported(generation, toRelease(release).version) ?? (type === "kms" ? undefined : unrecorded);
   // An `up` that timed out on the rotation left no marker of it.
-  const unlessApplied = `If the HostedCluster already names key ${generation}, keep it, and see "Rescue a cluster" in docs/day-two.md: raising rebaseline lets it through`;
+  const unlessApplied = `If the HostedCluster already names key ${generation}, keep it, and see "Rescue a cluster" in docs/upgrading.md: raising rebaseline lets it through`;
   const unchecked = refusal && { ...refusal, remedy: `${refusal.remedy}. ${unlessApplied}` };
   return { signing, etcd: { step: generation, next: [generation + 1], skipped, unchecked } };
 }

@@ -88,7 +88,7 @@ export const STARTS: Record<string, Config> = {
   ),
 };
 
-/** The routine losses of docs/day-two.md, as `KIND NAME`. */
+/** The routine losses of docs/guard.md, as `KIND NAME`. */
 const ROUTINE = [
   /^(Job|ApplicationPassword|Blob) /,
   /^Secret demo\.ssh-key$|^RandomId demo\.vault-name$/,
