@@ -1022,7 +1022,7 @@ export type ClusterNodeIdentityInputs =
 
 export interface ClusterLoginEntraSecretInputs {
   /**
-   * Raise this number to replace every client secret, with no downtime.
+   * Raise this number to rotate. The next client secret exists before the previous one is deleted.
    * @default 1
    */
   generation?: number;
@@ -1101,6 +1101,13 @@ export interface ClusterCertificatesApiInputs {
   record?: boolean;
 }
 
+export interface ClusterCertificatesOauthInputs {
+  /** The certificate in PEM, followed by its intermediate certificates. */
+  certificate: Input<string>;
+  /** The name of the secret that holds the private key, in PEM. */
+  key: string;
+}
+
 export interface ClusterCertificatesApplicationsInputs {
   /** The certificate in PEM, followed by its intermediate certificates. */
   certificate: Input<string>;
@@ -1114,6 +1121,8 @@ export interface ClusterCertificatesApplicationsInputs {
 export interface ClusterCertificatesInputs {
   /** A name and a certificate for the API server. Its own name keeps HyperShift's certificate. */
   api?: ClusterCertificatesApiInputs;
+  /** The certificate of the OAuth server, through which every login passes. */
+  oauth?: ClusterCertificatesOauthInputs;
   /** The router's default certificate, for `*.apps.NAME.BASE_DOMAIN`, which includes the console. */
   applications?: ClusterCertificatesApplicationsInputs;
 }

@@ -4,9 +4,15 @@ import { PrivateRecordSet } from "@pulumi/azure-native/privatedns";
 import { CustomResourcePatch } from "@pulumi/kubernetes/apiextensions";
 import * as pulumi from "@pulumi/pulumi";
 import { partsOf } from "../../model/azure/resource-id";
-import { apiSecretName, APPLICATIONS_SECRET } from "../../model/cluster/certificates/rules";
+import {
+  APPLICATIONS_SECRET,
+  certificateSecretName,
+  CONTROL_PLANE_SERVERS,
+  publishedHost,
+} from "../../model/cluster/certificates/rules";
 import type { CertificatesSettings } from "../../model/cluster/certificates/settings";
 import { manifestText } from "../../model/openshift/manifests";
+import { unlessEmpty } from "../../model/schema/objects";
 import type { Late } from "../../model/schema/pending";
 import { cleanText } from "../../model/schema/text";
 import { DEFAULT_INGRESS, ROUTER_NAMESPACE, TLS_ENTRIES } from "../../model/upstream/access";
@@ -30,19 +36,35 @@ const ROUTER_PATCH = { ...DEFAULT_INGRESS, spec: { defaultCertificate: { name: A
 
 export function createCertificates(
   context: AccessContext,
-  { api, applications }: CertificatesSettings,
+  certificates: CertificatesSettings,
 ): TwoStep<CertificateOutputs> {
   const { name, cluster, onManagement } = context;
-  const place = { name: apiSecretName(cluster.name), namespace: cluster.settings.namespace };
-  const namedCertificates = [{ names: [api?.name], servingCertificate: { name: place.name } }];
+  const { api, applications } = certificates;
+  const hosts = { api: api?.name, oauth: publishedHost(cluster, "OAuthServer") };
+  const served = CONTROL_PLANE_SERVERS.flatMap((server) => {
+    const [pair, host] = [certificates[server], hosts[server]];
+    if (!pair) return [];
+    const place = {
+      name: certificateSecretName(cluster.name, server),
+      namespace: cluster.settings.namespace,
+    };
+    return {
+      secret: textSecret(
+        `${name}.${server}-certificate`,
+        { ...place, ...tlsContent(context, pair) },
+        onManagement,
+      ),
+      // Without names, a certificate is served for those that it holds.
+      named: { names: host && [host], servingCertificate: { name: place.name } },
+    };
+  });
+  const namedCertificates = unlessEmpty(served.map(({ named }) => named));
   return {
-    spec: api && {
-      kubeAPIServerDNSName: api.name,
+    spec: namedCertificates && {
+      kubeAPIServerDNSName: api?.name,
       configuration: { apiServer: { servingCerts: { namedCertificates } } },
     },
-    ready: api && [
-      textSecret(`${name}.api-certificate`, { ...place, ...tlsContent(context, api) }, onManagement),
-    ],
+    ready: served.map(({ secret }) => secret),
     complete(running) {
       if (api?.record) createRecords(context, api.name, running);
       if (applications) serveApplications(context, applications, running);

@@ -83,7 +83,7 @@ const privateLinkSettings = z.strictObject({
 export const clientSecretSettings = z.strictObject({
   generation: plain(
     integer(1).default(1),
-    "Raise this number to replace every client secret, with no downtime.",
+    "Raise this number to rotate. The next client secret exists before the previous one is deleted.",
   ),
   lifetimeDays: input(integer(1, 730).default(365), "How many days a new client secret is valid."),
 });

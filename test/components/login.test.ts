@@ -17,10 +17,13 @@ import {
 
 const GROUP = "5f0c1a9e-7b3d-4c21-9e55-0a1b2c3d4e5f";
 const CHAIN = certificate("server", "ca");
-const SECRETS = { tlsKey: keyOf(1), okta: "planted-okta-value\n" };
+const KEY = { tlsKey: keyOf(1) };
+const SECRETS = { ...KEY, okta: "planted-okta-value\n" };
 const entra = { adminGroups: [GROUP] };
 const okta = { issuer: "https://example.okta.com", clientId: "abc", secret: "okta", adminGroups: ["ops"] };
 const api = { name: "api.demo.example.com", certificate: CHAIN, key: "tlsKey" };
+const oauth = { certificate: certificate("oauth"), key: "tlsKey" };
+const externalDns = { externalDns: { domain: "hcp.example.com", resourceGroup: "shared" } };
 const applications = { certificate: CHAIN, key: "tlsKey" };
 const webhook = { auditWebhook: { name: "audit" } };
 const referencedObjects = {
@@ -88,6 +91,24 @@ describe("login and certificates", () => {
     expect(hosted.dependencies).toContain(one(run, "ConfigMap", "demo.referenced.notes").urn);
   });
 
+  test("serve the OAuth server's certificate, under its host where external DNS tells it", async () => {
+    const servingCertificate = { name: "demo.oauth-certificate" };
+    const alone = await build(config({ certificates: { oauth } }, KEY));
+    expect(specOf(alone).configuration.apiServer.servingCerts.namedCertificates).toEqual([
+      { servingCertificate },
+    ]);
+    expect(specOf(alone)).not.toHaveProperty("kubeAPIServerDNSName");
+    const secret = one(alone, "Secret", servingCertificate.name);
+    expect([entryOf(secret, "tls.crt"), entryOf(secret, "tls.key")]).toEqual([oauth.certificate, keyOf(1)]);
+    expect(one(alone, "HostedCluster").dependencies).toContain(secret.urn);
+
+    const both = await build(config({ certificates: { api, oauth } }, KEY, externalDns));
+    expect(specOf(both).configuration.apiServer.servingCerts.namedCertificates).toEqual([
+      { names: [api.name], servingCertificate: { name: "demo.api-certificate" } },
+      { names: ["oauth-demo.hcp.example.com"], servingCertificate },
+    ]);
+  });
+
   test("rotate and renew in place on a protected cluster", async () => {
     const previous = await build(config(everything));
     const renewed = { certificate: certificate("server"), key: "tlsKey" };
@@ -124,9 +145,8 @@ describe("login and certificates", () => {
 describe("the rules for login and certificates", () => {
   afterEach(() => void vi.useRealTimers());
   const withApi = (change: object) => ({ certificates: { api: { ...api, ...change } } });
-  const externalDns = { externalDns: { domain: "hcp.example.com", resourceGroup: "shared" } };
-  const warningsOf = (cluster: Config) =>
-    readConfig(config(cluster)).settings!.resolved!.clusters!.demo!.problems.map(
+  const warningsOf = (cluster: Config, secrets: Config = SECRETS) =>
+    readConfig(config(cluster, secrets)).settings!.resolved!.clusters!.demo!.problems.map(
       ({ path, message }) => `${path}: ${message}`,
     );
 
@@ -158,6 +178,21 @@ describe("the rules for login and certificates", () => {
       "with *.apps.demo.example.com as",
       { certificates: { applications: { ...applications, certificate: certificate("wildcard") } } },
     ],
+    ["with oauth-demo.hcp.example.com as", { certificates: { oauth: applications } }, {}, externalDns],
+    [
+      "issued for oauth-demo.hcp.example.com alone",
+      { certificates: { oauth: { ...oauth, certificate: certificate("wildcard", "ca") } } },
+      {},
+      externalDns,
+    ],
+    ["has only an address", { certificates: { oauth }, oauth: "LoadBalancer" }],
+    [
+      "would replace what certificates.oauth sets",
+      {
+        certificates: { oauth },
+        overrides: { configuration: { apiServer: { servingCerts: { namedCertificates: [] } } } },
+      },
+    ],
     ["is missing; name the secret", { certificates: { applications: { certificate: CHAIN } } }],
     ["has no provider", { login: {} }],
     [
@@ -184,6 +219,22 @@ describe("the rules for login and certificates", () => {
     const stack = config({ referencedObjects });
     stack.clusters.other = stack.clusters.demo;
     expect(readConfig(stack).problems[0]?.message).toContain("is declared by demo too");
+  });
+
+  test("warn that the router's patch can come first in a cluster with no node", () => {
+    const withPools = (nodePools: Config) => warningsOf({ certificates: { applications }, nodePools }, KEY);
+    expect(withPools({ idle: { replicas: 0 } })).toEqual([expect.stringContaining("waits for no node")]);
+    expect(withPools({ idle: { replicas: 0 }, busy: { autoscaling: { min: 1, max: 2 } } })).toEqual([]);
+  });
+
+  test("warn of a pool's undeclared ConfigMap", () => {
+    const nodePools = { workers: { overrides: { tuningConfig: [{ name: "notes" }] } } };
+    expect(
+      warningsOf({ nodePools, referencedObjects: { configMaps: referencedObjects.configMaps } }, {}),
+    ).toEqual([]);
+    expect(warningsOf({ nodePools }, {})).toEqual([
+      expect.stringMatching(/^nodePools.workers.overrides.tuningConfig.0.name: .*names the ConfigMap notes/),
+    ]);
   });
 
   test("warn of an undeclared reference, and of a certificate's last 30 days", () => {

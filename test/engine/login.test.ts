@@ -17,7 +17,11 @@ function startingConfig() {
   Object.assign(config.clusters.demo, {
     deletionProtection: false,
     login: { entra: { adminGroups: [GROUP] } },
-    certificates: { api: { name: "api.demo.example.com", ...pair }, applications: pair },
+    certificates: {
+      api: { name: "api.demo.example.com", ...pair },
+      oauth: { ...pair, certificate: certificate("oauth") },
+      applications: pair,
+    },
     referencedObjects: { configMaps: { clients: { "ca-bundle.crt": certificate("ca") } } },
     overrides: { configuration: { apiServer: { clientCA: { name: "clients" } } } },
   });
@@ -84,15 +88,17 @@ describe("login and certificates", () => {
       Object.assign(properties, { web: {}, passwordCredentials: [] }),
     );
     const data = { "tls.crt": btoa(certificate("expired", "ca")) };
-    await (await management.client()).patch(await d.object(SECRET, "demo.api-certificate"), { data });
+    for (const name of ["demo.api-certificate", "demo.oauth-certificate"])
+      await (await management.client()).patch(await d.object(SECRET, name), { data });
     const broken = await doctor(d.config, systems);
     expect(said(broken, "user-login")).toMatch(
       /lacks the redirect URI https:.*:443\/oauth2callback\/entra[^]*holds no client secret/,
     );
     expect(said(broken, "client-secrets")).toContain("login.entra.secret.generation");
-    expect(said(broken, "certificates")).toContain(
-      "the certificate for the API server expired on 2021-01-01",
-    );
+    for (const server of ["API", "OAuth"])
+      expect(said(broken, "certificates")).toContain(
+        `the certificate for the ${server} server expired on 2021-01-01`,
+      );
   });
 
   it("leave nothing in Entra after destroy", async () => {

@@ -5,7 +5,7 @@ import {
   expiryWarning,
   keyError,
 } from "../../../model/cluster/certificates/chain";
-import { APPLICATIONS_SECRET } from "../../../model/cluster/certificates/rules";
+import { APPLICATIONS_SECRET, certificateSecretName } from "../../../model/cluster/certificates/rules";
 import { nameOf } from "../../../model/graph/resource";
 import { knownList, knownText } from "../../../model/graph/values";
 import { validityError } from "../../../model/openshift/certificates";
@@ -122,8 +122,12 @@ export const certificates: Check<Cluster> = {
   title: `Your certificates match their keys, and none expires within ${EXPIRY_WARNING_DAYS} days`,
   appliesTo: (cluster) => knownList(cluster.spec, NAMED_CERTIFICATES).length > 0 || patchesRouter(cluster),
   async *run(cluster) {
-    for (const named of knownList((await cluster.live()).spec, NAMED_CERTIFICATES))
-      yield* checkPair("the API server", await cluster.secret(knownText(named, "servingCertificate.name")));
+    const { metadata: own, spec } = await cluster.live();
+    for (const named of knownList(spec, NAMED_CERTIFICATES)) {
+      const secret = knownText(named, "servingCertificate.name");
+      const server = secret === certificateSecretName(own.name, "oauth") ? "OAuth" : "API";
+      yield* checkPair(`the ${server} server`, await cluster.secret(secret));
+    }
     if (!patchesRouter(cluster)) return;
     const guest = await cluster.guest();
     const { apiVersion, metadata } = DEFAULT_INGRESS;

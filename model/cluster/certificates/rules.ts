@@ -6,6 +6,7 @@ import { coversName, internalApiNames, ROUTER_NAMESPACE } from "../../upstream/a
 import { publishServices } from "../control-plane/services";
 import type { ClusterLayout, ClusterOutline } from "../layout";
 import { namedSecretProblems } from "../named-secrets";
+import { poolReplicas } from "../pools/sizes";
 import { guestDelivery } from "../workloads/rules";
 import { chainOf, dnsNamesOf, expiryWarning, keyError } from "./chain";
 import type { CertificatesSettings } from "./settings";
@@ -14,29 +15,47 @@ type Cluster = ClusterOutline & Partial<ClusterLayout>;
 type Secrets = Readonly<Record<string, unknown>>;
 
 export const APPLICATIONS_SECRET = "applications-certificate";
-export const apiSecretName = (cluster: string): string => `${cluster}.api-certificate`;
+/** The API server and the OAuth server both take theirs from the HostedCluster's `namedCertificates`. */
+export const CONTROL_PLANE_SERVERS = ["api", "oauth"] as const;
+export type ControlPlaneServer = (typeof CONTROL_PLANE_SERVERS)[number];
+
+export function certificateSecretName(cluster: string, server: ControlPlaneServer): string {
+  return `${cluster}.${server}-certificate`;
+}
+
+/** Only external DNS makes a service's host known before the cluster exists. */
+export function publishedHost(cluster: Cluster, service: "APIServer" | "OAuthServer"): string | undefined {
+  return published(cluster).find((each) => each.service === service)?.servicePublishingStrategy.route
+    ?.hostname;
+}
+
+function published(cluster: Cluster): ReturnType<typeof publishServices> {
+  return publishServices({ ...cluster, topology: cluster.settings.topology, oauth: "Route" });
+}
 
 export function certificateProblems(cluster: Cluster, secrets: Secrets): Problem[] {
-  const { certificates: { api, applications } = {}, overrides } = cluster.settings;
+  const { certificates: { api, oauth, applications } = {}, overrides } = cluster.settings;
   const wildcard = cluster.domain && `*.apps.${cluster.domain}`;
+  const replaced = (field: string, isSet: unknown): Problem[] =>
+    when(
+      isSet && valueAt(overrides, field) !== undefined,
+      `overrides.${field}`,
+      `would replace what certificates.${api ? "api" : "oauth"} sets; keep one of the two`,
+    );
   return [
     ...under(
       "certificates.api",
       api ? [...pairProblems(api, api.name, secrets), ...apiProblems(api, cluster)] : [],
     ),
+    ...under("certificates.oauth", oauth ? oauthProblems(oauth, cluster, secrets) : []),
     ...under(
       "certificates.applications",
       applications
         ? [...pairProblems(applications, wildcard, secrets), ...routerProblems(applications.key, cluster)]
         : [],
     ),
-    ...["kubeAPIServerDNSName", "configuration.apiServer.servingCerts.namedCertificates"].flatMap((field) =>
-      when(
-        api && valueAt(overrides, field) !== undefined,
-        `overrides.${field}`,
-        "would replace what certificates.api sets; keep one of the two",
-      ),
-    ),
+    ...replaced("kubeAPIServerDNSName", api),
+    ...replaced("configuration.apiServer.servingCerts.namedCertificates", api ?? oauth),
   ];
 }
 
@@ -76,18 +95,11 @@ function apiProblems(
 ): Problem[] {
   const { platform, domain, settings } = cluster;
   const zone = settings.ownZone ? domain : platform?.baseDomain;
-  const published = publishServices({ ...cluster, topology: settings.topology, oauth: "Route" }).map(
-    ({ service, servicePublishingStrategy }) => [service, servicePublishingStrategy.route?.hostname] as const,
-  );
-  const own = [
-    ...internalApiNames(cluster.name),
-    ...published.flatMap(([service, host]) => (service === "APIServer" && host) || []),
-  ];
-  const [leaf] = chainOf(known(certificate));
-  const clash = own.find((host) => leaf && dnsNamesOf(leaf).some((each) => coversName(each, host)));
   const isTaken =
-    own.includes(name) ||
-    published.some(([, host]) => host === name) ||
+    internalApiNames(cluster.name).includes(name) ||
+    published(cluster).some(
+      ({ servicePublishingStrategy }) => servicePublishingStrategy.route?.hostname === name,
+    ) ||
     `.${name}`.endsWith(`.apps.${domain}`);
   return [
     ...when(
@@ -95,11 +107,7 @@ function apiProblems(
       "name",
       `${name} is a name that HyperShift or the router serves already; choose another`,
     ),
-    ...when(
-      clash && !isTaken,
-      "certificate",
-      `also covers ${clash}, a name of the API server's own certificate, so HyperShift refuses it; have one issued for ${name} alone`,
-    ),
+    ...(isTaken ? [] : clashProblems(certificate, name, cluster)),
     ...when(
       record && zone && !name.endsWith(`.${zone}`),
       "name",
@@ -108,9 +116,47 @@ function apiProblems(
   ];
 }
 
+function oauthProblems(
+  pair: NonNullable<CertificatesSettings["oauth"]>,
+  cluster: Cluster,
+  secrets: Secrets,
+): Problem[] {
+  const host = publishedHost(cluster, "OAuthServer");
+  return [
+    ...pairProblems(pair, host, secrets),
+    ...clashProblems(pair.certificate, host ?? "the OAuth server's name", cluster),
+    ...when(
+      cluster.platform && !host && known(cluster.settings.oauth) === "LoadBalancer",
+      "",
+      "is chosen by name, but on a load balancer without external DNS the OAuth server has only an address; remove it, or create the cluster with oauth: Route",
+    ),
+  ];
+}
+
+function clashProblems(certificate: Late<string>, name: string, cluster: Cluster): Problem[] {
+  const [leaf] = chainOf(known(certificate));
+  const own = [internalApiNames(cluster.name), publishedHost(cluster, "APIServer") ?? []].flat();
+  const clash = own.find((host) => leaf && dnsNamesOf(leaf).some((each) => coversName(each, host)));
+  return when(
+    clash,
+    "certificate",
+    `also covers ${clash}, a name of the API server's own certificate, so HyperShift refuses it; have one issued for ${name} alone`,
+  );
+}
+
 function routerProblems(key: string | undefined, { settings }: Cluster): Problem[] {
   const isOutput = guestDelivery(settings) === "output";
+  const hasNoNode = Object.values(settings.nodePools).every(
+    (pool) => (known(pool.autoscaling)?.min ?? poolReplicas(pool)) === 0,
+  );
   return [
+    ...asWarnings(
+      when(
+        !isOutput && hasNoNode,
+        "",
+        "waits for no node, so on a new cluster it can be applied before HyperShift configures the router, which then ignores routerScope and infrastructureAvailability; give a pool a node, or add this once the cluster runs",
+      ),
+    ),
     ...when(
       settings.capabilities.disabled.includes("Ingress"),
       "",

@@ -23,6 +23,10 @@ export const certificatesSettings = z.strictObject({
       .optional(),
     "A name and a certificate for the API server. Its own name keeps HyperShift's certificate.",
   ),
+  oauth: plain(
+    z.strictObject({ certificate, key: plain(anyText, KEY) }).optional(),
+    "The certificate of the OAuth server, through which every login passes.",
+  ),
   applications: plain(
     z
       .strictObject({
