@@ -13,6 +13,9 @@ config:
           name: kube.west.example.com
           certificate: { file: examples/fleet/certificates/west-api.pem }
           key: apiTlsKey
+        oauth: # The login page, in the management cluster's *.apps domain.
+          certificate: { file: examples/fleet/certificates/west-oauth.pem }
+          key: oauthTlsKey
         applications:
           certificate: { file: examples/fleet/certificates/west-apps.pem }
           key: appsTlsKey
