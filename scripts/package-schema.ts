@@ -112,7 +112,8 @@ function components(): Record<string, Component> {
       required: ["platform", "pullSecret"],
       outputs: {
         ...CLUSTER_OUTPUTS,
-        kubeconfig: text("The administrator's kubeconfig.", { secret: true }),
+        // The provider marks it secret. Marked here, the Java SDK would set an option that components lack.
+        kubeconfig: text("The administrator's kubeconfig, as a secret."),
         outputs: { ...mapOf(ANY), description: "All of the cluster's URLs and IDs, without the kubeconfig." },
       },
     },

@@ -7,6 +7,7 @@ import { findProject } from "../../cli/stack/project";
 import { readStack } from "../../cli/stack/stack";
 import { HOSTED_CLUSTER, NODE_POOL } from "../../sandbox/cluster/kinds";
 import type { Run, SandboxStack } from "../../sandbox/stack";
+import { filesOf } from "../docs/pages";
 import { generateSdk, usePython } from "../support/python";
 import { configOf, Deployment, errorsOf, ROOT, stepsOf, withStackFile } from "../support/sandbox";
 import { useSteps } from "../support/steps";
@@ -71,8 +72,16 @@ afterAll(async () => {
   rmSync(folder, { recursive: true });
 });
 
-step("the example comes up as its first preview says, and its second preview is empty", async () => {
+step("the manual's program passes the policy pack", async () => {
+  writeFileSync(join(folder, "__main__.py"), filesOf("docs/languages.md")["__main__.py"]!);
   await configureExample();
+  const preview = await succeeded(d.stack.preview("--policy-pack", join(ROOT, "policy")));
+  expect(stepsOf(preview)).toContain("create NodePool demo.workers");
+  expect(preview.output).toMatch(/hypershift-azure@v/);
+});
+
+step("the example comes up as its first preview says, and its second preview is empty", async () => {
+  runPython();
   const first = await succeeded(d.stack.preview());
   const up = await succeeded(d.stack.up("--skip-preview"));
   expect(stepsOf(up)).toContain("create NodePool demo.workers");

@@ -10,7 +10,8 @@ import { isPlainObject, mapValues } from "../../model/schema/objects";
 import { declaredIn } from "../../model/schema/walk";
 import { componentProvider } from "../../provider/components";
 import { fieldsOf, type PackageSchema } from "../../provider/package-schema";
-import { type Run, runProgram } from "../../testing";
+import { masked, type Run, runProgram } from "../../testing";
+import { cli } from "../cli/support";
 import { newCluster } from "../support/library";
 import { ROOT } from "../support/sandbox";
 import { pemOf, problemsOf, PULL_SECRET, rsaKey, succeeded, VNET } from "../support/stack";
@@ -26,15 +27,20 @@ const projects = mkdtempSync(join(tmpdir(), "languages-"));
 afterAll(() => rmSync(projects, { recursive: true }));
 
 /** Constructs what `newCluster` does, as the engine would ask for it on behalf of a program in `runtime`. */
-function construct(args: () => object, runtime = "yaml") {
+function construct(args: () => object, { runtime = "yaml", platform = {}, opts = {} } = {}) {
   const folder = join(projects, runtime, "program");
   mkdirSync(folder, { recursive: true });
   writeFileSync(join(folder, "..", "Pulumi.yaml"), `name: mine\nruntime: { name: ${runtime} }`);
   const provider = componentProvider(SCHEMA, folder);
   return runProgram(async () => {
-    const { urn } = await provider.construct!("hub", "hypershift-azure:index:Platform", PLATFORM, {});
+    const { urn } = await provider.construct!(
+      "hub",
+      "hypershift-azure:index:Platform",
+      { ...PLATFORM, ...platform },
+      opts,
+    );
     const own = { platform: urn, pullSecret: PULL_SECRET, release: "4.22.9", nodePools: { workers: {} } };
-    return (await provider.construct!("demo", "hypershift-azure:index:Cluster", { ...own, ...args() }, {}))
+    return (await provider.construct!("demo", "hypershift-azure:index:Cluster", { ...own, ...args() }, opts))
       .state;
   });
 }
@@ -75,6 +81,11 @@ describe("schema.json", () => {
       tags: false,
       size: false,
     });
+  });
+
+  it("marks no output as secret, since the Java SDK would then not compile", () => {
+    const outputs = Object.values(schema.resources).flatMap(({ properties }) => Object.entries(properties));
+    expect(outputs.filter(([, { secret }]) => secret)).toEqual([]);
   });
 
   it("is served by what Pulumi loads from the repository's folder", () => {
@@ -121,13 +132,41 @@ describe("the provider", () => {
     expect(holders.map(({ secretInputs }) => secretInputs.length > 0)).toEqual([true]);
   });
 
+  it("keeps the kubeconfig and the pull secret secret, though the program gave them in the clear", async () => {
+    const kubeconfig = "the management cluster's kubeconfig";
+    const { resources } = succeeded(await construct(() => ({}), { platform: { kubeconfig } }));
+    const texts = (hide: boolean) =>
+      JSON.stringify(
+        resources.map(({ inputs, secretInputs }) => (hide ? masked(inputs, secretInputs) : inputs)),
+      );
+    for (const forms of [[kubeconfig], [JSON.stringify(PULL_SECRET), btoa(PULL_SECRET)]]) {
+      const isIn = (text: string) => forms.some((form) => text.includes(form));
+      expect([isIn(texts(false)), isIn(texts(true))]).toEqual([true, false]);
+    }
+  });
+
+  it("passes its options to every child", async () => {
+    const unprotected = async (opts: object) => {
+      const platform = { management: { name: "hub", deletionProtection: false } };
+      const { resources } = succeeded(
+        await construct(() => ({ deletionProtection: false }), { platform, opts }),
+      );
+      const children = resources.filter(({ custom, urn, change }) => custom && urn.includes("$") && change !== "read");
+      return children.filter(({ options }) => !options.protect);
+    };
+    expect(await unprotected({})).not.toEqual([]);
+    expect((await unprotected({ protect: true })).map(({ name }) => name)).toEqual([]);
+  });
+
   it.for([
     ["python", "node_pools.replicas.os_disk.size_gi_b"],
     ["go", "NodePools.replicas.OsDisk.SizeGiB"],
     ["dotnet", "NodePools.replicas.OsDisk.SizeGiB"],
     ["yaml", "nodePools.replicas.osDisk.sizeGiB"],
   ])("names an argument as %s spells it, and a pool as its user does", async ([runtime, path]) => {
-    const run = await construct(() => ({ nodePools: { replicas: { osDisk: { sizeGiB: -1 } } } }), runtime);
+    const run = await construct(() => ({ nodePools: { replicas: { osDisk: { sizeGiB: -1 } } } }), {
+      runtime,
+    });
     expect(problemsOf(run)).toMatchObject([{ path: `Cluster(demo).${path}` }]);
   });
 
@@ -140,5 +179,13 @@ describe("the provider", () => {
     expect(problemsOf(await construct(args))).toEqual([
       { path: `Cluster(demo).${path}`, message: expect.stringMatching(message) },
     ]);
+  });
+});
+
+it("has `plan` say what a program in another language can use instead", async () => {
+  const { code, stderr } = await cli(["plan"], join(ROOT, "examples/python"));
+  expect({ code, stderr }).toEqual({
+    code: 2,
+    stderr: expect.stringMatching(/its runtime is python.*`pulumi preview` with the policy pack/s),
   });
 });
