@@ -144,7 +144,10 @@ export function packageSchema(): PackageSchema & Record<string, unknown> {
         inputTypes: "classes-and-dicts",
         respectSchemaVersion: true,
       },
-      ...Object.fromEntries(["csharp", "go", "nodejs"].map((name) => [name, { respectSchemaVersion: true }])),
+      // Otherwise the generator refers to the Args type of a plain map's entries, and does not declare it.
+      go: { generateExtraInputTypes: true, respectSchemaVersion: true },
+      csharp: { respectSchemaVersion: true },
+      nodejs: { respectSchemaVersion: true },
     },
     resources: Object.fromEntries(Object.entries(resources).map(([name, spec]) => [tokenOf(name), spec])),
     types: types.declared,

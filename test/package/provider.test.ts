@@ -88,6 +88,9 @@ describe("schema.json", () => {
     expect(outputs.filter(([, { secret }]) => secret)).toEqual([]);
   });
 
+  it("asks for the input types without which the Go SDK does not compile", () =>
+    expect(JSON.parse(SCHEMA).language.go.generateExtraInputTypes).toBe(true));
+
   it("is served by what Pulumi loads from the repository's folder", () => {
     expect(parse(read("PulumiPlugin.yaml")).runtime.name).toBe("nodejs");
     expect(require.resolve(ROOT)).toBe(join(ROOT, "provider/main.cjs"));
