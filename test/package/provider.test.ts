@@ -154,7 +154,9 @@ describe("the provider", () => {
       const { resources } = succeeded(
         await construct(() => ({ deletionProtection: false }), { platform, opts }),
       );
-      const children = resources.filter(({ custom, urn, change }) => custom && urn.includes("$") && change !== "read");
+      const children = resources.filter(
+        ({ custom, urn, change }) => custom && urn.includes("$") && change !== "read",
+      );
       return children.filter(({ options }) => !options.protect);
     };
     expect(await unprotected({})).not.toEqual([]);
