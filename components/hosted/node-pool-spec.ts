@@ -71,6 +71,8 @@ function statesToAwait({ upgrade }: PoolSettings, spec: unknown): string[] {
   const updates = ["UpdatingVersion", "UpdatingConfig"];
   return [
     ...size,
+    // While this is false the operator leaves the other conditions as they were, as it does before a first mirror's roll.
+    "condition=ValidMachineConfig",
     ...[...updates, "UpdatingPlatformMachineTemplate"].map((type) => `condition=${type}=False`),
     // A failed in-place update also reports Updating=False, so its reason is checked.
     ...(upgrade.type === "inPlace" ? updates : []).map(

@@ -32,3 +32,19 @@ export async function setStatus(
   if (isDeepStrictEqual(status, object.status)) return;
   await client.call("PUT", `${await client.pathOf(object)}/status`, { body: { ...object, status } });
 }
+
+/** Sets one condition of a custom resource, and leaves the others at the generation that they have. */
+export async function setCondition(
+  client: Client,
+  object: KubeObject<unknown, unknown>,
+  wanted: Condition,
+): Promise<void> {
+  const { generation: observedGeneration, resourceVersion } = object.metadata;
+  const all = object.status?.conditions ?? [];
+  const before = all.find(({ type }) => type === wanted.type);
+  const lastTransitionTime = before?.status === wanted.status ? before.lastTransitionTime : now();
+  const stamped = { ...wanted, observedGeneration, lastTransitionTime };
+  if (isDeepStrictEqual(stamped, before)) return;
+  const conditions = [...all.filter((entry) => entry !== before), stamped];
+  await client.patch(object, { metadata: { resourceVersion }, status: { conditions } }, "status");
+}

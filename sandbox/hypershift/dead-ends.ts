@@ -21,13 +21,12 @@ export function controlPlaneDeadEnd(cluster: HostedCluster): string | undefined 
   return isBroken && !hasApiHost(cluster) ? "the API server's Route has no host" : undefined;
 }
 
-export async function poolDeadEnd(
-  client: Client,
-  pool: NodePool,
-  cluster?: HostedCluster,
-): Promise<string | undefined> {
-  if (cluster?.spec.platform.azure.topology === "PublicAndPrivate" && !hasApiHost(cluster))
-    return "its nodes dial port 6443 of the private router, which has only 443";
+export function poolDeadEnd(cluster?: HostedCluster): string | undefined {
+  const isBroken = cluster?.spec.platform.azure.topology === "PublicAndPrivate" && !hasApiHost(cluster);
+  return isBroken ? "its nodes dial port 6443 of the private router, which has only 443" : undefined;
+}
+
+export async function configDeadEnd(client: Client, pool: NodePool): Promise<string | undefined> {
   for (const { name } of pool.spec.config ?? []) {
     const map = await client.get(reference(CONFIG_MAP, name, pool.metadata.namespace));
     const kinds = parseAllDocuments(map?.data?.config ?? "").flatMap(

@@ -1,13 +1,11 @@
 /** A stand-in for the NodePool controller. Source: openshift/hypershift at 3ee9615, hypershift-operator/controllers/nodepool. */
 import { createHash } from "node:crypto";
-import { isOlder } from "../../model/openshift/versions";
-import { valueAt } from "../../model/schema/objects";
 import { referencesIn } from "../../model/upstream/references";
 import { type Client, reference } from "../cluster/client";
 import { CONFIG_MAP, hasCondition } from "../cluster/kinds";
-import { condition, setStatus } from "../cluster/status";
+import { condition, setCondition, setStatus } from "../cluster/status";
 import { missingForMachines } from "./cloud";
-import { poolDeadEnd } from "./dead-ends";
+import { configDeadEnd, poolDeadEnd } from "./dead-ends";
 import { type Context, FINALIZER, type HostedCluster, type NodePool, setFinalizer, WORK_MS } from "./objects";
 import { skewError, versionOf } from "./release";
 
@@ -32,12 +30,9 @@ export async function reconcilePool(
   if (!pool.metadata.finalizers?.includes(FINALIZER)) return void (await adopt(client, pool));
   const error = missing
     ? `its machines need ${missing}`
-    : (clusterError(pool, cluster) ??
-      (await configError(client, pool)) ??
-      (await poolDeadEnd(client, pool, cluster)));
+    : (clusterError(pool, cluster) ?? (await configError(client, pool)) ?? poolDeadEnd(cluster));
   if (error) await setStatus(client, pool, [condition("Ready", error)], { ...pool.status });
-  else if (cluster) await roll(context, pool, cluster);
-  return error;
+  return error ?? (cluster && roll(context, pool, cluster));
 }
 
 /** The operator writes the whole pool back from its Go types, and fills in the release's marketplace image. */
@@ -88,10 +83,9 @@ async function targetsOf(
   );
   const config = [
     await Promise.all(maps),
-    spec.configuration?.proxy,
-    spec.configuration?.image,
-    !isOlder(versionOf(pool.spec.release.image), "4.23.0") &&
-      valueAt(spec, "configuration.apiServer.tlsSecurityProfile"),
+    // The rest of `configuration` rolls nodes with no condition to show it: `HashWithoutVersion` leaves it out.
+    // This one shows because the nodes' own proxy to the API server names it.
+    spec.configuration?.proxy?.httpsProxy,
     spec.imageContentSources,
     spec.additionalTrustBundle,
   ];
@@ -99,8 +93,25 @@ async function targetsOf(
   return { [CONFIG]: hash(config), [TEMPLATE]: hash(pool.spec.platform) };
 }
 
-/** A pool stays Ready through a roll or a resize: only the other conditions and `replicas` show it. */
+/** While the config cannot be rendered, the other conditions stay as they were. Returns what is wrong with it. */
 export async function roll(
+  context: Context,
+  pool: NodePool,
+  cluster: HostedCluster,
+): Promise<string | undefined> {
+  const { client, loop } = context;
+  const error = await configDeadEnd(client, pool);
+  // The control plane operator writes the mirrors' config, some time after the operator has begun to expect it.
+  const lacksMirrors =
+    cluster.spec.imageContentSources?.length && !loop.hasTaken(`${cluster.metadata.uid} mirrors`, WORK_MS);
+  const invalid = error ?? (lacksMirrors ? "expected 3 core ignition configs, found 2" : undefined);
+  if (invalid) await setCondition(client, pool, condition("ValidMachineConfig", invalid));
+  else await replaceMachines(context, pool, cluster);
+  return error;
+}
+
+/** A pool stays Ready through a roll or a resize: only the other conditions and `replicas` show it. */
+async function replaceMachines(
   { client, loop, note }: Context,
   pool: NodePool,
   cluster: HostedCluster,
@@ -126,8 +137,8 @@ export async function roll(
   if (!isRolling && Object.entries(targets).some(([key, hash]) => metadata.annotations?.[key] !== hash))
     return void (await client.patch(pool, { metadata: { annotations: targets } }));
   const conditions = [
-    ...["Ready", "AllMachinesReady", "AllNodesHealthy", "SupportedVersionSkew"].map((type) =>
-      condition(type),
+    ...["Ready", "ValidMachineConfig", "AllMachinesReady", "AllNodesHealthy", "SupportedVersionSkew"].map(
+      (type) => condition(type),
     ),
     ...Object.entries(changes).map(([type, isChanged]) => ({
       ...condition(type),

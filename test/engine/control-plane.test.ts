@@ -4,7 +4,7 @@
  */
 import { beforeAll, beforeEach, describe, expect, test } from "vitest";
 import { reference } from "../../sandbox/cluster/client";
-import { entryOf, HOSTED_CLUSTER, NAMESPACE, SECRET } from "../../sandbox/cluster/kinds";
+import { CONFIG_MAP, entryOf, HOSTED_CLUSTER, NAMESPACE, SECRET } from "../../sandbox/cluster/kinds";
 import { reconcileCluster } from "../../sandbox/hypershift/hosted-cluster";
 import { roll } from "../../sandbox/hypershift/node-pool";
 import { awaited } from "../../sandbox/plugins/kubernetes/readiness";
@@ -132,7 +132,16 @@ describe("the wait for a pool", () => {
       pool({ machineConfigs: kubelet(200) }),
       pool({ machineConfigs: kubelet(250) }),
     ],
-    ["the cluster's proxy", pool({}), pool({}, { proxy: { httpProxy: "http://proxy.example.com:3128" } })],
+    [
+      "the cluster's HTTPS proxy",
+      pool({}),
+      pool({}, { proxy: { httpsProxy: "http://proxy.example.com:3128" } }),
+    ],
+    [
+      "the cluster's first mirror",
+      pool({}),
+      pool({}, { imageMirrors: { "a.example.com/b": ["c.example.com/b"] } }),
+    ],
     ["an autoscaled pool's roll", pool(elastic), pool({ ...elastic, vmSize })],
     ["a config in place", pool(inPlace!), pool({ ...inPlace, machineConfigs: kubelet(200) })],
     [
@@ -151,6 +160,15 @@ describe("the wait for a pool", () => {
     expect(await pending(run, "NodePool")).toBeDefined();
     await reconcile(run);
     expect(await pending(run, "NodePool")).toBeUndefined();
+  });
+
+  test("does not end on an edited config that the operator rejects, though the pool stays Ready", async () => {
+    const run = await deploy(await render(pool({ machineConfigs: kubelet(200) })));
+    const [{ name }] = (await live(run, "NodePool")).spec.config;
+    const data = { config: "{apiVersion: config.openshift.io/v1, kind: ImageTagMirrorSet}" };
+    await (await management()).patch(reference(CONFIG_MAP, name, namespace), { data });
+    await reconcile(run);
+    expect(await pending(run, "NodePool")).toBe("condition=ValidMachineConfig");
   });
 
   test("does not end on the status from before a change, or on a failed update in place", async () => {

@@ -1,6 +1,6 @@
 /** The stand-in controllers stall on what we would deploy for a refused config, and on nothing that we accept. */
 import { expect, it } from "vitest";
-import { controlPlaneDeadEnd, poolDeadEnd } from "../../sandbox/hypershift/dead-ends";
+import { configDeadEnd, controlPlaneDeadEnd, poolDeadEnd } from "../../sandbox/hypershift/dead-ends";
 import { all, build, devConfig, NAT_SUBNET, one, readConfig } from "../support/stack";
 
 const privateLink = { resourceGroup: "mgmt", natSubnet: { type: "existing", id: NAT_SUBNET } };
@@ -25,7 +25,7 @@ it.for([
   const run = await build(devConfig({ ...settings, deletionProtection: false }, management));
   const [cluster, pool] = ["HostedCluster", "NodePool"].map((kind) => one(run, kind).inputs);
   const client: any = { get: async () => all(run, "ConfigMap")[0]?.inputs };
-  const deadEnd = controlPlaneDeadEnd(cluster) ?? (await poolDeadEnd(client, pool, cluster));
+  const deadEnd = controlPlaneDeadEnd(cluster) ?? poolDeadEnd(cluster) ?? (await configDeadEnd(client, pool));
   expect(deadEnd).toEqual(expected && expect.stringMatching(expected));
   expect(readConfig(devConfig(settings, management)).problems).toHaveLength(deadEnd ? 1 : 0);
 });

@@ -60,6 +60,7 @@ function statusOf({ kind, spec }: Properties, name: string): Properties | undefi
       return {
         conditions: conditions({
           Ready: "True",
+          ValidMachineConfig: "True",
           UpdatingVersion: "False",
           UpdatingConfig: "False",
           UpdatingPlatformMachineTemplate: "False",
