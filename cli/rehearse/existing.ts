@@ -3,14 +3,14 @@ import { ResourceGraph } from "../../model/graph/graph";
 import { existingIds, isMade } from "../../model/graph/existing";
 import { TYPES } from "../../model/graph/resource";
 import { knownText } from "../../model/graph/values";
-import { NAMESPACE } from "../../config/schema";
+import { configPath } from "../../config/schema";
 import { resourcesOf } from "../plan/policy";
 import { runStack } from "../plan/program";
 import type { Stack } from "../stack/stack";
 
 /** The IDs and namespaces that the program uses and does not create. None for the config-driven program, whose config says it all. */
 export async function existingInProgram(stack: Stack): Promise<[ids: string[], namespaces: string[]]> {
-  if (Object.keys(stack.config).some((key) => key.startsWith(`${NAMESPACE}:`))) return [[], []];
+  if (["management", "platform"].some((key) => configPath(key) in stack.config)) return [[], []];
   const graph = new ResourceGraph(resourcesOf(await runStack(stack, {})));
   // Seeding what lies in one of the stack's own resource groups would also create that group.
   const ids = existingIds(graph).filter((id) => !isMade(graph, id));

@@ -7,6 +7,7 @@ import { parse } from "yaml";
 import { makePlan, problemsIn } from "../../cli/plan/plan";
 import { readRuleSettings } from "../../cli/plan/policy";
 import { runStack } from "../../cli/plan/program";
+import { existingInProgram } from "../../cli/rehearse/existing";
 import { findProject } from "../../cli/stack/project";
 import { readStack } from "../../cli/stack/stack";
 import { Cluster, Platform } from "../../components";
@@ -137,4 +138,11 @@ describe("a move from a stack file", () => {
     const after = await runProgram(() => byTheTable(config), { config: kept, previous: before });
     expectNoChange({ before, after });
   });
+});
+
+it("finds the existing zone that only a program names, though its pull secret has the library's key", async () => {
+  const config = { "hypershift-azure:pullSecret": { secure: "v1:abc" } };
+  const stack = readStack(projectOf({ "index.ts": MANUAL["index.ts"]! }), "Pulumi.dev.yaml", "dev", { config });
+  const [ids] = await existingInProgram(stack);
+  expect(ids).toContainEqual(expect.stringMatching(/resourceGroups\/shared\/.*dnszones\/example\.com$/i));
 });
