@@ -142,7 +142,9 @@ describe("a move from a stack file", () => {
 
 it("finds the existing zone that only a program names, though its pull secret has the library's key", async () => {
   const config = { "hypershift-azure:pullSecret": { secure: "v1:abc" } };
-  const stack = readStack(projectOf({ "index.ts": MANUAL["index.ts"]! }), "Pulumi.dev.yaml", "dev", { config });
+  const stack = readStack(projectOf({ "index.ts": MANUAL["index.ts"]! }), "Pulumi.dev.yaml", "dev", {
+    config,
+  });
   const [ids] = await existingInProgram(stack);
   expect(ids).toContainEqual(expect.stringMatching(/resourceGroups\/shared\/.*dnszones\/example\.com$/i));
 });

@@ -1,3 +1,5 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
 import {
   existsSync,
   mkdtempSync,
@@ -9,6 +11,10 @@ import {
 } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { promisify } from "node:util";
+import { credentials } from "@grpc/grpc-js";
+import { ResourceProviderClient } from "@pulumi/pulumi/proto/provider_grpc_pb";
+import { GetSchemaRequest } from "@pulumi/pulumi/proto/provider_pb";
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest";
 import { ROOT } from "../cli/support";
 import { brokenLinksOf } from "../docs/links";
@@ -157,6 +163,18 @@ describe("the installed package", () => {
     });
     expect(readFileSync(join(dir, "Pulumi.dev.yaml"), "utf8")).toContain("publishing: inPlace");
     expect(JSON.parse(await run("npx --no hypershift-azure rehearse --json", dir)).problems).toEqual([]);
+  });
+
+  it("starts its compiled provider, which serves the package's schema", async () => {
+    const runner = "node_modules/@pulumi/pulumi/cmd/run-plugin";
+    // The provider calls the engine only to construct a component.
+    const plugin = spawn("node", [runner, join(packed, PACKAGE), "127.0.0.1:1"], { cwd: packed });
+    onTestFinished(() => void plugin.kill());
+    const [port] = await once(plugin.stdout, "data");
+    const client = new ResourceProviderClient(`127.0.0.1:${parseInt(port)}`, credentials.createInsecure());
+    onTestFinished(() => client.close());
+    const reply: any = await promisify(client.getSchema.bind(client))(new GetSchemaRequest());
+    expect(reply.getSchema()).toBe(readFileSync(join(ROOT, "schema.json"), "utf8"));
   });
 
   it("gives its names to an ES module", async () => {
