@@ -1,7 +1,7 @@
 /** What an update from the earlier config would do. */
 import type { Problem } from "../../model/schema/problem";
 import { ResourceGraph } from "../../model/graph/graph";
-import { belongsToGuard, isDeletionLock, labelOf, nameOf, type Resource } from "../../model/graph/resource";
+import { belongsToGuard, isDeletionLock, labelOf, type Resource } from "../../model/graph/resource";
 import type { Registered } from "../../testing";
 import { listAccess, sorted } from "../report/access";
 import { type Difference, inputDifferences } from "./differences";
