@@ -322,7 +322,9 @@ describe("every exported component", () => {
 });
 
 it("parses the stack's settings once", async () => {
-  const spies = [clusterSettings, poolSettings].map((schema) => vi.spyOn(schema._zod, "run"));
+  // The stack's schema of a cluster and the component's share their fields, so this counts a parse by either.
+  const schemas = [clusterSettings.shape.nodePools, poolSettings];
+  const spies = schemas.map((schema) => vi.spyOn(schema._zod, "run"));
   await build();
   expect(spies.map((spy) => spy.mock.calls.length)).toEqual([1, 1]);
   vi.restoreAllMocks();

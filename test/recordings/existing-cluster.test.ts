@@ -39,7 +39,7 @@ it.for(["public", "external-dns", "private", "public-and-private", "kms", "zones
     Object.assign(demo, {
       infraId: spec.infraID,
       sshKey: "ssh-ed25519 AAAA",
-      overrides: undefined,
+      infrastructureAvailability: undefined,
       // That recording has an ephemeral disk on a size with no local one, which a protected cluster refuses.
       deletionProtection: example !== "zones",
       oauth: spec.services.at(-1).servicePublishingStrategy.type,

@@ -44,7 +44,7 @@ const ALSO: Record<string, [Difference, RegExp][]> = {
 /** The recordings' flags, where an example makes a better choice. */
 const AS_RECORDED: Record<string, object> = {
   "public-and-private": { oauth: "LoadBalancer" },
-  "external-dns": { overrides: undefined },
+  "external-dns": { infrastructureAvailability: undefined },
 };
 
 const sorted = (value: any): any =>
