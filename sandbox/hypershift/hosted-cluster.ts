@@ -12,7 +12,7 @@ import { keysOfApiServer, reconcileEncryption } from "./encryption";
 import type { Guests } from "./guests";
 import { type Context, FINALIZER, type HostedCluster, setFinalizer, WORK_MS } from "./objects";
 import type { NodePool, Rollout } from "./objects";
-import { Invalid, readReferences } from "./references";
+import { checkLogins, Invalid, readReferences } from "./references";
 import { minorOf, versionOf } from "./release";
 
 const FORCE_UPGRADE = "hypershift.openshift.io/force-upgrade-to";
@@ -56,6 +56,7 @@ async function run(
   pools: readonly NodePool[],
 ): Promise<void> {
   const referenced = await readReferences(context.client, cluster);
+  checkLogins(referenced);
   if (context.faults.neverAvailable) throw new Invalid("the control plane's pods do not start");
   const deadEnd = controlPlaneDeadEnd(cluster);
   if (deadEnd) throw new Invalid(deadEnd);

@@ -8,6 +8,7 @@ import { CONFIG_MAP, entryOf, SECRET } from "../cluster/kinds";
 import type { EncryptionKey, HostedCluster } from "./objects";
 
 const REFERENCED = "referenced-resource.hypershift.openshift.io";
+const PULL_SECRET_ENTRY = ".dockerconfigjson";
 const ETCD_KEY_ENTRY = "key";
 const AES_KEY_BYTES = [16, 24, 32];
 
@@ -23,6 +24,7 @@ export class Invalid extends Error {
 }
 
 export interface Referenced {
+  readonly pullSecret: string;
   readonly signing: Signing;
   readonly encryptionKey?: EncryptionKey;
   /** In base64: the spec's two keys, and the one that the status calls active. */
@@ -33,7 +35,7 @@ export async function readReferences(client: Client, cluster: HostedCluster): Pr
   const { spec, status } = cluster;
   const read = (name: string | undefined, entry: string, kind = SECRET): Promise<KubeObject> =>
     readReference(client, cluster, reference(kind, name ?? "", cluster.metadata.namespace), entry);
-  await read(spec.pullSecret.name, ".dockerconfigjson");
+  const pullSecret = entryOf(await read(spec.pullSecret.name, PULL_SECRET_ENTRY), PULL_SECRET_ENTRY) ?? "";
   if (spec.sshKey?.name) await read(spec.sshKey.name, "id_rsa.pub");
   if (spec.additionalTrustBundle) await read(spec.additionalTrustBundle.name, "ca-bundle.crt", CONFIG_MAP);
   for (const { kind, name } of referencesIn("HostedCluster", spec)) {
@@ -54,6 +56,7 @@ export async function readReferences(client: Client, cluster: HostedCluster): Pr
   const { aescbc, kms } = spec.secretEncryption ?? {};
   if (!aescbc)
     return {
+      pullSecret,
       signing,
       aescbc: {},
       encryptionKey: kms?.azure && { provider: "Azure", azure: kms.azure.activeKey },
@@ -65,10 +68,20 @@ export async function readReferences(client: Client, cluster: HostedCluster): Pr
     [aescbc.activeKey, aescbc.backupKey, written?.secret].map(keyIn),
   );
   return {
+    pullSecret,
     signing,
     aescbc: { active, backup, written: old },
     encryptionKey: { provider: "AESCBC", aescbc: { secret: aescbc.activeKey, dataHash } },
   };
+}
+
+/** The operator decodes every login before it pulls the release, and stops at one that it cannot. */
+export function checkLogins({ pullSecret }: Referenced): void {
+  const { auths = {} } = JSON.parse(pullSecret) as { auths?: Record<string, { auth?: string }> };
+  const isLogin = (auth: string): boolean =>
+    /^[a-z\d+/\r\n]+={0,2}\s*$/i.test(auth) && Buffer.from(auth, "base64").includes(":");
+  if (Object.values(auths).some(({ auth }) => auth && !isLogin(auth)))
+    throw new Invalid("failed to parse docker credentials", "ReconciliationSucceeded");
 }
 
 async function readReference(

@@ -16,7 +16,9 @@ import { ROOT } from "../support/sandbox";
 const key = throwawayRsaKey(seeded("upstream"));
 export const SIGNING_KEY = key.export({ type: "pkcs1", format: "pem" }).toString();
 export const ETCD_KEY = seeded("upstream")("etcd", 32).toString("base64");
-export const PULL_SECRET = JSON.stringify({ auths: { "quay.io": { auth: "upstream-planted-pull-secret" } } });
+export const PULL_SECRET = JSON.stringify({
+  auths: { "quay.io": { auth: btoa("robot:word"), email: "upstream-planted-pull-secret" } },
+});
 export const SSH_KEY = "ssh-ed25519 AAAAC3NzaC1lZDI1NTE5 someone@example.com\n";
 export const GROUPS = `/subscriptions/${LOGIN.subscriptionId}/resourceGroups`;
 export const LOAD_BALANCER = `${GROUPS}/demo-demo-abc12/providers/Microsoft.Network/loadBalancers/demo-abc12`;

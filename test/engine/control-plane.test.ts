@@ -182,6 +182,15 @@ describe("the wait for a pool", () => {
 });
 
 describe("the wait for a control plane", () => {
+  test("does not end with a pull secret whose login is not base64, which is only warned of", async () => {
+    const pullSecret = JSON.stringify({ auths: { "quay.io": { auth: "a-placeholder" } } });
+    const run = await deploy(await build({ ...devConfig({ namespace }), pullSecret }));
+    expect(await pending(run)).toBe("condition=Available");
+    expect((await live(run, "HostedCluster")).status.conditions).toMatchObject([
+      { type: "ReconciliationSucceeded", status: "False", message: "failed to parse docker credentials" },
+    ]);
+  });
+
   test("lasts until Private Link is up", async () => {
     const privateLink = { resourceGroup: "mgmt", natSubnet: { type: "existing", id: NAT_SUBNET } };
     const platform = { privateLink, externalDns: { domain: "hcp.example.com" } };
