@@ -245,7 +245,8 @@ describe("an up that fails and is reverted", () => {
     const { release } = (await deployment.object(HOSTED_CLUSTER, "demo")).spec;
     faults.neverAvailable = true;
     try {
-      const upgrade = changed((_, demo) => (demo.release = "4.22.12"));
+      // A real provider waits out the whole timeout.
+      const upgrade = changed((_, demo) => Object.assign(demo, { release: "4.22.12", timeout: "10s" }));
       expect(errorsOf(await deployment.run("up", upgrade, NOW))).toMatch(/timed out/);
       await deployment.up();
     } finally {
