@@ -8,7 +8,9 @@ import { describe, expect, test } from "vitest";
 import { TYPES } from "../../sandbox/azure";
 import type { Run } from "../../sandbox/stack";
 import { edit } from "../doctor/support";
-import { configOf, type Deployment, ROOT, stepsOf, useDeployment } from "../support/sandbox";
+import { configOf, type Deployment, realPlugins, ROOT, stepsOf, useDeployment } from "../support/sandbox";
+
+const FOLDERS = ["stored-state", "stored-state-2"];
 
 const losses = (run: Run) => stepsOf(run).filter((step) => /^(replace|delete)/.test(step));
 
@@ -22,7 +24,8 @@ async function writeCheckpoint(deployment: Deployment, file: string) {
   writeFileSync(file, `${head.replace("[]", () => `[\n${state.resources.map(line).join(",\n")}\n]`)}\n`);
 }
 
-describe.for(["stored-state", "stored-state-2"])("over the checkpoint in %s", (folder) => {
+// The stand-in wrote the checkpoints, without the `__inputs` from which the real Kubernetes provider takes old inputs.
+describe.skipIf(realPlugins).for(FOLDERS)("over the checkpoint in %s", (folder) => {
   const checkpoint = join(ROOT, "test/fixtures", folder, "checkpoint.json");
   // A preview reads the clusters' Secrets and tries its updates on the API server, so the objects have to exist.
   const deployment = useDeployment({ config: configOf(`test/fixtures/${folder}/stack.yaml`) });
