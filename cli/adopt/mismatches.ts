@@ -4,11 +4,11 @@ import { pullSecretError, tidyPullSecret } from "../../model/openshift/pull-secr
 import { valueAt } from "../../model/schema/objects";
 import { type Problem, when } from "../../model/schema/problem";
 import { ROLLING_FIELDS } from "../../model/upstream/rollouts";
+import { PULL_SECRET_ENTRY } from "../../model/upstream/hypershift";
 import type { Registered } from "../../testing";
 import { isWithin, leavesOf, patchBetween } from "./compare";
 import { isMadeByPulumi, isTakenOver, LAST_APPLIED, type LiveObject } from "./objects";
 
-const PULL_SECRET_ENTRY = ".dockerconfigjson";
 /** The CLI's labels, which the stack's objects lack on purpose. */
 const CLI_LABEL = /^hypershift\.openshift\.io\/(auto-created-for-infra|safe-to-delete-with-cluster)$/;
 

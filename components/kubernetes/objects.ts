@@ -4,6 +4,7 @@ import { pullSecretError, registryLoginProblems, tidyPullSecret } from "../../mo
 import { mapValues } from "../../model/schema/objects";
 import type { Late } from "../../model/schema/pending";
 import { allowTeardown } from "../../model/schema/problem";
+import { PULL_SECRET_ENTRY } from "../../model/upstream/hypershift";
 import { refuse } from "../pulumi/errors";
 import { lift } from "../pulumi/inputs";
 import { checked } from "../pulumi/outputs";
@@ -85,6 +86,6 @@ export function registrySecret(
   pullSecret: pulumi.Output<string>,
   opts: pulumi.CustomResourceOptions,
 ): Secret {
-  const entries = { ".dockerconfigjson": pullSecret };
+  const entries = { [PULL_SECRET_ENTRY]: pullSecret };
   return textSecret(child, { ...place, type: "kubernetes.io/dockerconfigjson", entries }, opts);
 }

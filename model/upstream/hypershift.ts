@@ -53,6 +53,8 @@ export const JWKS_PATH = "openid/v1/jwks";
 export const SIGNING_KEY_ENTRY = "key";
 export const OLD_PUBLIC_KEY_ENTRY = "old-key.pub";
 
+export const PULL_SECRET_ENTRY = ".dockerconfigjson";
+
 export const DEFAULT_RANGES = {
   vnetCidr: "10.0.0.0/16",
   subnetCidr: "10.0.0.0/24",

@@ -1,6 +1,6 @@
 /** The Secrets and ConfigMaps that a HostedCluster names, as the operator reads them. */
 import { createHash, createPublicKey } from "node:crypto";
-import { OLD_PUBLIC_KEY_ENTRY, SIGNING_KEY_ENTRY } from "../../model/upstream/hypershift";
+import { OLD_PUBLIC_KEY_ENTRY, PULL_SECRET_ENTRY, SIGNING_KEY_ENTRY } from "../../model/upstream/hypershift";
 import { referencesIn } from "../../model/upstream/references";
 import type { Signing } from "../cluster/api-server";
 import { type Client, type KubeObject, reference, type Reference } from "../cluster/client";
@@ -8,7 +8,6 @@ import { CONFIG_MAP, entryOf, SECRET } from "../cluster/kinds";
 import type { EncryptionKey, HostedCluster } from "./objects";
 
 const REFERENCED = "referenced-resource.hypershift.openshift.io";
-const PULL_SECRET_ENTRY = ".dockerconfigjson";
 const ETCD_KEY_ENTRY = "key";
 const AES_KEY_BYTES = [16, 24, 32];
 
